@@ -1,0 +1,9 @@
+/* gotrace reads and writes Go execution traces. This header includes all the others. */
+#ifndef GOTRACE_H
+#define GOTRACE_H
+
+#include <gotrace/decoder.h>
+#include <gotrace/reader.h>
+#include <gotrace/writer.h>
+
+#endif

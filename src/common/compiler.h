@@ -1,0 +1,23 @@
+/* Hints that GCC and Clang understand, and other compilers can do without. */
+#ifndef GT_COMPILER_H
+#define GT_COMPILER_H
+
+#if defined(__GNUC__)
+#define GT_LIKELY(condition) __builtin_expect(!!(condition), 1)
+#define GT_UNLIKELY(condition) __builtin_expect(!!(condition), 0)
+#define GT_HOT_INLINE static inline __attribute__((always_inline))
+#define GT_COLD __attribute__((cold, noinline))
+#define GT_PRINTF(format_index, first_index) __attribute__((format(printf, format_index, first_index)))
+#else
+#define GT_LIKELY(condition) (condition)
+#define GT_UNLIKELY(condition) (condition)
+#define GT_HOT_INLINE static inline
+#define GT_COLD
+#define GT_PRINTF(format_index, first_index)
+#endif
+
+#define GT_COUNT(array) (sizeof(array) / sizeof((array)[0]))
+#define GT_MIN(a, b) ((a) < (b) ? (a) : (b))
+#define GT_MAX(a, b) ((a) > (b) ? (a) : (b))
+
+#endif

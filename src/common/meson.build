@@ -1,0 +1,1 @@
+static_memory_sources += files('failure.c', 'line.c', 'options.c', 'release.c', 'sink.c', 'source.c')

@@ -1,0 +1,35 @@
+/* Where output goes: memory, a file descriptor or the caller's function. */
+#ifndef GT_SINK_H
+#define GT_SINK_H
+
+#include "common/failure.h"
+
+typedef struct {
+    enum { GT_SINK_NONE, GT_SINK_MEMORY, GT_SINK_FD, GT_SINK_CALLBACK } kind;
+    uint64_t written;
+    uint8_t *memory;
+    size_t size;
+    int fd;
+    gotrace_write_fn write;
+    void *context;
+} gt_sink;
+
+static inline gt_sink gt_sink_of_memory(void *memory, size_t size)
+{
+    return (gt_sink){.kind = GT_SINK_MEMORY, .memory = memory, .size = size};
+}
+
+static inline gt_sink gt_sink_of_fd(int fd)
+{
+    return (gt_sink){.kind = GT_SINK_FD, .fd = fd};
+}
+
+static inline gt_sink gt_sink_of_callback(gotrace_write_fn write, void *context)
+{
+    return (gt_sink){.kind = GT_SINK_CALLBACK, .write = write, .context = context};
+}
+
+/* Writes all of the data, or records why not. */
+gotrace_status gt_sink_write(gt_sink *sink, const void *data, size_t size, gt_failure *failure);
+
+#endif

@@ -1,0 +1,45 @@
+/* Where pulled input comes from: memory, a file descriptor or the caller's functions. */
+#ifndef GT_SOURCE_H
+#define GT_SOURCE_H
+
+#include <gotrace/base.h>
+
+typedef struct {
+    enum { GT_SOURCE_NONE, GT_SOURCE_MEMORY, GT_SOURCE_FD, GT_SOURCE_CALLBACK } kind;
+    uint64_t position; /* of the next byte, counted from where the source started */
+    const uint8_t *data;
+    size_t size;
+    int fd;
+    gotrace_read_fn read;
+    gotrace_seek_fn seek;
+    void *context;
+} gt_source;
+
+static inline gt_source gt_source_of_memory(const void *data, size_t size)
+{
+    return (gt_source){.kind = GT_SOURCE_MEMORY, .data = data, .size = size};
+}
+
+static inline gt_source gt_source_of_fd(int fd)
+{
+    return (gt_source){.kind = GT_SOURCE_FD, .fd = fd};
+}
+
+static inline gt_source gt_source_of_callback(gotrace_read_fn read, gotrace_seek_fn seek, void *context)
+{
+    return (gt_source){.kind = GT_SOURCE_CALLBACK, .read = read, .seek = seek, .context = context};
+}
+
+/* These return 0 or an errno value. */
+
+/* Points *chunk at the next bytes, which are in `buffer` unless the source is memory. None at the end. */
+int gt_source_borrow(gt_source *source, uint8_t *buffer, size_t capacity, const uint8_t **chunk,
+                     size_t *size);
+
+/* ESPIPE if the source cannot seek. */
+int gt_source_seek(gt_source *source, uint64_t position);
+
+/* Reads exactly `size` bytes from `position`; EIO if there are fewer. */
+int gt_source_read_at(gt_source *source, uint64_t position, uint8_t *buffer, size_t size);
+
+#endif

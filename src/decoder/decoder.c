@@ -1,0 +1,388 @@
+/* The decoder's public face: its life, its input, and the choice between a kernel and the careful way. */
+#include "decoder/decoder.h"
+
+#include "common/options.h"
+
+#include <inttypes.h>
+
+#define DEFAULT_RECORD_SIZE (1U << 20)
+#define LEAST_RECORD_SIZE 128 /* above any plain event, so that kernels need not check */
+#define MOST_RECORD_SIZE (1U << 30)
+#define STRAY_SIZE 64 /* how much of what is no batch is shown */
+
+static gotrace_status settle_options(gotrace_decoder_options *options, const gotrace_decoder_options *given)
+{
+    gotrace_status status = gt_options_copy(options, sizeof *options, given);
+    if (status != GOTRACE_OK)
+        return status;
+    if (options->max_record_size == 0)
+        options->max_record_size = DEFAULT_RECORD_SIZE;
+    bool in_range =
+        options->max_record_size >= LEAST_RECORD_SIZE && options->max_record_size <= MOST_RECORD_SIZE;
+    return in_range ? GOTRACE_OK : GOTRACE_E_MISUSE;
+}
+
+static size_t memory_size(const gotrace_decoder_options *options)
+{
+    return alignof(gotrace_decoder) - 1 + sizeof(gotrace_decoder) + GT_PULL_SIZE +
+           (size_t)options->max_record_size;
+}
+
+size_t gotrace_decoder_size(const gotrace_decoder_options *options)
+{
+    gotrace_decoder_options settled;
+    return settle_options(&settled, options) == GOTRACE_OK ? memory_size(&settled) : 0;
+}
+
+gotrace_status gotrace_decoder_init(gotrace_decoder **decoder, void *memory, size_t size,
+                                    const gotrace_decoder_options *options)
+{
+    gotrace_decoder_options settled;
+    *decoder = NULL;
+    gotrace_status status = settle_options(&settled, options);
+    if (status != GOTRACE_OK)
+        return status;
+    if (!memory || size < memory_size(&settled))
+        return GOTRACE_E_MISUSE;
+    gotrace_path path = gt_path_resolve((gotrace_path)settled.path);
+    if (path == GOTRACE_PATH_FASTEST)
+        return GOTRACE_E_UNSUPPORTED;
+
+    gotrace_decoder *made = (void *)((char *)memory + -(uintptr_t)memory % alignof(gotrace_decoder));
+    made->path = path;
+    made->grammar.max_record_size = (size_t)settled.max_record_size;
+    gotrace_decoder_reset(made);
+    *decoder = made;
+    return GOTRACE_OK;
+}
+
+void gt_decoder_resume(gotrace_decoder *decoder, uint64_t offset)
+{
+    uint8_t *buffers = (uint8_t *)(decoder + 1);
+    decoder->input = (gt_input){
+        .pull_buffer = buffers,
+        .carry = buffers + GT_PULL_SIZE,
+        .carry_capacity = decoder->grammar.max_record_size,
+    };
+    decoder->place = (gt_place){.offset = offset, .thread = GOTRACE_NONE};
+    decoder->in_events = false;
+    decoder->section = GT_SECTION_TOP;
+    decoder->batch_end = 0;
+    decoder->needed = 0;
+    gt_kernel_forget(&decoder->kernel);
+    gt_failure_clear(&decoder->failure);
+}
+
+void gotrace_decoder_reset(gotrace_decoder *decoder)
+{
+    gt_decoder_resume(decoder, 0);
+    decoder->stage = GT_AT_HEADER;
+    decoder->generation_open = false;
+    decoder->last_batch = (gt_last_batch){0};
+}
+
+static void start_pulling(gotrace_decoder *decoder, gt_source source)
+{
+    gotrace_decoder_reset(decoder);
+    decoder->input.source = source;
+}
+
+void gotrace_decoder_from_memory(gotrace_decoder *decoder, const void *data, size_t size)
+{
+    start_pulling(decoder, gt_source_of_memory(data, size));
+}
+
+void gotrace_decoder_from_fd(gotrace_decoder *decoder, int fd)
+{
+    start_pulling(decoder, gt_source_of_fd(fd));
+}
+
+void gotrace_decoder_from_callback(gotrace_decoder *decoder, gotrace_read_fn read, void *context)
+{
+    start_pulling(decoder, gt_source_of_callback(read, NULL, context));
+}
+
+gotrace_status gotrace_decoder_feed(gotrace_decoder *decoder, const void *data, size_t size)
+{
+    gt_input *input = &decoder->input;
+    if (input->at != input->end || input->finished || input->source.kind != GT_SOURCE_NONE || (!data && size))
+        return GOTRACE_E_MISUSE;
+    gt_kernel_forget(&decoder->kernel);
+    input->at = size ? data : NULL;
+    input->end = size ? input->at + size : NULL;
+    return GOTRACE_OK;
+}
+
+void gotrace_decoder_finish(gotrace_decoder *decoder)
+{
+    decoder->input.finished = true;
+}
+
+/* Gets `needed` bytes in one piece. With GOTRACE_END there are fewer, and no more will come. */
+static gotrace_status gather(gotrace_decoder *decoder, size_t needed, const uint8_t **bytes, size_t *size)
+{
+    gotrace_status status = GOTRACE_OK;
+    while ((*size = gt_input_peek(&decoder->input, needed, bytes)) < needed && status == GOTRACE_OK) {
+        gt_kernel_forget(&decoder->kernel);
+        status = gt_input_extend(&decoder->input, &decoder->failure);
+    }
+    return status;
+}
+
+static void consume(gotrace_decoder *decoder, size_t size)
+{
+    gt_input_consume(&decoder->input, size);
+    decoder->place.offset += size;
+    decoder->needed = 0;
+}
+
+static gotrace_status read_header(gotrace_decoder *decoder)
+{
+    const uint8_t *bytes;
+    size_t size;
+    const gt_format *format;
+    gotrace_status status = gather(decoder, GT_HEADER_SIZE, &bytes, &size);
+    if (status == GOTRACE_OK || status == GOTRACE_END)
+        status = gt_header_parse(bytes, size, &format, &decoder->failure);
+    if (status != GOTRACE_OK)
+        return status;
+    consume(decoder, GT_HEADER_SIZE);
+    gt_grammar_init(&decoder->grammar, format, decoder->grammar.max_record_size);
+    gt_kernel_init(&decoder->kernel, format, decoder->path);
+    decoder->place.proc = format->format.family == 1 ? 0 : GOTRACE_NONE;
+    decoder->stage = GT_AT_RECORD;
+    return GOTRACE_OK;
+}
+
+/* Parses the next record, of at most `room` bytes, without taking it. GOTRACE_END says that the input
+ * ends inside it, GOTRACE_E_TRUNCATED (not recorded) that the room does. */
+static gotrace_status look_at_record(gotrace_decoder *decoder, size_t room, gotrace_event *event,
+                                     gt_place *after, const uint8_t **bytes)
+{
+    for (;;) {
+        size_t size;
+        gotrace_status supply = gather(decoder, GT_MAX(decoder->needed, 1), bytes, &size);
+        if (supply != GOTRACE_OK && (supply != GOTRACE_END || size == 0))
+            return supply;
+        size_t at_hand = size = GT_MIN(size, room);
+        *after = decoder->place;
+        gotrace_status status =
+            gt_record_parse(&decoder->grammar, after, *bytes, &size, event, &decoder->failure);
+        if (status != GOTRACE_NEED_INPUT)
+            return status;
+        if (at_hand == room)
+            return GOTRACE_E_TRUNCATED;
+        if (supply == GOTRACE_END)
+            return GOTRACE_END;
+        decoder->needed = GT_MIN(size, room);
+    }
+}
+
+static gotrace_status seek_batch(gotrace_decoder *decoder)
+{
+    const gt_format *format = decoder->grammar.format;
+    const gotrace_schema *batch = gotrace_format_schema(&format->format, GOTRACE_EV_EVENT_BATCH);
+    uint8_t first_byte = gt_row_first_byte(format, gt_row_of(batch));
+    for (;; consume(decoder, 1)) {
+        const uint8_t *bytes;
+        size_t size;
+        gotrace_status status = gather(decoder, 1, &bytes, &size);
+        if (status != GOTRACE_OK)
+            return status;
+        if (*bytes != first_byte)
+            continue;
+        gotrace_event event;
+        gt_place after;
+        status = look_at_record(decoder, SIZE_MAX, &event, &after, &bytes);
+        if (status == GOTRACE_NEED_INPUT || status == GOTRACE_E_IO)
+            return status;
+        gt_failure_clear(&decoder->failure);
+        if (status == GOTRACE_OK && gt_batch_is_plausible(&decoder->last_batch, &event, bytes,
+                                                          (size_t)(after.offset - event.offset))) {
+            decoder->stage = GT_AT_RECORD;
+            return GOTRACE_OK;
+        }
+    }
+}
+
+static gotrace_status judge_end(gotrace_decoder *decoder)
+{
+    uint64_t offset = decoder->place.offset;
+    if (offset == GT_HEADER_SIZE)
+        return gt_fail(&decoder->failure, GOTRACE_E_TRUNCATED, offset,
+                       "the trace has a header and no events; call trace.Stop before the program exits");
+    if (offset < decoder->batch_end)
+        return gt_fail(&decoder->failure, GOTRACE_E_TRUNCATED, offset,
+                       "the input ends %" PRIu64 " bytes before the end of a batch",
+                       decoder->batch_end - offset);
+    if (decoder->generation_open)
+        return gt_fail(&decoder->failure, GOTRACE_E_TRUNCATED, offset,
+                       "the input ends before the end of generation %" PRIu64,
+                       decoder->last_batch.generation);
+    return GOTRACE_END;
+}
+
+/* Checks the next record's first byte against the place where it stands. */
+static gotrace_status admit_v2(gotrace_decoder *decoder, uint8_t first_byte, gt_section *section)
+{
+    uint64_t offset = decoder->place.offset;
+    if (offset < decoder->batch_end)
+        return gt_section_admit(&decoder->grammar, section, first_byte, offset, &decoder->failure);
+    *section = GT_SECTION_TOP;
+    const gt_row *row = decoder->grammar.rows[first_byte];
+    if (row && row->section == GT_SECTION_TOP)
+        return GOTRACE_OK;
+    const uint8_t *bytes;
+    size_t size;
+    gotrace_status status = gather(decoder, STRAY_SIZE, &bytes, &size);
+    if (status != GOTRACE_OK && status != GOTRACE_END)
+        return status;
+    return gt_refuse_stray(bytes, GT_MIN(size, STRAY_SIZE), offset, &decoder->failure);
+}
+
+/* Follows the framing that a record opens or closes. */
+static void follow_framing(gotrace_decoder *decoder, const gotrace_event *event, const uint8_t *bytes,
+                           size_t size)
+{
+    const gt_format *format = decoder->grammar.format;
+    if (event->type == GOTRACE_EV_EVENT_BATCH) {
+        uint64_t payload = 0;
+        gotrace_event_number(event, GOTRACE_FIELD_SIZE, &payload);
+        decoder->batch_end = decoder->place.offset + payload;
+        decoder->last_batch = gt_batch_note(event, bytes, size);
+    } else if (event->type == GOTRACE_EV_SYNC || event->type == GOTRACE_EV_END_OF_GENERATION) {
+        decoder->generation_open = format->ends_generations && event->type == GOTRACE_EV_SYNC;
+    }
+    decoder->in_events = format->format.family == 1 || decoder->section == GT_SECTION_EVENTS;
+}
+
+static gotrace_status decode_carefully(gotrace_decoder *decoder, gotrace_event *event)
+{
+    const uint8_t *bytes;
+    size_t size;
+    gotrace_status status = gather(decoder, 1, &bytes, &size);
+    if (status != GOTRACE_OK)
+        return status == GOTRACE_END ? judge_end(decoder) : status;
+    uint8_t first_byte = *bytes;
+    gt_section section = decoder->section;
+    if (decoder->grammar.format->format.family == 2)
+        status = admit_v2(decoder, first_byte, &section);
+    if (status != GOTRACE_OK)
+        return status;
+
+    uint64_t offset = decoder->place.offset;
+    gt_place after;
+    size_t room = offset < decoder->batch_end ? (size_t)(decoder->batch_end - offset) : SIZE_MAX;
+    status = look_at_record(decoder, room, event, &after, &bytes);
+    if (status == GOTRACE_END)
+        return gt_fail(&decoder->failure, GOTRACE_E_TRUNCATED, offset, "the input ends inside a %s record",
+                       event->schema->wire_name);
+    if (status == GOTRACE_E_TRUNCATED)
+        return gt_refuse_overrun(event, &decoder->failure);
+    if (status != GOTRACE_OK)
+        return status;
+    size = (size_t)(after.offset - offset);
+    consume(decoder, size);
+    decoder->place = after;
+    decoder->section = section;
+    follow_framing(decoder, event, bytes, size);
+    return GOTRACE_OK;
+}
+
+gotrace_status gt_decoder_take_payload(gotrace_decoder *decoder, const uint8_t **bytes, size_t *size)
+{
+    if (decoder->place.offset >= decoder->batch_end)
+        return GOTRACE_END;
+    gotrace_status status = gather(decoder, 1, bytes, size);
+    if (status != GOTRACE_OK)
+        return status == GOTRACE_END ? judge_end(decoder) : status;
+    *size = (size_t)GT_MIN(*size, decoder->batch_end - decoder->place.offset);
+    consume(decoder, *size);
+    return GOTRACE_OK;
+}
+
+GT_HOT_INLINE size_t decode_run(gotrace_decoder *decoder, gotrace_event *events, size_t capacity)
+{
+    gt_input *input = &decoder->input;
+    if (!decoder->in_events || input->carry_end || !input->at)
+        return 0;
+    gt_run run = {input->at, input->end, decoder->place};
+    if (decoder->section == GT_SECTION_EVENTS &&
+        decoder->batch_end - run.place.offset < (size_t)(run.end - run.at))
+        run.end = run.at + (decoder->batch_end - run.place.offset);
+    size_t count = decoder->kernel.decode(&decoder->kernel, &run, events, capacity);
+    input->at = run.at;
+    decoder->place = run.place;
+    return count;
+}
+
+static gotrace_status decode_one(gotrace_decoder *decoder, gotrace_event *event)
+{
+    gotrace_status status = decoder->failure.error.status;
+    if (status == GOTRACE_OK && decoder->stage == GT_AT_HEADER)
+        status = read_header(decoder);
+    if (status == GOTRACE_OK && decoder->stage == GT_SEEKING_BATCH)
+        status = seek_batch(decoder);
+    if (status == GOTRACE_OK)
+        status = decode_carefully(decoder, event);
+    if (status < 0)
+        decoder->in_events = false;
+    return status;
+}
+
+gotrace_status gotrace_decoder_next(gotrace_decoder *decoder, gotrace_event *event)
+{
+    return decode_run(decoder, event, 1) ? GOTRACE_OK : decode_one(decoder, event);
+}
+
+gotrace_status gotrace_decoder_read(gotrace_decoder *decoder, gotrace_event *events, size_t capacity,
+                                    size_t *count)
+{
+    *count = 0;
+    if (capacity == 0)
+        return GOTRACE_E_MISUSE;
+    *count = decode_run(decoder, events, capacity);
+    if (*count)
+        return GOTRACE_OK;
+    gotrace_status status = decode_one(decoder, events);
+    /* A run takes no input and writes no carried byte, so the first event's view stays good. */
+    if (status == GOTRACE_OK)
+        *count = 1 + decode_run(decoder, events + 1, capacity - 1);
+    return status;
+}
+
+gotrace_status gotrace_decoder_version(gotrace_decoder *decoder, unsigned *version)
+{
+    gotrace_status status = GOTRACE_OK;
+    if (decoder->stage == GT_AT_HEADER)
+        status = decoder->failure.error.status ? decoder->failure.error.status : read_header(decoder);
+    if (status == GOTRACE_OK)
+        *version = decoder->grammar.format->format.version;
+    return status;
+}
+
+uint64_t gotrace_decoder_offset(const gotrace_decoder *decoder)
+{
+    return decoder->place.offset;
+}
+
+const gotrace_error *gotrace_decoder_error(const gotrace_decoder *decoder)
+{
+    return &decoder->failure.error;
+}
+
+gotrace_status gotrace_decoder_resync(gotrace_decoder *decoder)
+{
+    gotrace_status status = decoder->failure.error.status;
+    if (status == GOTRACE_OK || status == GOTRACE_E_IO || decoder->stage == GT_AT_HEADER)
+        return GOTRACE_E_MISUSE;
+    /* Inside a v2 batch, the refused byte may itself start the next one. Elsewhere it cannot, since it
+     * is no batch or a bad one, so the search makes progress either way. */
+    gt_failure_clear(&decoder->failure);
+    gt_kernel_forget(&decoder->kernel);
+    decoder->stage = GT_SEEKING_BATCH;
+    decoder->batch_end = 0;
+    decoder->needed = 0;
+    decoder->generation_open = false;
+    return GOTRACE_OK;
+}

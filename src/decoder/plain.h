@@ -1,0 +1,63 @@
+/* One plain timed event in portable C: the body of the portable kernel, and the others' way out. */
+#ifndef GT_PLAIN_H
+#define GT_PLAIN_H
+
+#include "common/varint.h"
+#include "decoder/run.h"
+
+#include <string.h>
+
+_Static_assert(offsetof(gotrace_event, flags) == offsetof(gt_event_head, flags) &&
+                   sizeof(gt_event_head) <= offsetof(gotrace_event, args),
+               "gt_event_head mirrors the start of gotrace_event");
+
+/* Needs ten readable bytes. Returns false if the number overflows. */
+GT_HOT_INLINE bool gt_plain_varint(const uint8_t **at, uint64_t *value)
+{
+    const uint8_t *p = *at;
+    uint64_t low = p[0];
+    if (low < 0x80) {
+        *value = low;
+        *at = p + 1;
+        return true;
+    }
+    uint64_t high = p[1];
+    if (GT_LIKELY(high < 0x80)) {
+        *value = low - 0x80 + (high << 7);
+        *at = p + 2;
+        return true;
+    }
+    return gt_varint_get(at, p + GT_VARINT_MAX, value) == GT_VARINT_OK;
+}
+
+/* Fills the head and the args from a record with GT_RUN_MARGIN readable bytes.
+ * Returns its end, or NULL if it has to go the careful way. */
+GT_HOT_INLINE const uint8_t *gt_plain_event(const gt_shape *shape, const uint8_t *record,
+                                            gotrace_event *event)
+{
+    const uint8_t *args = record + 1 + shape->has_length;
+    const uint8_t *at = args;
+    size_t count = shape->arg_count;
+    if (GT_UNLIKELY(count == 0))
+        return NULL;
+    memcpy(event, &shape->head, sizeof shape->head);
+    memset(event->args, 0, sizeof event->args);
+#pragma GCC unroll 6
+    for (size_t i = 0; i < GOTRACE_MAX_ARGS; i++) {
+        if (GT_UNLIKELY(!gt_plain_varint(&at, &event->args[i])))
+            return NULL;
+        if (i + 1 == count)
+            break;
+    }
+    if (GT_UNLIKELY((record[1] ^ (uint32_t)(at - args)) & shape->length_check))
+        return NULL;
+    if (GT_UNLIKELY(shape->mode_index)) {
+        uint64_t mode = event->args[shape->mode_index];
+        if (mode > 1)
+            return NULL;
+        event->type = mode ? GOTRACE_EV_USER_REGION_END : GOTRACE_EV_USER_REGION_BEGIN;
+    }
+    return at;
+}
+
+#endif

@@ -1,0 +1,44 @@
+/* The careful way to decode: one record of any kind, from bytes that may end anywhere. */
+#ifndef GT_RECORD_H
+#define GT_RECORD_H
+
+#include <gotrace/event.h>
+
+#include "common/failure.h"
+#include "versions/versions.h"
+
+/* A format, as the parser needs it. */
+typedef struct {
+    const gt_format *format;
+    const gt_row *rows[256]; /* by wire type */
+    size_t max_record_size;
+} gt_grammar;
+
+/* What a batch's header and earlier records say about the next one. */
+typedef struct {
+    uint64_t offset;
+    uint64_t ticks;
+    uint64_t thread;
+    uint64_t proc;
+} gt_place;
+
+void gt_grammar_init(gt_grammar *grammar, const gt_format *format, size_t max_record_size);
+
+/* The row that a record's first byte selects, or NULL. */
+static inline const gt_row *gt_grammar_row(const gt_grammar *grammar, uint8_t first_byte)
+{
+    return grammar->rows[grammar->format->format.family == 1 ? first_byte & GT_V1_TYPE_MASK : first_byte];
+}
+
+/* Decodes the record at `bytes`, of which there is at least one, and moves `place` past it.
+ * With GOTRACE_OK *size is the record's; with GOTRACE_NEED_INPUT it is the least that might hold it. */
+gotrace_status gt_record_parse(const gt_grammar *grammar, gt_place *place, const uint8_t *bytes, size_t *size,
+                               gotrace_event *event, gt_failure *failure);
+
+/* The flags of a format's timed events. */
+static inline uint16_t gt_timed_flags(const gt_format *format)
+{
+    return GOTRACE_KNOWS_TICKS | (format->format.family == 1 ? GOTRACE_KNOWS_PROC : GOTRACE_KNOWS_THREAD);
+}
+
+#endif

@@ -1,0 +1,83 @@
+/* Chooses a kernel, and derives its tables from a format's rows. */
+#include "decoder/run.h"
+
+#include <string.h>
+
+#ifdef GT_HAVE_AVX2
+static bool runs_avx2(void)
+{
+    return __builtin_cpu_supports("avx2") && __builtin_cpu_supports("bmi2") &&
+           __builtin_cpu_supports("popcnt");
+}
+#else
+static bool runs_avx2(void)
+{
+    return false;
+}
+#endif
+
+gotrace_path gt_path_resolve(gotrace_path wanted)
+{
+    if (wanted == GOTRACE_PATH_FASTEST)
+        return runs_avx2() ? GOTRACE_PATH_AVX2 : GOTRACE_PATH_PORTABLE;
+    bool runs = wanted == GOTRACE_PATH_PORTABLE || (wanted == GOTRACE_PATH_AVX2 && runs_avx2());
+    return runs ? wanted : GOTRACE_PATH_FASTEST;
+}
+
+static void add_shape(gt_kernel *kernel, const gt_format *format, const gt_row *row)
+{
+    uint8_t first_byte = gt_row_first_byte(format, row);
+    uint8_t *step = &kernel->steps[first_byte % sizeof kernel->steps];
+    if (*step)
+        return; /* Two first bytes share their low bits: the later goes the careful way. */
+    gt_shape *shape = &kernel->shapes[first_byte];
+    shape->head.schema = &row->schema;
+    shape->head.type = row->schema.type;
+    shape->head.flags = gt_timed_flags(format);
+    shape->arg_count = row->schema.arg_count;
+    shape->has_length = format->format.family == 1 && first_byte >> GT_V1_COUNT_SHIFT == GT_V1_LENGTH_FOLLOWS;
+    shape->length_check = shape->has_length ? UINT32_MAX : 0;
+    shape->refusals = (uint16_t)((1U << shape->arg_count) - 1);
+    if (row->layout == GT_LAYOUT_REGION) {
+        shape->mode_index = (uint8_t)gt_row_find(row, GOTRACE_FIELD_MODE);
+        shape->refusals |= GT_ALWAYS_REFUSED;
+    }
+
+    bool joins_first_arg = first_byte >= 0x80 && !shape->has_length;
+    shape->first_arg = joins_first_arg ? 0 : 1;
+    for (size_t i = 0; i < sizeof shape->shifts; i++)
+        shape->shifts[i] = i < shape->arg_count ? 0 : 32;
+    if (joins_first_arg)
+        shape->shifts[0] = 7;
+    *step = (uint8_t)(shape->first_arg + shape->arg_count);
+}
+
+void gt_kernel_init(gt_kernel *kernel, const gt_format *format, gotrace_path path)
+{
+    kernel->decode = gt_decode_portable;
+#ifdef GT_HAVE_AVX2
+    if (path == GOTRACE_PATH_AVX2)
+        kernel->decode = gt_decode_avx2;
+#else
+    (void)path;
+#endif
+    kernel->dt_index = format->dt_index;
+    kernel->has_lengths = format->format.family == 1;
+    memset(&kernel->window, 0, sizeof kernel->window);
+    memset(kernel->steps, 0, sizeof kernel->steps);
+    for (size_t i = 0; i < GT_COUNT(kernel->shapes); i++)
+        kernel->shapes[i] = (gt_shape){.refusals = GT_ALWAYS_REFUSED};
+
+    size_t position = 0;
+    for (const gt_row *row; (row = gt_format_next_row(format, &position));)
+        if ((row->layout == GT_LAYOUT_TIMED || row->layout == GT_LAYOUT_REGION) &&
+            row->section != GT_SECTION_SYNC)
+            add_shape(kernel, format, row);
+
+    for (unsigned mask = 0; mask < GT_COUNT(kernel->set_bits); mask++) {
+        kernel->set_bits[mask] = 0;
+        for (unsigned bit = 8; bit--;)
+            if (mask >> bit & 1)
+                kernel->set_bits[mask] = kernel->set_bits[mask] << 8 | bit;
+    }
+}

@@ -1,0 +1,91 @@
+/* The fast way to decode: a run of plain timed events, far enough from the end of the bytes.
+ *
+ * A kernel stops in front of anything else, well-formed or not, and leaves it to gt_record_parse.
+ * So kernels report no errors, and all paths give the same ones. */
+#ifndef GT_RUN_H
+#define GT_RUN_H
+
+#include <gotrace/decoder.h>
+
+#include "decoder/record.h"
+
+#include <stdalign.h>
+
+#if defined(__x86_64__) && defined(__GNUC__)
+#define GT_HAVE_AVX2 1
+#endif
+
+/* Kernels may look this far from a record's start: a first byte, a length and six longest varints. */
+#define GT_RUN_MARGIN 64
+
+/* The members of gotrace_event that a record's first byte settles, laid out as they are there. */
+typedef struct {
+    const gotrace_schema *schema;
+    const gotrace_resolved *resolved;
+    const uint8_t *data;
+    uint32_t data_size;
+    uint16_t type;
+    uint16_t flags;
+} gt_event_head;
+
+/* All that a kernel needs for one first byte, in one cache line. */
+typedef struct {
+    alignas(64) gt_event_head head;
+    uint8_t arg_count;  /* 0 if this is no plain timed event */
+    uint8_t has_length; /* v1: the arguments stand behind their length */
+    uint8_t mode_index; /* v1: where a region's mode is, or 0 */
+
+    /* The vector kernel takes the first byte for a varint, or for the low bits of the next one. */
+    uint8_t first_arg;     /* how many varints come before the first argument's */
+    uint8_t shifts[8];     /* to the right, for each of those that follow; 32 clears one */
+    uint16_t refusals;     /* a bit for each that must be short, and GT_ALWAYS_REFUSED */
+    uint32_t length_check; /* all ones with has_length */
+} gt_shape;
+
+#define GT_ALWAYS_REFUSED 0x100
+
+#define GT_WINDOW_BYTES 1024
+
+/* A stretch of input as the vector kernel has split it into varints. Vector stores overrun the counts. */
+typedef struct {
+    const uint8_t *bytes; /* NULL when the window is stale */
+    size_t count;
+    size_t next;
+    alignas(32) uint32_t values[GT_WINDOW_BYTES + 16]; /* all ones for more than 28 bits */
+    uint16_t starts[GT_WINDOW_BYTES + 16];
+    uint8_t first_bytes[GT_WINDOW_BYTES + 32];
+    uint8_t steps[GT_WINDOW_BYTES + 32]; /* varints in the record that would start here */
+} gt_window;
+
+typedef struct {
+    const uint8_t *at, *end;
+    gt_place place;
+} gt_run;
+
+typedef struct gt_kernel gt_kernel;
+struct gt_kernel {
+    gt_shape shapes[256];
+    /* Decodes up to `capacity` events, moves the run past them and returns their number. */
+    size_t (*decode)(gt_kernel *kernel, gt_run *run, gotrace_event *events, size_t capacity);
+    size_t dt_index;
+    bool has_lengths;       /* some shape has */
+    uint8_t steps[64];      /* by the low six bits of a first byte */
+    uint64_t set_bits[256]; /* for each mask, the positions of its bits, a byte each */
+    gt_window window;
+};
+
+/* The path that `wanted` means on this processor, or GOTRACE_PATH_FASTEST if it cannot run. */
+gotrace_path gt_path_resolve(gotrace_path wanted);
+
+void gt_kernel_init(gt_kernel *kernel, const gt_format *format, gotrace_path path);
+
+/* Call this before the bytes that a kernel last saw change or go. */
+static inline void gt_kernel_forget(gt_kernel *kernel)
+{
+    kernel->window.bytes = NULL;
+}
+
+size_t gt_decode_portable(gt_kernel *kernel, gt_run *run, gotrace_event *events, size_t capacity);
+size_t gt_decode_avx2(gt_kernel *kernel, gt_run *run, gotrace_event *events, size_t capacity);
+
+#endif

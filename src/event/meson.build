@@ -1,0 +1,1 @@
+static_memory_sources += files('copy.c', 'describe.c', 'fields.c')

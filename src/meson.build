@@ -1,0 +1,32 @@
+# The layers that must link no allocator are kept apart, so that a test can look at their objects.
+static_memory_sources = []
+allocating_sources = []
+
+subdir('common')
+subdir('versions')
+subdir('event')
+subdir('decoder')
+subdir('encoder')
+subdir('model')
+subdir('reader')
+subdir('writer')
+subdir('recorder')
+subdir('synth')
+
+libgotrace = both_libraries(
+  'gotrace', static_memory_sources + allocating_sources,
+  c_args: '-DGT_RELEASE="@0@"'.format(meson.project_version()),
+  include_directories: [public_includes, private_includes],
+  dependencies: xxhash_dep,
+  gnu_symbol_visibility: 'hidden',
+  version: meson.project_version(),
+  install: true,
+)
+install_subdir('../include/gotrace', install_dir: get_option('includedir'))
+import('pkgconfig').generate(libgotrace, description: 'Reads and writes Go execution traces')
+
+gotrace_static_dep = declare_dependency(
+  link_with: libgotrace.get_static_lib(),
+  include_directories: public_includes,
+  dependencies: xxhash_dep,
+)

@@ -1,0 +1,107 @@
+/* The twelve formats, and the questions that their tables answer. */
+#include "versions/versions.h"
+
+#include "common/compiler.h"
+
+#include <stdio.h>
+#include <string.h>
+
+/* clang-format off */
+#define V1(version, first, last) .format = {version, 1, first, last}, .uncounted_args = 1, .frame_args = 4
+#define V2(version, first, last) .format = {version, 2, first, last}, .frame_args = 4
+
+static const gt_format formats[] = {
+    {.format = {5, 1, 5, 6}, .uncounted_args = 2, .dt_index = 1, .frame_args = 1, .global_sequence = true,
+                     .pauses_per_proc = true},
+    {V1(7, 7, 7),    .pauses_per_proc = true},
+    {V1(8, 8, 8),    .pauses_per_proc = true},
+    {V1(9, 9, 9),    .pauses_per_proc = true},
+    {V1(10, 10, 10)},
+    {V1(11, 11, 18)},
+    {V1(19, 19, 20)},
+    {V1(21, 21, 21), .pads_stack_lengths = true},
+    {V2(22, 22, 22)},
+    {V2(23, 23, 24)},
+    {V2(25, 25, 25), .has_sync = true},
+    {V2(26, 26, 26), .has_sync = true, .ends_generations = true},
+};
+/* clang-format on */
+
+const gotrace_format *gotrace_format_at(size_t index)
+{
+    return index < GT_COUNT(formats) ? &formats[index].format : NULL;
+}
+
+const gotrace_format *gotrace_format_find(unsigned release)
+{
+    if (release == 0)
+        return &formats[GT_COUNT(formats) - 1].format;
+    for (size_t i = 0; i < GT_COUNT(formats); i++)
+        if (formats[i].format.first_release <= release && release <= formats[i].format.last_release)
+            return &formats[i].format;
+    return NULL;
+}
+
+const gt_row *gt_format_next_row(const gt_format *format, size_t *position)
+{
+    bool v1 = format->format.family == 1;
+    size_t count = v1 ? gt_v1_row_count : GT_V2_ROW_COUNT;
+    while (*position < count) {
+        const gt_row *row = (v1 ? gt_v1_rows : gt_v2_rows) + (*position)++;
+        if (gt_format_has(format, row))
+            return row;
+    }
+    return NULL;
+}
+
+void gt_format_index(const gt_format *format, const gt_row *rows[256])
+{
+    for (size_t wire_type = 0; wire_type < 256; wire_type++)
+        rows[wire_type] = NULL;
+    size_t position = 0;
+    for (const gt_row *row; (row = gt_format_next_row(format, &position));)
+        rows[row->schema.wire_type] = row;
+}
+
+void gt_format_header(const gt_format *format, uint8_t header[GT_HEADER_SIZE])
+{
+    char text[2 * GT_HEADER_SIZE] = {0};
+    (void)snprintf(text, sizeof text, "go 1.%u trace", format->format.version);
+    memcpy(header, text, GT_HEADER_SIZE);
+}
+
+const gotrace_schema *gotrace_format_schema_at(const gotrace_format *format, size_t index)
+{
+    size_t position = 0;
+    const gt_row *row;
+    do
+        row = gt_format_next_row(gt_format_of(format), &position);
+    while (row && index--);
+    return row ? &row->schema : NULL;
+}
+
+const gotrace_schema *gotrace_format_schema(const gotrace_format *format, gotrace_type type)
+{
+    size_t position = 0;
+    for (const gt_row *row; (row = gt_format_next_row(gt_format_of(format), &position));)
+        if (row->schema.type == type ||
+            (row->layout == GT_LAYOUT_REGION && type == GOTRACE_EV_USER_REGION_END))
+            return &row->schema;
+    return NULL;
+}
+
+const gotrace_format *gotrace_type_first_format(gotrace_type type)
+{
+    for (size_t i = 0; i < GT_COUNT(formats); i++)
+        if (gotrace_format_schema(&formats[i].format, type))
+            return &formats[i].format;
+    return NULL;
+}
+
+const char *gotrace_type_name(gotrace_type type)
+{
+    if ((unsigned)type < GT_V2_ROW_COUNT)
+        return gt_v2_rows[type].schema.wire_name;
+    const gotrace_format *format = gotrace_type_first_format(type);
+    return format ? gotrace_format_schema(format, type)->wire_name : NULL;
+}

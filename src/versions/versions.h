@@ -1,0 +1,125 @@
+/* All that differs between formats, as data: the private side of gotrace_format and gotrace_schema. */
+#ifndef GT_VERSIONS_H
+#define GT_VERSIONS_H
+
+#include <gotrace/format.h>
+
+#define GT_HEADER_SIZE 16
+
+/* What Go's readers allow. */
+#define GT_V2_MAX_BATCH 65536
+#define GT_V2_MAX_TEXT 1024
+#define GT_V2_MAX_FRAMES 128
+#define GT_V1_MAX_TEXT 1000000
+#define GT_V1_MAX_FRAMES 1000
+
+/* A v1 record's first byte is its wire type under a two-bit count; count 3 says that a length follows. */
+#define GT_V1_TYPE_MASK 0x3f
+#define GT_V1_COUNT_SHIFT 6
+#define GT_V1_LENGTH_FOLLOWS 3
+
+typedef struct {
+    gotrace_format format;
+    uint8_t uncounted_args;  /* v1: arguments that the first byte's count leaves out */
+    uint8_t dt_index;        /* where `dt` is in a timed record */
+    uint8_t frame_args;      /* values in a frame: pc alone, or pc, function, file and line */
+    bool global_sequence;    /* v1: one sequence number orders all events */
+    bool pauses_per_proc;    /* v1: each proc that takes part in a pause records it */
+    bool pads_stack_lengths; /* v1: every runtime that writes this format does */
+    bool has_sync;           /* v2: Frequency and ClockSnapshot stand behind a Sync */
+    bool ends_generations;   /* v2: with EndOfGeneration */
+} gt_format;
+
+/* What follows a record's arguments, or is special about them. */
+typedef enum {
+    GT_LAYOUT_TIMED,      /* nothing; `dt` advances the clock */
+    GT_LAYOUT_UNTIMED,    /* nothing */
+    GT_LAYOUT_REGION,     /* v1: timed, and `mode` picks the type */
+    GT_LAYOUT_LOG,        /* v1: timed, then a length and bytes */
+    GT_LAYOUT_SAMPLE,     /* it states its own time and context; in v1 it is timed as well */
+    GT_LAYOUT_BATCH,      /* sets clock and context; in v2 `size` bytes of records follow */
+    GT_LAYOUT_EXPERIMENT, /* the first argument is a plain byte; then a length and bytes */
+    GT_LAYOUT_STRING,     /* a length and bytes */
+    GT_LAYOUT_STACK,      /* frames */
+    GT_LAYOUT_MARKER      /* v2: no arguments; it opens its section */
+} gt_layout;
+
+/* Where a record may stand. All v1 records are at the top level. */
+typedef enum {
+    GT_SECTION_TOP,
+    GT_SECTION_EVENTS,
+    GT_SECTION_STACKS,
+    GT_SECTION_STRINGS,
+    GT_SECTION_SAMPLES,
+    GT_SECTION_SYNC
+} gt_section;
+
+/* What the thread of a v2 event must hold. */
+enum { GT_NEEDS_THREAD = 1, GT_NEEDS_PROC = 2, GT_NEEDS_GOROUTINE = 4 };
+
+typedef struct {
+    gotrace_schema schema; /* first, so that an event's schema leads here */
+    uint8_t last_version;
+    uint8_t layout;  /* a gt_layout */
+    uint8_t section; /* a gt_section */
+    uint8_t needs;
+    uint8_t implied_number;
+    uint8_t implied_text_count; /* several are indexed by the `kind` field */
+    const char *const *implied_texts;
+} gt_row;
+
+/* Which arguments hold the ids behind the slots of gotrace_resolved; 0 for none. */
+typedef struct {
+    uint8_t texts[2];
+    uint8_t stacks[2];
+} gt_references;
+
+#define GT_V2_ROW_COUNT (GOTRACE_EV_GOROUTINE_STACK_FREE + 1)
+
+/* Both have gaps: rows that no format has. */
+extern const gt_row gt_v1_rows[];
+extern const size_t gt_v1_row_count;
+extern const gt_row gt_v2_rows[GT_V2_ROW_COUNT]; /* the latest format's, by type */
+
+static inline const gt_format *gt_format_of(const gotrace_format *format)
+{
+    return (const gt_format *)format;
+}
+
+static inline const gt_row *gt_row_of(const gotrace_schema *schema)
+{
+    return (const gt_row *)schema;
+}
+
+static inline bool gt_format_has(const gt_format *format, const gt_row *row)
+{
+    return row->schema.first_version <= format->format.version && format->format.version <= row->last_version;
+}
+
+static inline bool gt_row_has_dt(const gt_row *row)
+{
+    return row->layout == GT_LAYOUT_TIMED || row->layout == GT_LAYOUT_REGION ||
+           row->layout == GT_LAYOUT_LOG ||
+           (row->layout == GT_LAYOUT_SAMPLE && row->section == GT_SECTION_TOP);
+}
+
+/* Steps through a format's rows. Start with *position at 0; NULL after the last. */
+const gt_row *gt_format_next_row(const gt_format *format, size_t *position);
+
+/* The format's rows by wire type, with NULL for the types that it lacks. */
+void gt_format_index(const gt_format *format, const gt_row *rows[256]);
+
+void gt_format_header(const gt_format *format, uint8_t header[GT_HEADER_SIZE]);
+
+/* The first byte of a record, as the runtime writes it. */
+uint8_t gt_row_first_byte(const gt_format *format, const gt_row *row);
+
+/* A field's index in the schema, or -1. */
+int gt_row_find(const gt_row *row, gotrace_field field);
+
+gt_references gt_row_references(const gt_row *row);
+
+/* The text that a v1 record stands for, given its arguments. */
+gotrace_text gt_row_implied_text(const gt_row *row, const uint64_t *args);
+
+#endif
