@@ -6,12 +6,14 @@
 #define GT_LIKELY(condition) __builtin_expect(!!(condition), 1)
 #define GT_UNLIKELY(condition) __builtin_expect(!!(condition), 0)
 #define GT_HOT_INLINE static inline __attribute__((always_inline))
+#define GT_NOINLINE __attribute__((noinline))
 #define GT_COLD __attribute__((cold, noinline))
 #define GT_PRINTF(format_index, first_index) __attribute__((format(printf, format_index, first_index)))
 #else
 #define GT_LIKELY(condition) (condition)
 #define GT_UNLIKELY(condition) (condition)
 #define GT_HOT_INLINE static inline
+#define GT_NOINLINE
 #define GT_COLD
 #define GT_PRINTF(format_index, first_index)
 #endif

@@ -65,6 +65,7 @@ void gt_decoder_resume(gotrace_decoder *decoder, uint64_t offset)
         .carry_capacity = decoder->grammar.max_record_size,
     };
     decoder->place = (gt_place){.offset = offset, .thread = GOTRACE_NONE};
+    decoder->ahead_next = decoder->ahead_count = 0;
     decoder->in_events = false;
     decoder->section = GT_SECTION_TOP;
     decoder->batch_end = 0;
@@ -330,9 +331,23 @@ static gotrace_status decode_one(gotrace_decoder *decoder, gotrace_event *event)
     return status;
 }
 
+/* A kernel is only fast in bulk, so single events are served from a run decoded ahead. */
+GT_NOINLINE static gotrace_status look_ahead(gotrace_decoder *decoder, gotrace_event *event)
+{
+    decoder->ahead_next = 0;
+    decoder->ahead_count = decode_run(decoder, decoder->ahead, GT_COUNT(decoder->ahead));
+    if (decoder->ahead_count == 0)
+        return decode_one(decoder, event);
+    *event = decoder->ahead[decoder->ahead_next++];
+    return GOTRACE_OK;
+}
+
 gotrace_status gotrace_decoder_next(gotrace_decoder *decoder, gotrace_event *event)
 {
-    return decode_run(decoder, event, 1) ? GOTRACE_OK : decode_one(decoder, event);
+    if (GT_UNLIKELY(decoder->ahead_next == decoder->ahead_count))
+        return look_ahead(decoder, event);
+    *event = decoder->ahead[decoder->ahead_next++];
+    return GOTRACE_OK;
 }
 
 gotrace_status gotrace_decoder_read(gotrace_decoder *decoder, gotrace_event *events, size_t capacity,
@@ -341,7 +356,10 @@ gotrace_status gotrace_decoder_read(gotrace_decoder *decoder, gotrace_event *eve
     *count = 0;
     if (capacity == 0)
         return GOTRACE_E_MISUSE;
-    *count = decode_run(decoder, events, capacity);
+    while (*count < capacity && decoder->ahead_next < decoder->ahead_count)
+        events[(*count)++] = decoder->ahead[decoder->ahead_next++];
+    if (*count == 0)
+        *count = decode_run(decoder, events, capacity);
     if (*count)
         return GOTRACE_OK;
     gotrace_status status = decode_one(decoder, events);
@@ -363,7 +381,8 @@ gotrace_status gotrace_decoder_version(gotrace_decoder *decoder, unsigned *versi
 
 uint64_t gotrace_decoder_offset(const gotrace_decoder *decoder)
 {
-    return decoder->place.offset;
+    bool ahead = decoder->ahead_next < decoder->ahead_count;
+    return ahead ? decoder->ahead[decoder->ahead_next].offset : decoder->place.offset;
 }
 
 const gotrace_error *gotrace_decoder_error(const gotrace_decoder *decoder)

@@ -30,6 +30,8 @@ typedef struct {
 
 struct gotrace_decoder {
     gt_kernel kernel;
+    alignas(64) gotrace_event ahead[32]; /* decoded for gotrace_decoder_next, and not yet taken */
+    size_t ahead_next, ahead_count;
     gt_input input;
     gt_place place;
     enum { GT_AT_HEADER, GT_AT_RECORD, GT_SEEKING_BATCH } stage;
