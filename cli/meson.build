@@ -1,0 +1,34 @@
+# Each folder appends to these. A command NAME is a `const struct command NAME_command` in the sources.
+cli_sources = []
+cli_deps = [gotrace_static_dep, dependency('zlib'), dependency('libzstd')]
+cli_args = ['-D_XOPEN_SOURCE=700', '-D_FILE_OFFSET_BITS=64']
+cli_commands = []
+
+subdir('core')
+subdir('commands')
+subdir('asm')
+subdir('profile')
+subdir('watch')
+subdir('synth')
+
+command_list = ''
+foreach name : cli_commands
+  command_list += 'X(@0@)'.format(name)
+endforeach
+
+# All but main(), for tests and fuzz targets to link.
+cli_includes = include_directories('.')
+libcli = static_library(
+  'gotrace-cli', cli_sources,
+  c_args: cli_args + ['-DCOMMANDS=' + command_list],
+  include_directories: cli_includes,
+  dependencies: cli_deps,
+)
+gotrace_cli_dep = declare_dependency(
+  link_with: libcli,
+  compile_args: cli_args,
+  include_directories: cli_includes,
+  dependencies: cli_deps,
+)
+
+gotrace_exe = executable('gotrace', 'main.c', dependencies: gotrace_cli_dep, install: true)

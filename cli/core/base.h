@@ -1,0 +1,36 @@
+/* What every file of the command uses: exit statuses, messages and memory. */
+#ifndef CLI_BASE_H
+#define CLI_BASE_H
+
+#include <gotrace/base.h>
+
+#if defined(__GNUC__)
+#define PRINTF_LIKE(format_index, first_index) __attribute__((format(printf, format_index, first_index)))
+#else
+#define PRINTF_LIKE(format_index, first_index)
+#endif
+
+#define COUNT(array) (sizeof(array) / sizeof((array)[0]))
+#define MIN(a, b) ((a) < (b) ? (a) : (b))
+#define MAX(a, b) ((a) > (b) ? (a) : (b))
+
+enum exit_status {
+    EXIT_DONE = 0,   /* Perhaps with warnings. */
+    EXIT_FAILED = 1, /* Or `check` found a fault. */
+    EXIT_USAGE = 2,
+    EXIT_PARTIAL = 3 /* The input is damaged, and the output covers the readable part. */
+};
+
+/* Print "gotrace: " and one line to standard error. Whatever would steer a terminal is escaped, so the
+ * arguments may be file names or any other text. */
+void say(const char *format, ...) PRINTF_LIKE(1, 2);
+
+/* As `say`, and returns EXIT_FAILED. */
+int fail(const char *format, ...) PRINTF_LIKE(1, 2);
+
+/* These end the program with a message when memory runs out. Release the results with free(). */
+void *must_allocate(size_t count, size_t size); /* Zeroed. */
+void *must_resize(void *memory, size_t count, size_t size);
+char *must_format(const char *format, ...) PRINTF_LIKE(1, 2);
+
+#endif

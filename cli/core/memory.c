@@ -1,0 +1,36 @@
+#include "core/base.h"
+
+#include "core/text.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+
+static void *checked(void *memory)
+{
+    if (memory)
+        return memory;
+    (void)fputs("gotrace: out of memory\n", stderr); /* `say` needs memory itself. */
+    exit(EXIT_FAILED);
+}
+
+void *must_allocate(size_t count, size_t size)
+{
+    return checked(calloc(MAX(count, 1), MAX(size, 1)));
+}
+
+void *must_resize(void *memory, size_t count, size_t size)
+{
+    bool overflows = size && count > SIZE_MAX / size;
+    return checked(overflows ? NULL : realloc(memory, MAX(count * size, 1)));
+}
+
+char *must_format(const char *format, ...)
+{
+    struct text text = {0};
+    va_list args;
+    va_start(args, format);
+    text_vformat(&text, format, args);
+    va_end(args);
+    text_char(&text, '\0');
+    return text.data;
+}

@@ -1,0 +1,37 @@
+#include "core/base.h"
+
+#include "core/progress.h"
+#include "core/text.h"
+
+#include <stdio.h>
+
+PRINTF_LIKE(1, 0) static void say_list(const char *format, va_list args)
+{
+    struct text raw = {0};
+    struct text line = {0};
+    text_vformat(&raw, format, args);
+    text_string(&line, "gotrace: ");
+    text_escaped(&line, text_view(&raw));
+    text_char(&line, '\n');
+    progress_erase();
+    (void)fwrite(line.data, 1, line.size, stderr);
+    text_free(&raw);
+    text_free(&line);
+}
+
+void say(const char *format, ...)
+{
+    va_list args;
+    va_start(args, format);
+    say_list(format, args);
+    va_end(args);
+}
+
+int fail(const char *format, ...)
+{
+    va_list args;
+    va_start(args, format);
+    say_list(format, args);
+    va_end(args);
+    return EXIT_FAILED;
+}

@@ -1,0 +1,63 @@
+#include "core/progress.h"
+
+#include "core/values.h"
+
+#include <stdio.h>
+#include <time.h>
+#include <unistd.h>
+
+enum { FIRST_DELAY_MS = 500, INTERVAL_MS = 100 };
+
+static struct {
+    int64_t due_ms; /* 0 before the first call. */
+    int width;      /* Of what is on the screen. */
+    bool disabled;
+} bar;
+
+static int64_t now_ms(void)
+{
+    struct timespec now = {0};
+    (void)clock_gettime(CLOCK_MONOTONIC, &now);
+    return (int64_t)now.tv_sec * 1000 + now.tv_nsec / 1000000;
+}
+
+static void draw(uint64_t done, uint64_t total)
+{
+    static const char full[] = "##############################";
+    const int cells = (int)sizeof full - 1;
+    int percent = done < total ? (int)(100 * (double)done / (double)total) : 100;
+    /* The cursor goes back to the margin, so that a prompt after an interrupt overwrites the bar. */
+    if (total == 0)
+        bar.width = fprintf(stderr, "%9s read%*s\r", show_size(done).text, cells - 7, "");
+    else
+        bar.width = fprintf(stderr, "[%-*.*s] %3d%%\r", cells, percent * cells / 100, full, percent);
+}
+
+void progress_show(uint64_t done, uint64_t total)
+{
+    if (bar.disabled)
+        return;
+    int64_t now = now_ms();
+    if (bar.due_ms == 0) {
+        bar.due_ms = now + FIRST_DELAY_MS;
+        bar.disabled = !isatty(STDERR_FILENO);
+    } else if (now >= bar.due_ms) {
+        bar.due_ms = now + INTERVAL_MS;
+        pid_t foreground = tcgetpgrp(STDERR_FILENO);
+        if (foreground < 0 || foreground == getpgrp())
+            draw(done, total);
+    }
+}
+
+void progress_erase(void)
+{
+    if (bar.width > 0)
+        (void)fprintf(stderr, "%*s\r", bar.width - 1, "");
+    bar.width = 0;
+}
+
+void progress_disable(void)
+{
+    progress_erase();
+    bar.disabled = true;
+}

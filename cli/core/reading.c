@@ -1,0 +1,63 @@
+#include "core/reading.h"
+
+#include "core/verdict.h"
+
+#include <string.h>
+
+static bool attach_reader(struct reading *reading, const struct call *call, gotrace_mode mode)
+{
+    bool reads_twice = reading->format->family == 1;
+    gotrace_reader_options options = {
+        .size = sizeof options,
+        .mode = mode,
+        .max_memory = option_number(call, "max-memory", 0),
+        .frequency = option_number(call, "frequency", 0),
+    };
+    if (reads_twice && !input_allow_seeking(reading->input))
+        return false;
+    gotrace_status status = gotrace_reader_create(&reading->reader, &options);
+    if (status != GOTRACE_OK) {
+        say("cannot start reading: %s",
+            status == GOTRACE_E_LIMIT ? "--max-memory is too low" : gotrace_status_name(status));
+        return false;
+    }
+    gotrace_reader_from_callback(reading->reader, input_read, reads_twice ? input_seek : NULL,
+                                 reading->input);
+    return true;
+}
+
+bool reading_open(struct reading *reading, const struct call *call, gotrace_mode mode)
+{
+    *reading = (struct reading){.input = input_open(call->operand)};
+    reading->format = reading->input ? input_format(reading->input) : NULL;
+    if (reading->format && attach_reader(reading, call, mode))
+        return true;
+    input_close(reading->input);
+    return false;
+}
+
+bool reading_fill(struct reading *reading)
+{
+    reading->next = 0;
+    if (gotrace_reader_read(reading->reader, reading->events, EVENTS_AT_ONCE, &reading->count) != GOTRACE_OK)
+        return false;
+    if (reading->total == 0)
+        reading->origin = reading->events[0].time;
+    reading->latest = reading->events[reading->count - 1].time;
+    reading->total += reading->count;
+    return true;
+}
+
+int reading_close(struct reading *reading, bool has_output)
+{
+    const gotrace_warning *warning = NULL;
+    for (size_t i = 0; (warning = gotrace_reader_warning(reading->reader, i)); i++)
+        report_warning(input_name(reading->input), warning);
+    const gotrace_error *error = gotrace_reader_error(reading->reader);
+    int status = input_verdict(reading->input, error, gotrace_reader_delivered(reading->reader), has_output);
+    if (error->status == GOTRACE_E_LIMIT && strstr(error->message, "memory"))
+        say("--max-memory raises the limit");
+    gotrace_reader_destroy(reading->reader);
+    input_close(reading->input);
+    return status;
+}

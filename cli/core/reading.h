@@ -1,0 +1,51 @@
+/* A command's operand, read as ordered events:
+ *
+ *     struct reading reading;
+ *     if (!reading_open(&reading, call, GOTRACE_MODE_LENIENT))
+ *         return EXIT_FAILED;
+ *     for (const gotrace_event *event; (event = reading_next(&reading));)
+ *         use(event, event->time - reading.origin);
+ *     return reading_close(&reading, has_output);
+ */
+#ifndef CLI_READING_H
+#define CLI_READING_H
+
+#include "core/command.h"
+#include "core/input.h"
+
+#include <gotrace/reader.h>
+
+/* Events a call: enough to spread its cost, few enough for the first-level cache. */
+#define EVENTS_AT_ONCE 64
+
+struct reading {
+    _Alignas(64) gotrace_event events[EVENTS_AT_ONCE];
+    size_t count; /* Of `events`. */
+    size_t next;
+    struct input *input;
+    gotrace_reader *reader;
+    const gotrace_format *format;
+    uint64_t origin; /* The time of the first event, from which the command counts all times. */
+    uint64_t latest; /* The time of the last event in `events`. */
+    uint64_t total;  /* Events so far, with all of `events`. */
+};
+
+/* It obeys --max-memory and --frequency, where the command has them. Returns false after saying why. */
+bool reading_open(struct reading *reading, const struct call *call, gotrace_mode mode);
+
+/* Take the next `events`. Returns false at the end, or at a failure. */
+bool reading_fill(struct reading *reading);
+
+/* The next event, until the next call; or NULL. */
+static inline const gotrace_event *reading_next(struct reading *reading)
+{
+    if (reading->next == reading->count && !reading_fill(reading))
+        return NULL;
+    return &reading->events[reading->next++];
+}
+
+/* Report the warnings and any failure, and free all. Returns an exit_status: for a damaged trace,
+ * EXIT_PARTIAL if `has_output`. It is no fault to stop before the end. */
+int reading_close(struct reading *reading, bool has_output);
+
+#endif
