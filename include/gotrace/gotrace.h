@@ -3,6 +3,7 @@
 #define GOTRACE_H
 
 #include <gotrace/decoder.h>
+#include <gotrace/encoder.h>
 #include <gotrace/reader.h>
 #include <gotrace/writer.h>
 
