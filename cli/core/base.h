@@ -14,6 +14,9 @@
 #define MIN(a, b) ((a) < (b) ? (a) : (b))
 #define MAX(a, b) ((a) > (b) ? (a) : (b))
 
+/* Events a call: enough to spread its cost, few enough for the first-level cache. */
+#define EVENTS_AT_ONCE 64
+
 enum exit_status {
     EXIT_DONE = 0,   /* Perhaps with warnings. */
     EXIT_FAILED = 1, /* Or `check` found a fault. */

@@ -2,8 +2,6 @@
 
 #include "core/verdict.h"
 
-#include <string.h>
-
 static bool attach_reader(struct reading *reading, const struct call *call, gotrace_mode mode)
 {
     bool reads_twice = reading->format->family == 1;
@@ -55,8 +53,6 @@ int reading_close(struct reading *reading, bool has_output)
         report_warning(input_name(reading->input), warning);
     const gotrace_error *error = gotrace_reader_error(reading->reader);
     int status = input_verdict(reading->input, error, gotrace_reader_delivered(reading->reader), has_output);
-    if (error->status == GOTRACE_E_LIMIT && strstr(error->message, "memory"))
-        say("--max-memory raises the limit");
     gotrace_reader_destroy(reading->reader);
     input_close(reading->input);
     return status;

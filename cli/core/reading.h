@@ -15,9 +15,6 @@
 
 #include <gotrace/reader.h>
 
-/* Events a call: enough to spread its cost, few enough for the first-level cache. */
-#define EVENTS_AT_ONCE 64
-
 struct reading {
     _Alignas(64) gotrace_event events[EVENTS_AT_ONCE];
     size_t count; /* Of `events`. */

@@ -48,6 +48,17 @@ const gotrace_format *input_format(struct input *input)
     return known ? gotrace_format_find(version) : NULL;
 }
 
+static bool is_memory_limit(const gotrace_error *error)
+{
+    return error->status == GOTRACE_E_LIMIT && strstr(error->message, "memory");
+}
+
+void report_error(const char *name, const gotrace_error *error)
+{
+    say("%s: %s at byte %" PRIu64 ": %s%s", name, gotrace_status_name(error->status), error->offset,
+        error->message, is_memory_limit(error) ? "; --max-memory raises it" : "");
+}
+
 static void report_loss(struct input *input, uint64_t delivered)
 {
     static const char advice[] = "'gotrace repair' keeps all that can be kept";
@@ -65,10 +76,11 @@ static void report_loss(struct input *input, uint64_t delivered)
 int input_verdict(struct input *input, const gotrace_error *error, uint64_t delivered, bool has_output)
 {
     gotrace_status status = error->status;
-    bool damaged = status == GOTRACE_E_TRUNCATED || status == GOTRACE_E_CORRUPT;
+    /* No sound trace comes near any limit but that of memory. */
+    bool damaged = status == GOTRACE_E_TRUNCATED || status == GOTRACE_E_CORRUPT ||
+                   (status == GOTRACE_E_LIMIT && !is_memory_limit(error));
     if (status != GOTRACE_OK)
-        say("%s: %s at byte %" PRIu64 ": %s", input_name(input), gotrace_status_name(status), error->offset,
-            error->message);
+        report_error(input_name(input), error);
     if (damaged)
         report_loss(input, delivered);
     if (input_damage(input))

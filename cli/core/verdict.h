@@ -15,6 +15,7 @@ const gotrace_format *input_format(struct input *input);
  * EXIT_PARTIAL if `has_output`. */
 int input_verdict(struct input *input, const gotrace_error *error, uint64_t delivered, bool has_output);
 
+void report_error(const char *name, const gotrace_error *error);
 void report_warning(const char *name, const gotrace_warning *warning);
 
 #endif

@@ -1,0 +1,88 @@
+#include "core/command.h"
+#include "core/decoding.h"
+#include "core/text.h"
+
+static void print_argument(struct text *out, char separator, const char *name, uint64_t value)
+{
+    text_char(out, separator);
+    text_string(out, name);
+    text_char(out, '=');
+    text_number(out, value);
+}
+
+static void print_frames(struct text *out, const gotrace_event *event)
+{
+    bool bare = event->schema->first_version == gotrace_format_at(0)->version;
+    gotrace_wire_frame frame;
+    for (size_t position = 0; gotrace_event_next_frame(event, &position, &frame);) {
+        print_argument(out, '\t', "pc", frame.pc);
+        if (!bare) {
+            print_argument(out, ' ', "func", frame.function_id);
+            print_argument(out, ' ', "file", frame.file_id);
+            print_argument(out, ' ', "line", frame.line);
+        }
+        text_char(out, '\n');
+    }
+}
+
+static void print_record(struct text *out, const gotrace_event *event)
+{
+    const gotrace_schema *schema = event->schema;
+    text_string(out, schema->wire_name);
+    for (size_t i = 0; i < schema->arg_count; i++)
+        print_argument(out, ' ', schema->fields[i].wire_name, event->args[i]);
+    if (event->flags & GOTRACE_PADDED)
+        text_string(out, " pad=1");
+    text_char(out, '\n');
+
+    if (event->type == GOTRACE_EV_STACK)
+        print_frames(out, event);
+    for (size_t i = schema->arg_count; i < schema->field_count; i++) {
+        if (schema->fields[i].kind == GOTRACE_KIND_INLINE_TEXT) {
+            text_string(out, "\tdata=");
+            text_quoted(out, (gotrace_text){(const char *)event->data, event->data_size});
+            text_char(out, '\n');
+        }
+    }
+}
+
+static int run(const struct call *call)
+{
+    struct text out;
+    struct decoding decoding;
+    if (!decoding_open(&decoding, call->operand))
+        return EXIT_FAILED;
+    if (!text_open(&out, option_given(call, "output") ? option_text(call, "output") : "-")) {
+        (void)decoding_close(&decoding);
+        return EXIT_FAILED;
+    }
+    while (!out.failed && decoding_fill(&decoding)) {
+        if (decoding.total == decoding.count)
+            text_format(&out, "Trace Go1.%u\n", decoding.format->version);
+        for (size_t i = 0; i < decoding.count; i++)
+            print_record(&out, &decoding.events[i]);
+    }
+    text_flush(&out);
+    return text_close(&out, decoding_close(&decoding));
+}
+
+const struct command disasm_command = {
+    .name = "disasm",
+    .summary = "print the wire records as text",
+    .description = "Prints every record in file order, with its values as they stand on the wire, in the "
+                   "text form of Go's own tests. asm turns the text back into the same bytes.",
+    .operand = "FILE",
+    .options =
+        (const struct option_spec[]){
+            OPTION_OUTPUT(false),
+            {0},
+        },
+    .examples =
+        (const struct example[]){
+            {"gotrace disasm trace.out | less", "Look at the records."},
+            {"gotrace disasm trace.out | sed s/secret/hidden/ | gotrace asm - -o edited.trace",
+             "Edit a trace as text."},
+            {0},
+        },
+    .run = run,
+};
