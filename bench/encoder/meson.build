@@ -1,0 +1,1 @@
+bench_programs += {'encoder': {'sources': files('encoder.c')}}

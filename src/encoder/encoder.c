@@ -1,4 +1,4 @@
-/* The encoder's public face: its life, and the choice between the plain way and the careful one. */
+/* The encoder's public face: its life, and the careful way to write an event. */
 #include "encoder/encoder.h"
 
 #include "common/options.h"
@@ -23,26 +23,6 @@ size_t gotrace_encoder_size(const gotrace_encoder_options *options)
     return settle_options(&settled, options) == GOTRACE_OK ? MEMORY_SIZE : 0;
 }
 
-static void index_plain_records(gotrace_encoder *encoder)
-{
-    memset(encoder->plain, 0, sizeof encoder->plain);
-    size_t position = 0;
-    for (const gt_row *row; (row = gt_format_next_row(encoder->format, &position));) {
-        if ((row->layout != GT_LAYOUT_TIMED && row->layout != GT_LAYOUT_REGION) ||
-            row->section == GT_SECTION_SYNC)
-            continue;
-        uint8_t first_byte = gt_row_first_byte(encoder->format, row);
-        encoder->plain[row->schema.wire_type] = (gt_plain_record){
-            .schema = &row->schema,
-            .first_byte = first_byte,
-            .has_length =
-                gt_encoder_is_v1(encoder) && first_byte >> GT_V1_COUNT_SHIFT == GT_V1_LENGTH_FOLLOWS,
-            .arg_count = row->schema.arg_count,
-            .mode_index = (uint8_t)GT_MAX(gt_row_find(row, GOTRACE_FIELD_MODE), 0),
-        };
-    }
-}
-
 gotrace_status gotrace_encoder_init(gotrace_encoder **encoder, void *memory, size_t size,
                                     const gotrace_encoder_options *options)
 {
@@ -56,7 +36,7 @@ gotrace_status gotrace_encoder_init(gotrace_encoder **encoder, void *memory, siz
     gotrace_encoder *made = (void *)((char *)memory + -(uintptr_t)memory % alignof(gotrace_encoder));
     made->format = gt_format_of(gotrace_format_find(settled.version));
     made->verbatim = settled.flags & GOTRACE_ENCODER_VERBATIM;
-    index_plain_records(made);
+    gt_plain_prepare(made);
     gotrace_encoder_reset(made);
     *encoder = made;
     return GOTRACE_OK;
@@ -143,7 +123,7 @@ static bool has_only_resolved(const gotrace_event *event)
     return false;
 }
 
-static gotrace_status emit_carefully(gotrace_encoder *encoder, const gotrace_event *event)
+gotrace_status gt_emit_carefully(gotrace_encoder *encoder, const gotrace_event *event)
 {
     const gotrace_schema *schema = event->schema;
     unsigned version = encoder->format->format.version;
@@ -175,11 +155,6 @@ static gotrace_status emit_carefully(gotrace_encoder *encoder, const gotrace_eve
     if (status == GOTRACE_OK)
         status = gt_frame_record(encoder, &draft, event);
     return conclude(encoder, status == GOTRACE_OK && draft.lossy ? GOTRACE_LOSSY : status);
-}
-
-gotrace_status gotrace_encoder_emit(gotrace_encoder *encoder, const gotrace_event *event)
-{
-    return emit_carefully(encoder, event);
 }
 
 gotrace_status gotrace_encoder_flush(gotrace_encoder *encoder)

@@ -28,14 +28,25 @@ typedef struct {
     bool lossy;
 } gt_draft;
 
-/* How to write a timed record that is numbers alone. */
+/* How to write a timed record that is numbers alone, and of the encoder's format. */
 typedef struct {
     const gotrace_schema *schema; /* NULL if the wire type is no such record */
     uint8_t first_byte;
     uint8_t has_length;
     uint8_t arg_count;
-    uint8_t mode_index; /* 0 for none */
+    uint8_t mode_index; /* of a v1 region; otherwise 0 */
 } gt_plain_record;
+
+/* How a timed record of an older format becomes a plain one, where that is the same for all its values. */
+typedef struct {
+    const gotrace_schema *old; /* NULL until one has been met */
+    const gt_row *row;         /* NULL if there is no such way */
+    /* For each argument, the index of the old one; or past those, that of 0 or of the implied number. */
+    uint8_t sources[GOTRACE_MAX_ARGS];
+    bool lossy;
+} gt_plain_upgrade;
+
+enum { GT_FROM_ZERO = GOTRACE_MAX_ARGS, GT_FROM_IMPLIED };
 
 /* The ids of a v1 trace's Strings: all the small ones, which is what runtimes write, and recent large ones.
  */
@@ -51,6 +62,7 @@ struct gotrace_encoder {
     uint64_t ticks;     /* of the latest timed record or batch */
     uint64_t owner;     /* the thread (v1: proc) of the latest batch that can hold events */
     const gt_format *format;
+    uint16_t knows_owner; /* the flag of events that know theirs */
     bool verbatim;
     bool finished;
     bool in_batch;
@@ -61,7 +73,8 @@ struct gotrace_encoder {
     uint64_t generation;
     gt_sink sink;
     gt_failure failure;
-    gt_plain_record plain[256]; /* by wire type */
+    gt_plain_record plain[256];                     /* by wire type */
+    gt_plain_upgrade upgrades[GT_V1_TYPE_MASK + 1]; /* by the old wire type */
     gt_string_ids string_ids;
     uint8_t buffer[GT_OUTPUT_SIZE];
 };
@@ -71,7 +84,18 @@ static inline bool gt_encoder_is_v1(const gotrace_encoder *encoder)
     return encoder->format->format.family == 1;
 }
 
+/* encoder.c */
+
+gotrace_status gt_emit_carefully(gotrace_encoder *encoder, const gotrace_event *event);
+
+/* plain.c */
+
+void gt_plain_prepare(gotrace_encoder *encoder);
+
 /* upgrade.c */
+
+/* What gt_draft_upgrade does to every record of a row. */
+gt_plain_upgrade gt_upgrade_plan(const gt_row *old, const gt_format *format);
 
 /* Makes `draft`, of an older format, one of `format`. Returns false if that has no such record. */
 bool gt_draft_upgrade(gt_draft *draft, const gt_format *format);

@@ -1,1 +1,1 @@
-static_memory_sources += files('build.c', 'encoder.c', 'framing.c', 'output.c', 'record.c', 'upgrade.c')
+static_memory_sources += files('build.c', 'encoder.c', 'framing.c', 'output.c', 'plain.c', 'record.c', 'upgrade.c')

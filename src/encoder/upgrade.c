@@ -66,3 +66,25 @@ bool gt_draft_upgrade(gt_draft *draft, const gt_format *format)
         draft->lossy |= !carry_field(draft, &old, i);
     return true;
 }
+
+gt_plain_upgrade gt_upgrade_plan(const gt_row *old, const gt_format *format)
+{
+    gt_plain_upgrade plan = {.old = &old->schema};
+    gt_draft blank = {.row = old};
+    if (old->layout != GT_LAYOUT_TIMED || old->implied_text_count > 1 || gt_format_has(format, old) ||
+        old->schema.first_version > format->format.version || !gt_draft_upgrade(&blank, format) ||
+        blank.row->implied_text_count > 1)
+        return plan;
+    memset(plan.sources, GT_FROM_ZERO, sizeof plan.sources);
+    for (uint8_t i = 0; i < old->schema.field_count; i++) {
+        const gotrace_schema_field *field = &old->schema.fields[i];
+        int place = gt_row_find(blank.row, (gotrace_field)field->field);
+        if (place < 0 && field->kind == GOTRACE_KIND_STRING_ID)
+            return plan; /* whether a text is lost depends on the id */
+        if (place >= 0 && place < blank.row->schema.arg_count)
+            plan.sources[place] = i < old->schema.arg_count ? i : GT_FROM_IMPLIED;
+    }
+    plan.row = blank.row;
+    plan.lossy = blank.lossy;
+    return plan;
+}

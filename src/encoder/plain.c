@@ -1,0 +1,101 @@
+/* The quick way, for most events: timed records that are numbers alone, and that go on where the last
+ * one stopped. It writes what the careful way would, and leaves all else to that. */
+#include "encoder/encoder.h"
+
+#include <string.h>
+
+void gt_plain_prepare(gotrace_encoder *encoder)
+{
+    bool v1 = gt_encoder_is_v1(encoder);
+    encoder->knows_owner = v1 ? GOTRACE_KNOWS_PROC : GOTRACE_KNOWS_THREAD;
+    memset(encoder->plain, 0, sizeof encoder->plain);
+    memset(encoder->upgrades, 0, sizeof encoder->upgrades);
+    size_t position = 0;
+    for (const gt_row *row; (row = gt_format_next_row(encoder->format, &position));) {
+        bool region = row->layout == GT_LAYOUT_REGION;
+        if ((row->layout != GT_LAYOUT_TIMED && !region) || row->section == GT_SECTION_SYNC)
+            continue;
+        uint8_t first_byte = gt_row_first_byte(encoder->format, row);
+        encoder->plain[row->schema.wire_type] = (gt_plain_record){
+            .schema = &row->schema,
+            .first_byte = first_byte,
+            .has_length = v1 && first_byte >> GT_V1_COUNT_SHIFT == GT_V1_LENGTH_FOLLOWS,
+            .arg_count = row->schema.arg_count,
+            .mode_index = region ? (uint8_t)gt_row_find(row, GOTRACE_FIELD_MODE) : 0,
+        };
+    }
+}
+
+/* Whether a number takes one byte or two cannot be predicted, so that is no branch. */
+GT_HOT_INLINE uint8_t *put_number(uint8_t *at, uint64_t value)
+{
+    if (GT_UNLIKELY(value >> 14))
+        return gt_varint_put(at, value);
+    uint64_t has_second = (value + 0x3f80) >> 14;
+    at[0] = (uint8_t)(value | has_second << 7);
+    at[1] = (uint8_t)(value >> 7);
+    return at + 1 + has_second;
+}
+
+/* Writes `args` with the time and context of `event`. Returns false, having done nothing, if it cannot. */
+GT_HOT_INLINE bool put_plain(gotrace_encoder *encoder, const gt_plain_record *plain, const uint64_t *args,
+                             const gotrace_event *event)
+{
+    size_t dt_index = encoder->format->dt_index;
+    uint64_t owner = encoder->knows_owner == GOTRACE_KNOWS_PROC ? event->proc : event->thread;
+    uint64_t dt = event->flags & GOTRACE_KNOWS_TICKS ? event->ticks - encoder->ticks : args[dt_index];
+    uint64_t ticks = encoder->ticks + dt;
+    if (GT_UNLIKELY(ticks < dt || (event->flags & encoder->knows_owner && owner != encoder->owner) ||
+                    (plain->mode_index && args[plain->mode_index] > 1)))
+        return false;
+
+    size_t count = plain->arg_count - dt_index;
+    uint8_t *record = encoder->at;
+    uint8_t *first = record + 1 + plain->has_length;
+    uint8_t *at = first;
+    record[0] = plain->first_byte;
+    if (GT_UNLIKELY(dt_index))
+        at = put_number(at, *args++);
+    at = put_number(at, dt);
+#pragma GCC unroll 6
+    for (size_t i = 1; i < GOTRACE_MAX_ARGS; i++) {
+        if (i == count)
+            break;
+        at = put_number(at, args[i]);
+    }
+    if (plain->has_length)
+        record[1] = (uint8_t)(at - first); /* six numbers are below 128 bytes */
+    encoder->at = at;
+    encoder->ticks = ticks;
+    return true;
+}
+
+GT_NOINLINE static gotrace_status emit_foreign(gotrace_encoder *encoder, const gotrace_event *event)
+{
+    const gt_row *old = gt_row_of(event->schema);
+    gt_plain_upgrade *plan = &encoder->upgrades[old->schema.wire_type % GT_COUNT(encoder->upgrades)];
+    if (plan->old != event->schema)
+        *plan = gt_upgrade_plan(old, encoder->format);
+    if (!plan->row)
+        return gt_emit_carefully(encoder, event);
+    uint64_t sources[GT_FROM_IMPLIED + 1];
+    uint64_t args[GOTRACE_MAX_ARGS];
+    memcpy(sources, event->args, sizeof event->args);
+    sources[GT_FROM_ZERO] = 0;
+    sources[GT_FROM_IMPLIED] = old->implied_number;
+    for (size_t i = 0; i < GOTRACE_MAX_ARGS; i++)
+        args[i] = sources[plan->sources[i]];
+    if (!put_plain(encoder, &encoder->plain[plan->row->schema.wire_type], args, event))
+        return gt_emit_carefully(encoder, event);
+    return plan->lossy ? GOTRACE_LOSSY : GOTRACE_OK;
+}
+
+gotrace_status gotrace_encoder_emit(gotrace_encoder *encoder, const gotrace_event *event)
+{
+    if (GT_UNLIKELY(!event->schema || event->resolved || encoder->at >= encoder->plain_end))
+        return gt_emit_carefully(encoder, event);
+    const gt_plain_record *plain = &encoder->plain[event->schema->wire_type];
+    if (GT_UNLIKELY(plain->schema != event->schema))
+        return emit_foreign(encoder, event);
+    return put_plain(encoder, plain, event->args, event) ? GOTRACE_OK : gt_emit_carefully(encoder, event);
+}
