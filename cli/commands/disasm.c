@@ -66,23 +66,25 @@ static int run(const struct call *call)
     return text_close(&out, decoding_close(&decoding));
 }
 
+static const struct option_spec options[] = {
+    OPTION_OUTPUT(false),
+    {0},
+};
+
+static const struct example examples[] = {
+    {"gotrace disasm trace.out | less", "Look at the records."},
+    {"gotrace disasm trace.out | sed s/secret/hidden/ | gotrace asm - -o edited.trace",
+     "Edit a trace as text."},
+    {0},
+};
+
 const struct command disasm_command = {
     .name = "disasm",
     .summary = "print the wire records as text",
     .description = "Prints every record in file order, with its values as they stand on the wire, in the "
                    "text form of Go's own tests. asm turns the text back into the same bytes.",
     .operand = "FILE",
-    .options =
-        (const struct option_spec[]){
-            OPTION_OUTPUT(false),
-            {0},
-        },
-    .examples =
-        (const struct example[]){
-            {"gotrace disasm trace.out | less", "Look at the records."},
-            {"gotrace disasm trace.out | sed s/secret/hidden/ | gotrace asm - -o edited.trace",
-             "Edit a trace as text."},
-            {0},
-        },
+    .options = options,
+    .examples = examples,
     .run = run,
 };

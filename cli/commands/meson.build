@@ -1,2 +1,5 @@
-cli_sources += files('disasm.c', 'stats.c')
+cli_sources += files(
+  'check.c', 'convert.c', 'cut.c', 'disasm.c', 'dump.c', 'printer.c', 'range.c', 'repair.c', 'rewriting.c',
+  'stack_cache.c', 'stats.c',
+)
 cli_commands += ['stats', 'disasm']

@@ -136,6 +136,17 @@ static int run(const struct call *call)
     return text_close(&out, decoding_close(&decoding));
 }
 
+static const struct option_spec options[] = {
+    {.name = "json", .help = "print one JSON object"},
+    {0},
+};
+
+static const struct example examples[] = {
+    {"gotrace stats trace.out", "See what makes a trace big."},
+    {"gotrace stats --json trace.out.gz | jq .events", "Count the records of a compressed trace."},
+    {0},
+};
+
 const struct command stats_command = {
     .name = "stats",
     .summary = "show a trace's format, duration, and size by event type",
@@ -143,16 +154,7 @@ const struct command stats_command = {
                    "duration, and the count and bytes of each event type. It does not order the events; "
                    "check does that.",
     .operand = "FILE",
-    .options =
-        (const struct option_spec[]){
-            {.name = "json", .help = "print one JSON object"},
-            {0},
-        },
-    .examples =
-        (const struct example[]){
-            {"gotrace stats trace.out", "See what makes a trace big."},
-            {"gotrace stats --json trace.out.gz | jq .events", "Count the records of a compressed trace."},
-            {0},
-        },
+    .options = options,
+    .examples = examples,
     .run = run,
 };

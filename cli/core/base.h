@@ -24,6 +24,11 @@ enum exit_status {
     EXIT_PARTIAL = 3 /* The input is damaged, and the output covers the readable part. */
 };
 
+static inline bool has_result(int status)
+{
+    return status == EXIT_DONE || status == EXIT_PARTIAL;
+}
+
 /* Print "gotrace: " and one line to standard error. Whatever would steer a terminal is escaped, so the
  * arguments may be file names or any other text. */
 void say(const char *format, ...) PRINTF_LIKE(1, 2);

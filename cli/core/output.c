@@ -211,16 +211,28 @@ static void settle_temporary(struct output *output, bool keep)
     (void)sigprocmask(SIG_SETMASK, &before, NULL);
 }
 
+int output_seal(struct output *output)
+{
+    if (output->fd < 0)
+        return output->error;
+    /* The old file is given up only once the new one is on the disk. */
+    if (output->replaces && output->error == 0 && fsync(output->fd) != 0)
+        note_failure(output, errno);
+    if (close(output->fd) != 0)
+        note_failure(output, errno);
+    output->fd = -1;
+    return output->error;
+}
+
 int output_close(struct output *output, int status)
 {
     if (!output)
         return status;
-    bool keep = output->error == 0 && (status == EXIT_DONE || status == EXIT_PARTIAL);
-    /* The old file is given up only once the new one is on the disk. */
-    if (keep && output->replaces && fsync(output->fd) != 0)
-        note_failure(output, errno);
-    if (output->fd >= 0 && close(output->fd) != 0 && keep)
-        note_failure(output, errno);
+    bool keep = has_result(status);
+    if (keep)
+        (void)output_seal(output);
+    else if (output->fd >= 0)
+        (void)close(output->fd);
     if (output->temporary)
         settle_temporary(output, keep && output->error == 0);
     status = output->error != 0 ? EXIT_FAILED : status;

@@ -19,6 +19,9 @@ struct output *output_open(const char *path, enum output_kind kind);
 /* A gotrace_write_fn. It reports the first failure itself, a closed pipe aside, and then repeats it. */
 int output_write(void *output, const void *data, size_t size);
 
+/* End the writing, to close the output later along with others. Returns 0, or an errno value. */
+int output_seal(struct output *output);
+
 /* Keep the output if `status` is EXIT_DONE or EXIT_PARTIAL, otherwise discard it; then free it. Returns
  * `status`, or EXIT_FAILED if writing failed. NULL is allowed. */
 int output_close(struct output *output, int status);

@@ -2,12 +2,12 @@
 
 #include "core/verdict.h"
 
-static bool attach_reader(struct reading *reading, const struct call *call, gotrace_mode mode)
+static bool attach_reader(struct reading *reading, const struct call *call)
 {
     bool reads_twice = reading->format->family == 1;
     gotrace_reader_options options = {
         .size = sizeof options,
-        .mode = mode,
+        .mode = reading->mode,
         .max_memory = option_number(call, "max-memory", 0),
         .frequency = option_number(call, "frequency", 0),
     };
@@ -26,9 +26,9 @@ static bool attach_reader(struct reading *reading, const struct call *call, gotr
 
 bool reading_open(struct reading *reading, const struct call *call, gotrace_mode mode)
 {
-    *reading = (struct reading){.input = input_open(call->operand)};
+    *reading = (struct reading){.input = input_open(call->operand), .mode = mode};
     reading->format = reading->input ? input_format(reading->input) : NULL;
-    if (reading->format && attach_reader(reading, call, mode))
+    if (reading->format && attach_reader(reading, call))
         return true;
     input_close(reading->input);
     return false;
@@ -52,7 +52,9 @@ int reading_close(struct reading *reading, bool has_output)
     for (size_t i = 0; (warning = gotrace_reader_warning(reading->reader, i)); i++)
         report_warning(input_name(reading->input), warning);
     const gotrace_error *error = gotrace_reader_error(reading->reader);
-    int status = input_verdict(reading->input, error, gotrace_reader_delivered(reading->reader), has_output);
+    uint64_t delivered =
+        reading->mode == GOTRACE_MODE_SALVAGE ? BEYOND_REPAIR : gotrace_reader_delivered(reading->reader);
+    int status = input_verdict(reading->input, error, delivered, has_output);
     gotrace_reader_destroy(reading->reader);
     input_close(reading->input);
     return status;

@@ -22,6 +22,7 @@ struct reading {
     struct input *input;
     gotrace_reader *reader;
     const gotrace_format *format;
+    gotrace_mode mode;
     uint64_t origin; /* The time of the first event, from which the command counts all times. */
     uint64_t latest; /* The time of the last event in `events`. */
     uint64_t total;  /* Events so far, with all of `events`. */

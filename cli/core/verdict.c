@@ -81,7 +81,7 @@ int input_verdict(struct input *input, const gotrace_error *error, uint64_t deli
                    (status == GOTRACE_E_LIMIT && !is_memory_limit(error));
     if (status != GOTRACE_OK)
         report_error(input_name(input), error);
-    if (damaged)
+    if (damaged && delivered != BEYOND_REPAIR)
         report_loss(input, delivered);
     if (input_damage(input))
         say("%s: %s", input_name(input), input_damage(input));

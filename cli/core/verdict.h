@@ -10,6 +10,9 @@
  * input is instead. */
 const gotrace_format *input_format(struct input *input);
 
+/* In place of a number of bytes delivered: there is no more to be had, so `repair` is not advised. */
+#define BEYOND_REPAIR UINT64_MAX
+
 /* Report the error of the decoder or reader that read `input`, if it has one, and any damage to the
  * compression. `delivered` is how many bytes its events stood for. Returns an exit_status: for damage,
  * EXIT_PARTIAL if `has_output`. */

@@ -1,0 +1,32 @@
+#include "commands/rewriting.h"
+
+static int run(const struct call *call)
+{
+    struct rewriting rewriting;
+    int status = rewriting_open(&rewriting, call, GOTRACE_MODE_LENIENT, option_text(call, "output"));
+    if (status != EXIT_DONE)
+        return status;
+    rewriting_copy(&rewriting);
+    return rewriting_close(&rewriting, rewriting.reading.total > 0);
+}
+
+static const struct option_spec options[] = {OPTION_OUTPUT(true), OPTION_TO, OPTION_MAX_MEMORY, {0}};
+
+static const struct example examples[] = {
+    {"gotrace convert old.trace -o new.trace && go tool trace new.trace",
+     "Open a trace that Go no longer reads."},
+    {"gotrace convert trace.out --to 1.22 -o for-1.22.trace", "Serve a tool that lags behind Go."},
+    {0},
+};
+
+const struct command convert_command = {
+    .name = "convert",
+    .summary = "write a trace in the latest format, or in another",
+    .description = "Writes a trace of any format as a valid one in the latest format, or in that of another "
+                   "release from Go 1.22 on. Warnings say what the target could not hold. Of a damaged "
+                   "trace it writes the readable part, and the exit status is 3.",
+    .operand = "FILE",
+    .options = options,
+    .examples = examples,
+    .run = run,
+};

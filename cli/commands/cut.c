@@ -1,0 +1,214 @@
+#include "commands/range.h"
+#include "commands/rewriting.h"
+#include "core/text.h"
+#include "core/values.h"
+
+#include <stdlib.h>
+#include <unistd.h>
+
+struct cut {
+    struct rewriting rewriting;
+    struct range range;
+    const char *path;
+    uint64_t max_size;    /* 0 for one output of any size. */
+    uint64_t last_time;   /* Of the latest event that the writer took. */
+    uint64_t piece_start; /* Since the first event. */
+    uint64_t written;     /* Events in the current output. */
+    struct text listing;  /* Of the pieces so far. */
+};
+
+/* "dir/big.trace" gives "dir/big-0001.trace" and so on. The caller frees it. */
+static char *piece_path(const char *path, size_t number)
+{
+    const char *slash = strrchr(path, '/');
+    const char *name = slash ? slash + 1 : path;
+    const char *dot = strrchr(name, '.');
+    const char *extension = dot && dot != name ? dot : name + strlen(name);
+    return must_format("%.*s-%04zu%s", (int)(extension - path), path, number, extension);
+}
+
+/* The most that an event can add to a trace: itself and the records that it brings along. */
+static uint64_t greatest_cost(const gotrace_event *event)
+{
+    enum { EVENT_OVERHEAD = 512, FRAME_OVERHEAD = 40 };
+    uint64_t cost = EVENT_OVERHEAD + (uint64_t)event->data_size;
+    for (size_t slot = 0; event->resolved && slot < COUNT(event->resolved->stacks); slot++) {
+        const gotrace_stack *stack = &event->resolved->stacks[slot];
+        cost += event->resolved->texts[slot].size;
+        for (size_t i = 0; i < stack->count; i++)
+            cost += FRAME_OVERHEAD + stack->frames[i].function.size + stack->frames[i].file.size;
+    }
+    return cost;
+}
+
+static void refuse_size(struct cut *cut, uint64_t needed)
+{
+    say("--max-size is too small: the piece at %s needs more than %s to open alone",
+        show_duration(cut->piece_start).text, show_size(needed).text);
+    cut->rewriting.failed = true;
+}
+
+static void finish_output(struct cut *cut)
+{
+    struct rewriting *rewriting = &cut->rewriting;
+    rewriting_finish(rewriting);
+    if (rewriting->failed || cut->max_size == 0)
+        return;
+    if (gotrace_writer_offset(rewriting->writer) > cut->max_size)
+        refuse_size(cut, gotrace_writer_offset(rewriting->writer));
+    char *path = piece_path(cut->path, rewriting->output_count);
+    text_escaped(&cut->listing, (gotrace_text){path, strlen(path)});
+    text_char(&cut->listing, '\n');
+    free(path);
+}
+
+/* Starts the next piece if the event might not fit in this one. */
+static void make_room(struct cut *cut, const gotrace_event *event)
+{
+    struct rewriting *rewriting = &cut->rewriting;
+    if (cut->written > 0 && gotrace_writer_offset(rewriting->writer) + greatest_cost(event) > cut->max_size) {
+        finish_output(cut);
+        char *path = piece_path(cut->path, rewriting->output_count + 1);
+        rewriting_continue(rewriting, path);
+        free(path);
+        cut->written = 0;
+    }
+    if (cut->written > 0 || rewriting->failed)
+        return;
+    cut->piece_start = event->time - rewriting->reading.origin;
+    /* Pieces that are nearly all state would come by the thousand. */
+    uint64_t state = gotrace_writer_offset(rewriting->writer);
+    if (state + state / 8 > cut->max_size)
+        refuse_size(cut, state + state / 8);
+}
+
+static void take_event(struct cut *cut, const gotrace_event *event)
+{
+    struct rewriting *rewriting = &cut->rewriting;
+    cut->last_time = event->time;
+    if (event->time - rewriting->reading.origin < cut->range.from) {
+        (void)rewriting_check(rewriting, gotrace_writer_skip(rewriting->writer, event));
+        return;
+    }
+    if (cut->max_size > 0 && event->type != GOTRACE_EV_END_OF_GENERATION)
+        make_room(cut, event);
+    if (!rewriting->failed && rewriting_check(rewriting, gotrace_writer_emit(rewriting->writer, event)))
+        cut->written++;
+}
+
+/* The runtime states a goroutine when it first acts, or else as late as the end of the first generation.
+ * Until then nothing has happened to it, so its status is true of the cut as well. */
+static void take_late_statuses(struct cut *cut, const gotrace_event *event)
+{
+    struct rewriting *rewriting = &cut->rewriting;
+    for (; event && event->flags & GOTRACE_OPENING; event = reading_next(&rewriting->reading)) {
+        if (event->type != GOTRACE_EV_GO_STATUS && event->type != GOTRACE_EV_GO_STATUS_STACK &&
+            event->type != GOTRACE_EV_GC_MARK_ASSIST_ACTIVE)
+            continue;
+        gotrace_event status = *event;
+        status.time = cut->last_time;
+        if (cut->max_size > 0)
+            make_room(cut, &status);
+        gotrace_status result =
+            rewriting->failed ? GOTRACE_OK : gotrace_writer_emit(rewriting->writer, &status);
+        if (result != GOTRACE_E_MISUSE && !rewriting_check(rewriting, result))
+            return;
+        cut->written += cut->max_size > 0;
+    }
+}
+
+/* Returns whether the trace reaches the range. */
+static bool copy_range(struct cut *cut)
+{
+    struct reading *reading = &cut->rewriting.reading;
+    const char *name = input_name(reading->input);
+    const gotrace_event *event = NULL;
+    while (!cut->rewriting.failed && (event = reading_next(reading)) &&
+           event->time - reading->origin < cut->range.until)
+        take_event(cut, event);
+    if (cut->rewriting.failed || reading->total == 0)
+        return false;
+    if (!event && cut->written == 0) {
+        say("%s: its events end at %s, before --from", name,
+            show_duration(reading->latest - reading->origin).text);
+        cut->rewriting.failed = true;
+        return false;
+    }
+    if (cut->written == 0) {
+        say("%s: warning: nothing happens in that range, so the cut holds only the state of things", name);
+        cut->last_time = reading->origin + cut->range.from;
+    }
+    take_late_statuses(cut, event);
+    finish_output(cut);
+    return true;
+}
+
+static int list_pieces(const struct cut *cut, size_t count, int status)
+{
+    char *next = piece_path(cut->path, count + 1);
+    if (access(next, F_OK) == 0)
+        say("warning: %s is older, and no piece of this cut", next);
+    free(next);
+    struct output *out = output_open("-", OUTPUT_TEXT);
+    if (!out)
+        return EXIT_FAILED;
+    (void)output_write(out, cut->listing.data, cut->listing.size);
+    return output_close(out, status);
+}
+
+static int run(const struct call *call)
+{
+    struct cut cut = {.path = option_text(call, "output"), .max_size = option_number(call, "max-size", 0)};
+    if (!range_from_options(&cut.range, call))
+        return EXIT_USAGE;
+    if (!option_given(call, "from") && !option_given(call, "until") && cut.max_size == 0)
+        return usage_error(call, "cut needs --from, --until or --max-size");
+    if (cut.max_size > 0 && (strcmp(cut.path, "-") == 0 || cut.path[strlen(cut.path) - 1] == '/'))
+        return usage_error(
+            call, "--max-size writes several files, so -o needs a name to number, such as part.trace");
+
+    char *first = cut.max_size > 0 ? piece_path(cut.path, 1) : must_format("%s", cut.path);
+    int status = rewriting_open(&cut.rewriting, call, GOTRACE_MODE_LENIENT, first);
+    free(first);
+    if (status != EXIT_DONE)
+        return status;
+    bool has_output = copy_range(&cut);
+    size_t pieces = cut.rewriting.output_count;
+    status = rewriting_close(&cut.rewriting, has_output);
+    if (cut.max_size > 0 && has_result(status))
+        status = list_pieces(&cut, pieces, status);
+    text_free(&cut.listing);
+    return status;
+}
+
+static const struct option_spec options[] = {
+    OPTION_OUTPUT(true),
+    OPTIONS_RANGE,
+    {.name = "max-size",
+     .kind = VALUE_SIZE,
+     .placeholder = "SIZE",
+     .positive = true,
+     .help = "write pieces of at most this size, and list them; -o part.trace names them part-0001.trace and "
+             "so on"},
+    OPTION_TO,
+    OPTION_MAX_MEMORY,
+    {0},
+};
+
+static const struct example examples[] = {
+    {"gotrace cut trace.out --from 1.5s --until 2s -o slice.trace", "Keep half a second."},
+    {"gotrace cut huge.trace --max-size 50MB -o part.trace", "Split a trace that is too big to open."},
+    {0},
+};
+
+const struct command cut_command = {
+    .name = "cut",
+    .summary = "write a time slice, or pieces of a size, that open alone",
+    .description = "Writes the events of a time range as a trace of its own, or splits a trace into pieces. "
+                   "Each opens with goroutines, procs, the collector and its ranges in their true state at "
+                   "the cut. Times are those that dump shows.",
+    .operand = "FILE",
+    .options = options,
+    .examples = examples,
+    .run = run,
+};

@@ -1,0 +1,159 @@
+#include "commands/printer.h"
+#include "commands/range.h"
+#include "core/reading.h"
+#include "core/values.h"
+
+#include <stdlib.h>
+#include <strings.h>
+
+struct filter {
+    struct range range;
+    bool any_type;
+    bool types[GOTRACE_TYPE_LIMIT];
+    uint64_t *goroutines; /* With none, any will do. */
+    size_t goroutine_count;
+};
+
+/* Returns an exit_status. */
+typedef int add_item_fn(struct filter *filter, const struct call *call, const char *item);
+
+static bool is_delivered(gotrace_type type)
+{
+    bool is_framing = type <= GOTRACE_EV_FREQUENCY ? type != GOTRACE_EV_CPU_SAMPLE : type == GOTRACE_EV_SYNC;
+    return !is_framing && gotrace_format_schema(gotrace_format_find(0), type);
+}
+
+static int add_type(struct filter *filter, const struct call *call, const char *item)
+{
+    size_t length = strlen(item);
+    bool is_prefix = length > 0 && item[length - 1] == '*';
+    bool found = false;
+    for (size_t type = 0; type < GOTRACE_TYPE_LIMIT; type++) {
+        if (is_delivered((gotrace_type)type) && strncasecmp(gotrace_type_name((gotrace_type)type), item,
+                                                            is_prefix ? length - 1 : length + 1) == 0)
+            found = filter->types[type] = true;
+    }
+    if (!found)
+        return usage_error(call,
+                           "no ordered event has the type '%s'; types are named as in Go 1.%u, such as "
+                           "GoBlock, GCBegin or UserLog",
+                           item, gotrace_format_find(0)->version);
+    return EXIT_DONE;
+}
+
+static int add_goroutine(struct filter *filter, const struct call *call, const char *item)
+{
+    uint64_t id = 0;
+    if (!parse_number(item, &id) || id == GOTRACE_NONE)
+        return usage_error(call, "--goroutine takes ids, such as 1 or 7,42, not '%s'", item);
+    filter->goroutines = must_resize(filter->goroutines, filter->goroutine_count + 1, sizeof id);
+    filter->goroutines[filter->goroutine_count++] = id;
+    return EXIT_DONE;
+}
+
+/* Adds each item of each of the option's comma-separated lists. */
+static int add_lists(struct filter *filter, const struct call *call, const char *option, add_item_fn *add)
+{
+    int status = EXIT_DONE;
+    const char *list = NULL;
+    for (size_t i = 0; (list = option_text_at(call, option, i)); i++) {
+        for (bool more = true; more && status == EXIT_DONE;) {
+            list += strspn(list, " ");
+            size_t length = strcspn(list, ",");
+            char *item = must_format("%.*s", (int)length, list);
+            status = add(filter, call, item);
+            free(item);
+            more = list[length] != '\0';
+            list += length + more;
+        }
+    }
+    return status;
+}
+
+static bool involves_goroutine(const struct filter *filter, const gotrace_event *event)
+{
+    uint64_t target = GOTRACE_NONE;
+    (void)gotrace_event_number(event, GOTRACE_FIELD_TARGET, &target);
+    for (size_t i = 0; i < filter->goroutine_count; i++)
+        if (filter->goroutines[i] == event->goroutine || filter->goroutines[i] == target)
+            return true;
+    return false;
+}
+
+static void print_events(struct reading *reading, const struct filter *filter, struct text *out,
+                         enum print_style style)
+{
+    struct printer *printer = printer_create(out, style);
+    for (const gotrace_event *event; !out->failed && (event = reading_next(reading));) {
+        uint64_t time = event->time - reading->origin;
+        if (time >= filter->range.until)
+            break;
+        if (time >= filter->range.from && (filter->any_type || filter->types[event->type]) &&
+            (filter->goroutine_count == 0 || involves_goroutine(filter, event)))
+            printer_print(printer, event, time);
+    }
+    printer_destroy(printer);
+    text_flush(out);
+}
+
+static int dump(const struct call *call, const struct filter *filter)
+{
+    struct text out;
+    struct reading reading;
+    if (!text_open(&out, option_given(call, "output") ? option_text(call, "output") : "-"))
+        return EXIT_FAILED;
+    if (!reading_open(&reading, call, GOTRACE_MODE_LENIENT))
+        return text_close(&out, EXIT_FAILED);
+    enum print_style lines = option_given(call, "stacks") ? PRINT_LINES_AND_STACKS : PRINT_LINES;
+    print_events(&reading, filter, &out, option_given(call, "json") ? PRINT_JSON : lines);
+    return text_close(&out, reading_close(&reading, reading.total > 0));
+}
+
+static int run(const struct call *call)
+{
+    struct filter filter = {.any_type = !option_given(call, "type")};
+    int status = EXIT_USAGE;
+    if (range_from_options(&filter.range, call) && add_lists(&filter, call, "type", add_type) == EXIT_DONE &&
+        add_lists(&filter, call, "goroutine", add_goroutine) == EXIT_DONE)
+        status = dump(call, &filter);
+    free(filter.goroutines);
+    return status;
+}
+
+static const struct option_spec options[] = {
+    {.name = "json", .help = "print one JSON object a line, with stacks"},
+    {.name = "stacks", .help = "print each event's stack below it"},
+    OPTIONS_RANGE,
+    {.name = "type",
+     .kind = VALUE_TEXT,
+     .placeholder = "TYPES",
+     .repeats = true,
+     .help = "only these types, such as GoBlock,GoUnblock; a final * matches any ending"},
+    {.name = "goroutine",
+     .kind = VALUE_TEXT,
+     .placeholder = "IDS",
+     .repeats = true,
+     .help = "only what these goroutines do, and what is done to them"},
+    OPTION_OUTPUT(false),
+    OPTION_MAX_MEMORY,
+    {0},
+};
+
+static const struct example examples[] = {
+    {"gotrace dump trace.out --goroutine 42 --stacks", "Follow one goroutine."},
+    {"gotrace dump trace.out --from 1.5s --until 1.6s --type 'GC*,STW*'", "See what the collector did then."},
+    {"gotrace dump trace.out --json --type UserLog | jq -r .value", "Extract the log messages."},
+    {0},
+};
+
+const struct command dump_command = {
+    .name = "dump",
+    .summary = "print the events in order, as text or JSON lines",
+    .description = "Prints the events of any format in causal order, under the names that the latest Go "
+                   "gives them. A line has the seconds since the first event; the thread (m), proc (p) and "
+                   "goroutine (g) as they were just before the event; its type; and its fields.",
+    .operand = "FILE",
+    .options = options,
+    .examples = examples,
+    .run = run,
+};

@@ -1,0 +1,19 @@
+/* The reader's events as lines, for people or as JSON. */
+#ifndef CLI_PRINTER_H
+#define CLI_PRINTER_H
+
+#include "core/text.h"
+
+#include <gotrace/event.h>
+
+enum print_style { PRINT_LINES, PRINT_LINES_AND_STACKS, PRINT_JSON };
+
+struct printer;
+
+struct printer *printer_create(struct text *out, enum print_style style);
+void printer_destroy(struct printer *printer);
+
+/* `time` is shown in place of the event's own. */
+void printer_print(struct printer *printer, const gotrace_event *event, uint64_t time);
+
+#endif

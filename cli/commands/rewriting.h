@@ -1,0 +1,44 @@
+/* From the reader to the writer: what convert, cut and repair share. */
+#ifndef CLI_REWRITING_H
+#define CLI_REWRITING_H
+
+#include "core/output.h"
+#include "core/reading.h"
+
+#include <gotrace/writer.h>
+
+/* clang-format off */
+#define OPTION_TO                                                                         \
+    {.name = "to", .kind = VALUE_RELEASE, .placeholder = "1.N",                           \
+     .help = "write the format of this Go release, 1.22 or later (default: the latest)"}
+/* clang-format on */
+
+struct rewriting {
+    struct reading reading;
+    gotrace_writer *writer;
+    struct output **outputs; /* All are kept, or none. The last is being written. */
+    size_t output_count;
+    bool failed; /* And that was reported. */
+};
+
+/* Open the operand, and the first output at `path`. Returns an exit_status; unless it is EXIT_DONE, there
+ * is nothing to close. */
+int rewriting_open(struct rewriting *rewriting, const struct call *call, gotrace_mode mode, const char *path);
+
+/* Go on in another output, after rewriting_finish. */
+void rewriting_continue(struct rewriting *rewriting, const char *path);
+
+/* Report the failure, if it is one, of a call to the writer. Returns whether all is still well. */
+bool rewriting_check(struct rewriting *rewriting, gotrace_status status);
+
+/* Write every event that the reader has left, and finish. */
+void rewriting_copy(struct rewriting *rewriting);
+
+/* End the trace in the current output. */
+void rewriting_finish(struct rewriting *rewriting);
+
+/* Report all warnings and errors, keep the outputs if they hold a result, and free all. Returns an
+ * exit_status. */
+int rewriting_close(struct rewriting *rewriting, bool has_output);
+
+#endif

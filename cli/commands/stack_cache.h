@@ -1,0 +1,21 @@
+/* Stacks as they were last printed. A trace repeats a few thousand of them millions of times. */
+#ifndef CLI_STACK_CACHE_H
+#define CLI_STACK_CACHE_H
+
+#include "core/text.h"
+
+#include <gotrace/event.h>
+
+typedef void render_stack_fn(struct text *text, const gotrace_stack *stack);
+
+/* Set `render`, and zero the rest. It holds some 16 MiB at most, and starts afresh when that is full. */
+struct stack_cache {
+    render_stack_fn *render;
+    struct cached_stack *slots;
+    struct text rendered;
+};
+
+void stack_cache_print(struct stack_cache *cache, struct text *out, const gotrace_stack *stack);
+void stack_cache_free(struct stack_cache *cache);
+
+#endif
