@@ -23,7 +23,7 @@ fuzz_dep = declare_dependency(
   dependencies: gotrace_static_dep,
   include_directories: [private_includes, include_directories('.')],
 )
-fuzz_list = []
+input_lines = []
 foreach name, target : fuzz_targets
   inputs = fs.is_dir('corpus' / name) ? [meson.current_source_dir() / 'corpus' / name] : []
   foreach folder : target.get('seeds', [])
@@ -33,21 +33,19 @@ foreach name, target : fuzz_targets
 
   if get_option('fuzzers')
     mutator = target.get('mutator', false) ? fuzz_mutator_sources : []
-    fuzz_list += executable(
+    executable(
       'fuzz-' + name, target['sources'], mutator,
       dependencies: dependencies,
       link_args: '-fsanitize=fuzzer',
     )
-    configure_file(
-      input: 'inputs.in',
-      output: 'fuzz-@0@.inputs'.format(name),
-      configuration: {'INPUTS': '\n'.join(inputs)},
-    )
+    foreach folder : inputs
+      input_lines += name + ' ' + folder
+    endforeach
   else
     replay = executable('fuzz-' + name, target['sources'], 'replay.c', dependencies: dependencies)
     test('fuzz-' + name, replay, args: inputs, suite: 'fuzz', timeout: 300)
   endif
 endforeach
-if fuzz_list.length() > 0
-  alias_target('fuzzers', fuzz_list)
+if get_option('fuzzers')
+  configure_file(input: 'inputs.txt.in', output: 'inputs.txt', configuration: {'LINES': '\n'.join(input_lines)})
 endif

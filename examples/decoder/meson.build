@@ -1,0 +1,1 @@
+example_programs += {'sample': {'sources': files('sample.c')}}

@@ -1,0 +1,112 @@
+/* Numbers of every width, in every argument of every timed record, come out as they went in. */
+#include "agree.h"
+
+#include <stdio.h>
+
+#define EVENT_COUNT 700 /* They fit a v2 batch, however wide. */
+
+struct builder {
+    uint8_t *at;
+    struct random random;
+};
+
+static uint64_t random_number(struct random *random)
+{
+    /* Mostly narrow, as in real traces, so that the fast loops meet the wide ones in their stride. */
+    unsigned bits = (unsigned)random_below(random, random_below(random, 4) ? 15 : 64);
+    uint64_t power = UINT64_C(1) << bits;
+    const uint64_t choices[] = {power, power - 1, power + (power - 1), power + random_below(random, power)};
+    return choices[random_below(random, COUNT_OF(choices))];
+}
+
+static void put_number(struct builder *builder, uint64_t value, size_t least_width)
+{
+    for (size_t width = 1; value >= 0x80 || width < least_width; width++, value >>= 7)
+        *builder->at++ = (uint8_t)(value | 0x80);
+    *builder->at++ = (uint8_t)value;
+}
+
+static bool is_timed_and_plain(const gotrace_schema *schema)
+{
+    return schema->arg_count > 0 &&
+           (schema->fields[0].field == GOTRACE_FIELD_DT || schema->fields[0].field == GOTRACE_FIELD_DSEQ) &&
+           schema->fields[schema->field_count - 1].kind != GOTRACE_KIND_INLINE_TEXT &&
+           schema->type != GOTRACE_EV_CPU_SAMPLE && schema->type != GOTRACE_EV_CLOCK_SNAPSHOT;
+}
+
+static void put_event(struct builder *builder, const gotrace_format *format, gotrace_event *event)
+{
+    do
+        event->schema = gotrace_format_schema_at(format, (size_t)random_below(&builder->random, 64));
+    while (!event->schema || !is_timed_and_plain(event->schema));
+    const gotrace_schema *schema = event->schema;
+    event->type = schema->type;
+
+    size_t dt_index = format->version == 5;
+    size_t count = format->family == 1 ? schema->arg_count - dt_index - 1 : 0;
+    *builder->at++ = (uint8_t)(schema->wire_type | (count < 3 ? count : 3) << 6);
+    uint8_t *length = count >= 3 ? builder->at++ : NULL;
+    for (size_t i = 0; i < schema->arg_count; i++) {
+        event->args[i] = random_number(&builder->random);
+        if (schema->fields[i].field == GOTRACE_FIELD_MODE) {
+            event->args[i] %= 2;
+            event->type = event->args[i] ? GOTRACE_EV_USER_REGION_END : GOTRACE_EV_USER_REGION_BEGIN;
+        }
+        size_t padding = (size_t)random_below(&builder->random, 200);
+        put_number(builder, event->args[i], padding <= 10 ? padding : 0);
+    }
+    if (length)
+        *length = (uint8_t)(builder->at - length - 1);
+    event->ticks += event->args[dt_index];
+}
+
+static void check_format(const gotrace_format *format, uint64_t seed)
+{
+    static uint8_t trace[65536];
+    static const uint8_t v1_batch[] = {0x41, 7, 100, 100};
+    static const uint8_t v2_batch[] = {0x01, 1, 7, 100, 0, 0, 0};
+    bool v1 = format->family == 1;
+    size_t start = HEADER_SIZE + (!v1 ? sizeof v2_batch : format->version == 5 ? 4 : 3);
+    memset(trace, 0, HEADER_SIZE);
+    snprintf((char *)trace, HEADER_SIZE, "go 1.%u trace", format->version);
+    memcpy(trace + HEADER_SIZE, v1 ? v1_batch : v2_batch, start - HEADER_SIZE);
+
+    struct builder builder = {trace + start, {seed}};
+    gotrace_event events[1 + EVENT_COUNT] = {{.ticks = 100}};
+    for (size_t i = 1; i <= EVENT_COUNT; i++) {
+        events[i] = (gotrace_event){
+            .flags = GOTRACE_KNOWS_TICKS | (v1 ? GOTRACE_KNOWS_PROC : GOTRACE_KNOWS_THREAD),
+            .offset = (uint64_t)(builder.at - trace),
+            .ticks = events[i - 1].ticks,
+            .thread = v1 ? GOTRACE_NONE : 7,
+            .proc = v1 ? 7 : GOTRACE_NONE,
+            .goroutine = GOTRACE_NONE,
+        };
+        put_event(&builder, format, &events[i]);
+    }
+    size_t size = (size_t)(builder.at - trace);
+    if (!v1)
+        put_number(&(struct builder){.at = trace + start - 3}, size - start, 3);
+
+    uint64_t digest = transcribe(&(struct plan){0}, trace, start).digest;
+    for (size_t i = 1; i <= EVENT_COUNT; i++)
+        digest = digest_event(digest, &events[i]);
+    struct transcript got = decode_every_way((const char *)trace, (struct plan){0}, trace, size);
+    assert_int_equal(got.events, 1 + EVENT_COUNT);
+    assert_int_equal(got.digest, digest);
+}
+
+static void every_width_survives_in_every_format(void **state)
+{
+    (void)state;
+    const gotrace_format *format;
+    for (size_t i = 0; (format = gotrace_format_at(i)); i++)
+        for (uint64_t seed = 0; seed < 8; seed++)
+            check_format(format, 100 * i + seed);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {cmocka_unit_test(every_width_survives_in_every_format)};
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
