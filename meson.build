@@ -36,6 +36,12 @@ endif
 gotrace_exe = []
 if get_option('cli')
   subdir('cli')
+  custom_target(
+    'command-link',
+    output: 'gotrace',
+    command: ['ln', '-sf', gotrace_exe, '@OUTPUT@'],
+    build_by_default: true,
+  )
 endif
 
 cmocka_dep = dependency('cmocka', required: get_option('tests'))

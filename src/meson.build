@@ -13,12 +13,15 @@ subdir('writer')
 subdir('recorder')
 subdir('synth')
 
+version_script = meson.current_source_dir() / 'gotrace.map'
 libgotrace = both_libraries(
   'gotrace', static_memory_sources + allocating_sources,
   c_args: '-DGT_RELEASE="@0@"'.format(meson.project_version()),
   include_directories: [public_includes, private_includes],
   dependencies: xxhash_dep,
   gnu_symbol_visibility: 'hidden',
+  link_args: cc.get_supported_link_arguments('-Wl,--version-script=' + version_script),
+  link_depends: version_script,
   version: meson.project_version(),
   install: true,
 )
@@ -30,3 +33,10 @@ gotrace_static_dep = declare_dependency(
   include_directories: public_includes,
   dependencies: xxhash_dep,
 )
+
+# What a parent project gets from dependency('gotrace').
+gotrace_dep = get_option('default_library') == 'static' ? gotrace_static_dep : declare_dependency(
+  link_with: libgotrace.get_shared_lib(),
+  include_directories: public_includes,
+)
+meson.override_dependency('gotrace', gotrace_dep)

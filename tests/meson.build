@@ -27,6 +27,7 @@ subdir('reader')
 subdir('writer')
 subdir('synth')
 subdir('recorder')
+subdir('packaging')
 
 if get_option('cli')
   # Defines GOTRACE_COMMAND, the path of the built command.

@@ -1,0 +1,22 @@
+nm = find_program('nm').full_path()
+static_lib = libgotrace.get_static_lib()
+include_dir = meson.project_source_root() / 'include'
+
+test(
+  'no-allocator', find_program('no-allocator.sh'),
+  args: [
+    nm,
+    static_library(
+      'static-memory',
+      objects: libgotrace.get_shared_lib().extract_objects(static_memory_sources),
+    ),
+  ],
+  suite: 'packaging',
+)
+
+headers_test = find_program('headers.sh')
+test('headers-c', headers_test, args: [include_dir, 'c', 'c11', cc.cmd_array()], suite: 'packaging')
+cxx = find_program('c++', 'g++', 'clang++', required: false)
+if cxx.found()
+  test('headers-c++', headers_test, args: [include_dir, 'c++', 'c++11', cxx.full_path()], suite: 'packaging')
+endif
