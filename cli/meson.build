@@ -32,3 +32,8 @@ gotrace_cli_dep = declare_dependency(
 )
 
 gotrace_exe = executable('gotrace', 'main.c', dependencies: gotrace_cli_dep, install: true)
+
+# They come from running the command tables, which a cross build may be unable to do.
+if meson.can_run_host_binaries()
+  subdir('manual')
+endif

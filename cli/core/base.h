@@ -33,8 +33,8 @@ static inline bool has_result(int status)
  * arguments may be file names or any other text. */
 void say(const char *format, ...) PRINTF_LIKE(1, 2);
 
-/* As `say`, and returns EXIT_FAILED. */
-int fail(const char *format, ...) PRINTF_LIKE(1, 2);
+/* As `say`, and returns EXIT_FAILED. The parentheses hide the name from cmocka's macro. */
+int(fail)(const char *format, ...) PRINTF_LIKE(1, 2);
 
 /* These end the program with a message when memory runs out. Release the results with free(). */
 void *must_allocate(size_t count, size_t size); /* Zeroed. */
