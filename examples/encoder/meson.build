@@ -1,0 +1,1 @@
+example_programs += {'handmade': {'sources': files('handmade.c')}}
