@@ -69,6 +69,10 @@ gotrace_status gt_section_admit(const gt_grammar *grammar, gt_section *section, 
 /* Explains the bytes at the top level of a v2 trace, which start no batch. */
 gotrace_status gt_refuse_stray(const uint8_t *bytes, size_t size, uint64_t offset, gt_failure *failure);
 gotrace_status gt_refuse_overrun(const gotrace_event *event, gt_failure *failure);
+/* gt_record_parse for a record of a batch that is all in memory, where `*size` bytes of it remain. */
+gotrace_status gt_batch_record_parse(const gt_grammar *grammar, gt_section *section, gt_place *place,
+                                     const uint8_t *bytes, size_t *size, gotrace_event *event,
+                                     gt_failure *failure);
 gt_last_batch gt_batch_note(const gotrace_event *batch, const uint8_t *header, size_t size);
 bool gt_batch_is_plausible(const gt_last_batch *last, const gotrace_event *batch, const uint8_t *header,
                            size_t size);

@@ -47,6 +47,18 @@ gotrace_status gt_refuse_overrun(const gotrace_event *event, gt_failure *failure
                    event->schema->wire_name);
 }
 
+gotrace_status gt_batch_record_parse(const gt_grammar *grammar, gt_section *section, gt_place *place,
+                                     const uint8_t *bytes, size_t *size, gotrace_event *event,
+                                     gt_failure *failure)
+{
+    gotrace_status status = GOTRACE_OK;
+    if (grammar->format->format.family == 2)
+        status = gt_section_admit(grammar, section, *bytes, place->offset, failure);
+    if (status == GOTRACE_OK)
+        status = gt_record_parse(grammar, place, bytes, size, event, failure);
+    return status == GOTRACE_NEED_INPUT ? gt_refuse_overrun(event, failure) : status;
+}
+
 gt_last_batch gt_batch_note(const gotrace_event *batch, const uint8_t *header, size_t size)
 {
     gt_last_batch note = {.ticks = batch->ticks, .known = true};

@@ -200,7 +200,7 @@ gotrace_status gt_record_parse(const gt_grammar *grammar, gt_place *place, const
                                gotrace_event *event, gt_failure *failure)
 {
     const gotrace_format *format = &grammar->format->format;
-    const gt_row *row = gt_grammar_row(grammar, bytes[0]);
+    const gt_row *row = grammar->rows[bytes[0]];
     if (!row)
         return gt_fail(failure, GOTRACE_E_CORRUPT, place->offset,
                        "byte 0x%02x starts no record of format 1.%u", bytes[0], format->version);

@@ -10,7 +10,7 @@
 /* A format, as the parser needs it. */
 typedef struct {
     const gt_format *format;
-    const gt_row *rows[256]; /* by wire type */
+    const gt_row *rows[256]; /* by first byte */
     size_t max_record_size;
 } gt_grammar;
 
@@ -23,12 +23,6 @@ typedef struct {
 } gt_place;
 
 void gt_grammar_init(gt_grammar *grammar, const gt_format *format, size_t max_record_size);
-
-/* The row that a record's first byte selects, or NULL. */
-static inline const gt_row *gt_grammar_row(const gt_grammar *grammar, uint8_t first_byte)
-{
-    return grammar->rows[grammar->format->format.family == 1 ? first_byte & GT_V1_TYPE_MASK : first_byte];
-}
 
 /* Decodes the record at `bytes`, of which there is at least one, and moves `place` past it.
  * With GOTRACE_OK *size is the record's; with GOTRACE_NEED_INPUT it is the least that might hold it. */

@@ -56,11 +56,16 @@ const gt_row *gt_format_next_row(const gt_format *format, size_t *position)
 
 void gt_format_index(const gt_format *format, const gt_row *rows[256])
 {
-    for (size_t wire_type = 0; wire_type < 256; wire_type++)
-        rows[wire_type] = NULL;
+    for (size_t first_byte = 0; first_byte < 256; first_byte++)
+        rows[first_byte] = NULL;
     size_t position = 0;
-    for (const gt_row *row; (row = gt_format_next_row(format, &position));)
-        rows[row->schema.wire_type] = row;
+    for (const gt_row *row; (row = gt_format_next_row(format, &position));) {
+        /* A v1 type with another count than its own finds the type's first row, which will refuse it. */
+        for (unsigned count = 0; format->format.family == 1 && count <= GT_V1_LENGTH_FOLLOWS; count++)
+            if (!rows[row->schema.wire_type | count << GT_V1_COUNT_SHIFT])
+                rows[row->schema.wire_type | count << GT_V1_COUNT_SHIFT] = row;
+        rows[gt_row_first_byte(format, row)] = row;
+    }
 }
 
 void gt_format_header(const gt_format *format, uint8_t header[GT_HEADER_SIZE])

@@ -105,6 +105,8 @@ const gt_row gt_v1_rows[] = {
     FROM_1_5(12, "GCSweepDone",       GC_SWEEP_END,             8,  PLAIN, DT),
     ROW(12,      "GCSweepDone",       GC_SWEEP_END,         9,  21, PLAIN, DT, NUMBER(SWEPT, "swept_value"),
                                                                            NUMBER(RECLAIMED, "reclaimed_value")),
+    /* Builds from before the 1.9 release write that header, and this record still in its old form. */
+    ROW(12,      "GCSweepDone",       GC_SWEEP_END,         9,  9,  PLAIN, DT),
     ROW(43,      "GCMarkAssistStart", GC_MARK_ASSIST_BEGIN, 9,  21, PLAIN, DT, STACK_ID),
     ROW(44,      "GCMarkAssistDone",  GC_MARK_ASSIST_END,   9,  21, PLAIN, DT),
     FROM_1_5(33, "HeapAlloc",         HEAP_ALLOC,               21, PLAIN, DT, NUMBER(BYTES, "heapalloc_value")),

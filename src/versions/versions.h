@@ -106,7 +106,7 @@ static inline bool gt_row_has_dt(const gt_row *row)
 /* Steps through a format's rows. Start with *position at 0; NULL after the last. */
 const gt_row *gt_format_next_row(const gt_format *format, size_t *position);
 
-/* The format's rows by wire type, with NULL for the types that it lacks. */
+/* The format's rows by a record's first byte, with NULL for the types that it lacks. */
 void gt_format_index(const gt_format *format, const gt_row *rows[256]);
 
 void gt_format_header(const gt_format *format, uint8_t header[GT_HEADER_SIZE]);
