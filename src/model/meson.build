@@ -1,0 +1,1 @@
+allocating_sources += files('apply.c', 'explain.c', 'model.c')

@@ -1,0 +1,20 @@
+/* Hashes for use within one process: they differ with byte order, so no output may depend on them. */
+#ifndef GT_HASH_H
+#define GT_HASH_H
+
+#include <gotrace/base.h>
+
+#include <string.h>
+#include <xxhash.h>
+
+static inline uint64_t gt_hash(const void *data, size_t size, uint64_t seed)
+{
+    return XXH3_64bits_withSeed(data, size, seed);
+}
+
+static inline bool gt_same_text(gotrace_text a, gotrace_text b)
+{
+    return a.size == b.size && (a.size == 0 || memcmp(a.data, b.data, a.size) == 0);
+}
+
+#endif

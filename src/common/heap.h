@@ -1,0 +1,33 @@
+/* A priority queue; all zeros is an empty one. Ties go by rank, so the order is the same everywhere. */
+#ifndef GT_HEAP_H
+#define GT_HEAP_H
+
+#include "common/memory.h"
+
+typedef struct {
+    uint64_t key;
+    uint64_t rank;
+    void *item;
+} gt_heap_entry;
+
+typedef struct {
+    gt_vector entries;
+} gt_heap;
+
+bool gt_heap_push(gt_memory *memory, gt_heap *heap, gt_heap_entry entry);
+/* Removes the least entry, and puts `entry` in. */
+void gt_heap_replace(gt_heap *heap, gt_heap_entry entry);
+void gt_heap_pop(gt_heap *heap);
+
+/* The least entry, or NULL. */
+static inline const gt_heap_entry *gt_heap_top(const gt_heap *heap)
+{
+    return heap->entries.size ? heap->entries.data : NULL;
+}
+
+static inline uint64_t gt_heap_least_key(const gt_heap *heap)
+{
+    return heap->entries.size ? gt_heap_top(heap)->key : UINT64_MAX;
+}
+
+#endif

@@ -1,0 +1,109 @@
+#include "common/map.h"
+
+#include "common/hash.h"
+
+/* 2^64 over the golden ratio spreads consecutive ids, the usual kind, without a collision. */
+#define FIRST_MULTIPLIER UINT64_C(0x9e3779b97f4a7c15)
+#define FIRST_BITS 4
+/* A chain this long means ids that are hostile to the multiplier. */
+#define LONG_CHAIN 16
+
+static size_t bucket_count(const gt_map *map)
+{
+    return map->buckets ? (size_t)1 << (64 - map->shift) : 0;
+}
+
+void gt_map_init(gt_map *map, gt_memory *memory, size_t record_size)
+{
+    *map = (gt_map){.multiplier = FIRST_MULTIPLIER, .record_size = record_size, .memory = memory};
+}
+
+void gt_map_free(gt_map *map)
+{
+    gt_release(map->memory, map->buckets, bucket_count(map) * sizeof(gt_node *));
+    gt_arena_free(map->memory, &map->records);
+    gt_map_init(map, map->memory, map->record_size);
+}
+
+void gt_map_clear(gt_map *map)
+{
+    for (const gt_node *node = map->first; node; node = node->next)
+        *gt_map_bucket(map, node->id) = NULL;
+    map->first = map->last = map->spare = NULL;
+    map->count = 0;
+    gt_arena_rewind(&map->records);
+}
+
+static void chain(gt_map *map, gt_node *node)
+{
+    gt_node **bucket = gt_map_bucket(map, node->id);
+    node->chain = *bucket;
+    *bucket = node;
+}
+
+static void rehash(gt_map *map)
+{
+    memset(map->buckets, 0, bucket_count(map) * sizeof(gt_node *));
+    for (gt_node *node = map->first; node; node = node->next)
+        chain(map, node);
+}
+
+static bool grow(gt_map *map)
+{
+    unsigned shift = map->buckets ? map->shift - 1 : 64 - FIRST_BITS;
+    gt_node **buckets = gt_allocate(map->memory, (uint64_t)sizeof(gt_node *) << (64 - shift));
+    if (!buckets)
+        return false;
+    gt_release(map->memory, map->buckets, bucket_count(map) * sizeof(gt_node *));
+    map->buckets = buckets;
+    map->shift = shift;
+    rehash(map);
+    return true;
+}
+
+static void shorten_chain(gt_map *map, const gt_node *node)
+{
+    size_t length = 0;
+    for (; node; node = node->chain)
+        length++;
+    if (length < LONG_CHAIN)
+        return;
+    /* The author of a file cannot foresee an address. */
+    uintptr_t address = (uintptr_t)map->buckets;
+    map->multiplier = gt_hash(&address, sizeof address, map->multiplier) | 1;
+    rehash(map);
+}
+
+void *gt_map_add(gt_map *map, uint64_t id)
+{
+    if (map->count >= bucket_count(map) / 2 && !grow(map))
+        return NULL;
+    gt_node *node = map->spare;
+    if (node)
+        map->spare = node->chain;
+    else if (!(node = gt_arena_take(map->memory, &map->records, map->record_size)))
+        return NULL;
+    memset(node, 0, map->record_size);
+    node->id = id;
+    node->previous = map->last;
+    *(map->last ? &map->last->next : &map->first) = node;
+    map->last = node;
+    map->count++;
+    chain(map, node);
+    shorten_chain(map, node);
+    return node;
+}
+
+void gt_map_remove(gt_map *map, void *record)
+{
+    gt_node *node = record;
+    gt_node **link = gt_map_bucket(map, node->id);
+    while (*link != node)
+        link = &(*link)->chain;
+    *link = node->chain;
+    *(node->previous ? &node->previous->next : &map->first) = node->next;
+    *(node->next ? &node->next->previous : &map->last) = node->previous;
+    node->chain = map->spare;
+    map->spare = node;
+    map->count--;
+}

@@ -1,0 +1,58 @@
+/* A hash table from 64-bit ids to records that never move, and that it lists in the order they came. */
+#ifndef GT_MAP_H
+#define GT_MAP_H
+
+#include "common/memory.h"
+
+/* The first member of every record. */
+typedef struct gt_node {
+    uint64_t id;
+    struct gt_node *chain;
+    struct gt_node *previous, *next;
+} gt_node;
+
+typedef struct {
+    gt_node **buckets;
+    uint64_t multiplier;
+    unsigned shift;
+    size_t count;
+    size_t record_size;
+    gt_node *first, *last;
+    gt_node *spare;
+    gt_arena records;
+    gt_memory *memory;
+} gt_map;
+
+void gt_map_init(gt_map *map, gt_memory *memory, size_t record_size);
+void gt_map_free(gt_map *map);
+/* Removes every record, in time proportional to their number, and keeps the memory. */
+void gt_map_clear(gt_map *map);
+
+/* Adds a zeroed record for an id that has none. NULL if memory is refused. */
+void *gt_map_add(gt_map *map, uint64_t id);
+void gt_map_remove(gt_map *map, void *record);
+
+static inline gt_node **gt_map_bucket(const gt_map *map, uint64_t id)
+{
+    return &map->buckets[id * map->multiplier >> map->shift];
+}
+
+static inline void *gt_map_find(const gt_map *map, uint64_t id)
+{
+    gt_node *node = map->buckets ? *gt_map_bucket(map, id) : NULL;
+    while (node && node->id != id)
+        node = node->chain;
+    return node;
+}
+
+static inline void *gt_map_find_or_add(gt_map *map, uint64_t id)
+{
+    void *record = gt_map_find(map, id);
+    return record ? record : gt_map_add(map, id);
+}
+
+/* `name` must not be removed in the loop's body. */
+#define GT_EACH(type, name, map)                                                                             \
+    for (type *name = (void *)(map)->first; name; name = (void *)((const gt_node *)name)->next) /* NOLINT */
+
+#endif

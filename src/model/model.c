@@ -1,0 +1,99 @@
+/* The life of the model's objects. */
+#include "model/model.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+void gt_model_init(gt_model *model, gt_memory *memory, uint64_t max_threads, uint64_t max_procs)
+{
+    *model = (gt_model){
+        .no_thread.node.id = GOTRACE_NONE,
+        .generation = 1,
+        .max_threads = max_threads,
+        .max_procs = max_procs,
+        .memory = memory,
+    };
+    gt_map_init(&model->goroutines, memory, sizeof(gt_goroutine));
+    gt_map_init(&model->procs, memory, sizeof(gt_proc));
+    gt_map_init(&model->threads, memory, sizeof(gt_thread));
+    gt_map_init(&model->tasks, memory, sizeof(gt_node));
+}
+
+void gt_model_free(gt_model *model)
+{
+    gt_map_free(&model->goroutines);
+    gt_map_free(&model->procs);
+    gt_map_free(&model->threads);
+    gt_map_free(&model->tasks);
+    gt_arena_free(model->memory, &model->ranges);
+    gt_model_init(model, model->memory, model->max_threads, model->max_procs);
+}
+
+static void *find_or_add(gt_map *map, uint64_t id, uint64_t limit, const char *things)
+{
+    void *record = gt_map_find(map, id);
+    if (record || map->count < limit)
+        return record ? record : gt_map_add(map, id);
+    gt_fail(map->memory->failure, GOTRACE_E_LIMIT, *map->memory->offset,
+            "the trace has more %s than the limit of %" PRIu64, things, limit);
+    return NULL;
+}
+
+gt_thread *gt_model_thread(gt_model *model, uint64_t id)
+{
+    return id == GOTRACE_NONE ? &model->no_thread
+                              : find_or_add(&model->threads, id, model->max_threads, "threads");
+}
+
+gt_proc *gt_model_proc(gt_model *model, uint64_t id)
+{
+    return find_or_add(&model->procs, id, model->max_procs, "procs");
+}
+
+#define LEAST_NAME_ROOM UINT64_C(16)
+
+static unsigned class_of(size_t name_size)
+{
+    unsigned size_class = 0;
+    while (LEAST_NAME_ROOM << size_class < name_size && size_class < GT_RANGE_CLASSES - 1)
+        size_class++;
+    return size_class;
+}
+
+gt_range *gt_range_open(gt_model *model, uint64_t key, gotrace_text name)
+{
+    unsigned size_class = class_of(name.size);
+    uint64_t room = GT_MAX(LEAST_NAME_ROOM << size_class, name.size);
+    gt_range *range = size_class < GT_RANGE_CLASSES - 1 ? model->spare_ranges[size_class] : NULL;
+    if (range)
+        model->spare_ranges[size_class] = range->outer;
+    else if (!(range = gt_arena_take(model->memory, &model->ranges, sizeof *range + room)))
+        return NULL;
+    range->outer = NULL;
+    range->key = key;
+    range->name_size = name.size;
+    if (name.size)
+        memcpy(range->name, name.data, name.size);
+    return range;
+}
+
+void gt_range_close(gt_model *model, gt_range **link)
+{
+    gt_range *range = *link;
+    gt_range **spares = &model->spare_ranges[class_of(range->name_size)];
+    *link = range->outer;
+    range->outer = *spares;
+    *spares = range;
+}
+
+void gt_goroutine_end(gt_model *model, gt_goroutine *goroutine)
+{
+    while (goroutine->regions)
+        gt_range_close(model, &goroutine->regions);
+    for (; goroutine->pauses; model->open_pauses--)
+        gt_range_close(model, &goroutine->pauses);
+    goroutine->assisting = false;
+    goroutine->status = GT_GOROUTINE_GONE;
+    if (goroutine->holders == 0)
+        gt_map_remove(&model->goroutines, goroutine);
+}

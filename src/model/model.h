@@ -1,0 +1,204 @@
+/* The Go scheduler as a state machine over events of the latest format. It stands once, for the reader
+ * to order and check by, and for the writer to check and number by.
+ *
+ * It accepts what Go's reader accepts, even states that no runtime reaches, such as two threads that
+ * hold one proc. */
+#ifndef GT_MODEL_H
+#define GT_MODEL_H
+
+#include <gotrace/event.h>
+
+#include "common/line.h"
+#include "common/map.h"
+#include "versions/versions.h"
+
+/* Where the latest format keeps the arguments that the scheduler acts on. */
+enum {
+    GT_ARG_SUBJECT = 1, /* the goroutine, proc or task that the event is about */
+    GT_ARG_SEQ = 2,     /* after a subject */
+    GT_ARG_LONE_SEQ = 1,
+    GT_ARG_PROC_STATUS = 2,
+    GT_ARG_VICTIM = 3,
+    GT_ARG_STATUS_THREAD = 2,
+    GT_ARG_GOROUTINE_STATUS = 3,
+    GT_ARG_PAUSE_KIND = 1,
+    GT_ARG_MONO = 1,
+    GT_ARG_SEC = 2,
+    GT_ARG_NSEC = 3
+};
+
+/* Orders the events of one goroutine or proc. It counts from its status, in that generation only. */
+typedef struct {
+    uint64_t value;
+    uint64_t generation;
+} gt_counter;
+
+/* An open region or pause. */
+typedef struct gt_range {
+    struct gt_range *outer;
+    uint64_t key; /* a region's task; the id of a pause's reason */
+    size_t name_size;
+    char name[];
+} gt_range;
+
+/* The status of a goroutine that has ended while a second thread still holds it. */
+#define GT_GOROUTINE_GONE 0
+
+typedef struct gt_thread gt_thread;
+
+typedef struct {
+    gt_node node;
+    gt_counter counter;
+    gt_thread *holder; /* the latest, if it still holds it */
+    gt_range *regions; /* innermost first */
+    gt_range *pauses;  /* oldest first */
+    uint32_t holders;
+    uint8_t status; /* a gotrace_goroutine_status */
+    bool assisting;
+} gt_goroutine;
+
+typedef struct {
+    gt_node node;
+    gt_counter counter;
+    gt_thread *holder;
+    uint32_t holders;
+    uint8_t status; /* a gotrace_proc_status */
+    bool sweeping;
+} gt_proc;
+
+struct gt_thread {
+    gt_node node;
+    gt_proc *proc;
+    gt_goroutine *goroutine;
+    bool seen;   /* in an event; until then a status may put a goroutine in a system call on it */
+    void *owner; /* the reader's or writer's data for it */
+};
+
+typedef enum { GT_GC_UNKNOWN, GT_GC_RUNNING, GT_GC_STOPPED } gt_gc_state;
+
+#define GT_RANGE_CLASSES 32
+
+typedef struct {
+    gt_map goroutines, procs, threads, tasks;
+    gt_thread no_thread; /* holds nothing, ever */
+    uint64_t generation; /* counted from 1, whatever the file calls it */
+    uint64_t gc_seq;
+    gt_gc_state gc;
+    size_t open_pauses;
+    uint64_t max_threads, max_procs;
+    gt_range *spare_ranges[GT_RANGE_CLASSES]; /* by size */
+    gt_arena ranges;
+    gt_memory *memory;
+} gt_model;
+
+/* Why an event cannot happen now. */
+typedef enum {
+    GT_FINE,
+
+    /* It may yet, after events of other threads. */
+    GT_AWAITS_RUNNABLE,
+    GT_AWAITS_WAITING,
+    GT_AWAITS_IDLE_PROC,
+    GT_AWAITS_SYSCALL_PROC,
+    GT_AWAITS_STEAL, /* of the thread's own proc */
+    GT_AWAITS_GC,
+    GT_LAST_WAIT = GT_AWAITS_GC,
+
+    GT_LACKS_THREAD,
+    GT_LACKS_PROC,
+    GT_LACKS_GOROUTINE,
+    GT_HAS_GOROUTINE,
+    GT_NOT_RUNNING,
+    GT_NOT_IN_SYSCALL,
+    GT_PROC_NOT_RUNNING,
+    GT_PROC_NOT_IN_SYSCALL,
+    GT_SYSCALL_OUT_OF_TURN,
+    GT_WRONG_VICTIM,
+    GT_NO_SUCH_STATUS,
+    GT_PROC_STATUS_DIFFERS,
+    GT_GOROUTINE_STATUS_DIFFERS,
+    GT_NEVER_CREATED,
+    GT_WRONG_SYSCALL_THREAD,
+    GT_ALREADY_EXISTS,
+    GT_GC_ALREADY_KNOWN,
+    GT_GC_NOT_RUNNING,
+    GT_UNKNOWN_SUBJECT,
+    GT_ALREADY_OPEN,
+    GT_NOT_OPEN,
+    GT_REGION_MISMATCH,
+    GT_NOT_AN_EVENT,
+    GT_RIVAL_HOLDER, /* never from the model itself */
+
+    GT_FAILED /* memory or a limit; the owner's failure says which */
+} gt_fault;
+
+typedef enum {
+    GT_CHECK_SEQ,  /* the event's sequence number must be the next */
+    GT_ASSIGN_SEQ, /* it is given the next */
+    GT_SKIP_SEQ    /* it stands outside the count */
+} gt_numbering;
+
+/* model.c */
+
+void gt_model_init(gt_model *model, gt_memory *memory, uint64_t max_threads, uint64_t max_procs);
+void gt_model_free(gt_model *model);
+
+/* These add what is missing. NULL is a failure. */
+gt_thread *gt_model_thread(gt_model *model, uint64_t id);
+gt_proc *gt_model_proc(gt_model *model, uint64_t id);
+
+gt_range *gt_range_open(gt_model *model, uint64_t key, gotrace_text name);
+/* Unlinks and frees the range at *link. */
+void gt_range_close(gt_model *model, gt_range **link);
+void gt_goroutine_end(gt_model *model, gt_goroutine *goroutine);
+
+static inline gotrace_text gt_range_name(const gt_range *range)
+{
+    return (gotrace_text){range->name, range->name_size};
+}
+
+static inline gt_goroutine *gt_model_live(const gt_model *model, uint64_t id)
+{
+    gt_goroutine *goroutine = gt_map_find(&model->goroutines, id);
+    return goroutine && goroutine->status != GT_GOROUTINE_GONE ? goroutine : NULL;
+}
+
+static inline bool gt_model_is_opening(const gt_model *model)
+{
+    return model->generation == 1;
+}
+
+static inline gotrace_text gt_event_name(const gotrace_event *event)
+{
+    return event->resolved ? event->resolved->texts[0] : (gotrace_text){NULL, 0};
+}
+
+/* A blank event of the latest format. */
+static inline gotrace_event gt_event_of_type(unsigned type)
+{
+    return (gotrace_event){.schema = &gt_v2_rows[type].schema, .type = (uint16_t)type};
+}
+
+/* apply.c */
+
+/* Lets a thread perform an event. After a fault nothing has changed. */
+gt_fault gt_model_apply(gt_model *model, gt_thread *thread, gotrace_event *event, gt_numbering numbering);
+
+/* With NULL, the thread lets go. */
+void gt_hold_proc(gt_thread *thread, gt_proc *proc);
+void gt_hold_goroutine(gt_model *model, gt_thread *thread, gt_goroutine *goroutine);
+
+bool gt_range_is_ended_by(const gt_range *region, const gotrace_event *end);
+
+/* explain.c */
+
+typedef struct {
+    char text[GT_MESSAGE_SIZE];
+} gt_explanation;
+
+const char *gt_goroutine_status_name(uint64_t status);
+
+GT_COLD gt_explanation gt_model_explain(const gt_model *model, const gt_thread *thread,
+                                        const gotrace_event *event, gt_fault fault);
+
+#endif
