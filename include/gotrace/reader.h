@@ -22,7 +22,7 @@ typedef struct gotrace_reader gotrace_reader;
  *  writer accepts all that it yields. */
 typedef enum gotrace_mode {
     /** Mend what loses no scheduler event: misused regions, missing stacks and strings, clock skew.
-     *  Stop at anything else, and deliver nothing of a generation that is not whole. */
+     *  Stop at anything else. A generation whose end is missing is not delivered. */
     GOTRACE_MODE_LENIENT = 0,
     /** Stop wherever Go's own reader would. */
     GOTRACE_MODE_STRICT = 1,

@@ -1,0 +1,152 @@
+/* What each mode makes of a fault in the input: a failure, or a warning. */
+#include "reader/reader.h"
+
+#include <inttypes.h>
+#include <stdarg.h>
+#include <stdio.h>
+
+/* v2 counts in 64 ns, except on Windows. v1 counts in 64 cycles of a clock taken to be near 2.5 GHz. */
+#define USUAL_V2_FREQUENCY 15625000
+#define USUAL_V1_FREQUENCY 40000000
+
+bool gt_skip_damage(gotrace_reader *reader, const gotrace_error *cause, uint64_t size)
+{
+    if (!gt_is_salvaging(reader) || cause->status == GOTRACE_E_IO) {
+        gt_fail_as(&reader->failure, cause);
+        return false;
+    }
+    reader->generation.lossy = reader->damaged = true;
+    if (size)
+        GT_WARN(&reader->warnings, GOTRACE_WARNING_SKIPPED, 0, cause->offset, "skipped %" PRIu64 " bytes: %s",
+                size, cause->message);
+    else
+        GT_WARN(&reader->warnings, GOTRACE_WARNING_SKIPPED, 0, cause->offset, "%s", cause->message);
+    return true;
+}
+
+bool gt_begin_skipping(gotrace_reader *reader, const gotrace_error *cause)
+{
+    if (!gt_is_salvaging(reader) || cause->status == GOTRACE_E_IO)
+        return gt_skip_damage(reader, cause, 0);
+    gt_fail_as(&reader->postponed, cause);
+    reader->skips = true;
+    gotrace_decoder_resync(reader->decoder);
+    return true;
+}
+
+void gt_end_skipping(gotrace_reader *reader, uint64_t offset)
+{
+    if (reader->skips)
+        gt_skip_damage(reader, &reader->postponed.error, offset - reader->postponed.error.offset);
+    reader->skips = false;
+}
+
+bool gt_refuse_record(gotrace_reader *reader, unsigned type, const char *format, ...)
+{
+    char cause[GT_MESSAGE_SIZE];
+    va_list args;
+    va_start(args, format);
+    (void)vsnprintf(cause, sizeof cause, format, args);
+    va_end(args);
+    if (gt_is_salvaging(reader))
+        GT_WARN(&reader->warnings, GOTRACE_WARNING_DROPPED, type, reader->offset, "dropped %s: %s",
+                gotrace_type_name((gotrace_type)type), cause);
+    else
+        gt_fail(&reader->failure, GOTRACE_E_CORRUPT, reader->offset, "%s", cause);
+    return !gt_has_failed(reader);
+}
+
+bool gt_report_missing_id(gotrace_reader *reader, bool of_stack, uint64_t id, const char *user)
+{
+    const char *what = of_stack ? "stack" : "string";
+    /* Go's v1 parsers read a missing id as empty too. */
+    if (gt_is_strict(reader) && !reader->v1)
+        gt_fail(&reader->failure, GOTRACE_E_CORRUPT, reader->offset,
+                "%s refers to %s %" PRIu64 ", which generation %" PRIu64 " does not define", user, what, id,
+                reader->generation.number);
+    else
+        GT_WARN(&reader->warnings, GOTRACE_WARNING_MISSING_ID, of_stack, reader->offset,
+                "%s refers to %s %" PRIu64 ", which is missing from its table and reads as empty", user, what,
+                id);
+    return !gt_has_failed(reader);
+}
+
+bool gt_report_missing_ids(gotrace_reader *reader, const gotrace_event *event)
+{
+    for (size_t i = 0; i < event->schema->arg_count; i++) {
+        unsigned kind = event->schema->fields[i].kind;
+        bool of_stack = kind == GOTRACE_KIND_STACK_ID;
+        const gt_table *table = of_stack ? &reader->tables.stacks : &reader->tables.strings;
+        if ((of_stack || kind == GOTRACE_KIND_STRING_ID) && !gt_table_find(table, event->args[i]) &&
+            !gt_report_missing_id(reader, of_stack, event->args[i], event->schema->wire_name))
+            return false;
+    }
+    return true;
+}
+
+void gt_report_skew(gotrace_reader *reader, const gt_stream *stream, uint64_t offset, uint64_t ticks)
+{
+    const char *owner = reader->v1 ? "proc" : "thread";
+    uint64_t skew = gt_clock_time(&reader->clock, ticks);
+    if (reader->v1 && gt_is_strict(reader)) {
+        gt_fail(&reader->failure, GOTRACE_E_CORRUPT, offset,
+                "clock skew: an event of proc %" PRId64 " is stamped %" PRIu64
+                " ns before one that precedes it",
+                (int64_t)stream->node.id, skew);
+    } else if (!reader->generation.lossy && !gt_is_strict(reader)) {
+        gt_warning *warning = gt_warning_count(&reader->warnings, GOTRACE_WARNING_CLOCK_SKEW, 0);
+        if (warning->warning.count > 1 && skew <= reader->worst_skew)
+            return;
+        reader->worst_skew = skew;
+        gt_warning_say(warning, offset,
+                       "clock skew: at worst, an event of %s %" PRId64 " is stamped %" PRIu64
+                       ".%03u us before "
+                       "one that precedes it; times were lifted to keep the order",
+                       owner, (int64_t)stream->node.id, skew / 1000, (unsigned)(skew % 1000));
+    }
+}
+
+static gt_explanation frequency_fault(const gotrace_reader *reader)
+{
+    gt_explanation fault;
+    gt_line line = {fault.text, sizeof fault.text, 0};
+    const gt_generation *generation = &reader->generation;
+    if (reader->v1)
+        gt_line_print(&line, "the trace");
+    else
+        gt_line_print(&line, "generation %" PRIu64, generation->number);
+    if (!generation->has_frequency)
+        gt_line_print(&line, " has no clock frequency");
+    else if (generation->frequency == 0)
+        gt_line_print(&line, " gives its clock a frequency of zero");
+    else
+        gt_line_print(&line, " gives its clock a negative frequency, -%" PRIu64, -generation->frequency);
+    return fault;
+}
+
+bool gt_settle_clock(gotrace_reader *reader)
+{
+    const gt_generation *generation = &reader->generation;
+    uint64_t frequency = generation->frequency;
+    if (frequency == 0 || frequency > INT64_MAX) {
+        const char *origin = "as given";
+        uint64_t offset = generation->has_frequency ? generation->frequency_offset : generation->end;
+        if (!(frequency = reader->options.frequency) && !gt_is_salvaging(reader)) {
+            gt_fail(&reader->failure, generation->has_frequency ? GOTRACE_E_CORRUPT : GOTRACE_E_TRUNCATED,
+                    offset, "%s%s", frequency_fault(reader).text,
+                    generation->has_frequency ? "" : ", which comes near its end; was trace.Stop called?");
+            return false;
+        }
+        if (!frequency) {
+            origin = reader->clock.frequency ? "as in the generation before" : "which is assumed";
+            frequency = reader->v1 ? USUAL_V1_FREQUENCY : USUAL_V2_FREQUENCY;
+            frequency = reader->clock.frequency ? reader->clock.frequency : frequency;
+        }
+        GT_WARN(&reader->warnings, GOTRACE_WARNING_FREQUENCY, 0, offset,
+                "%s; times use %" PRIu64 " ticks a second, %s", frequency_fault(reader).text, frequency,
+                origin);
+    }
+    if (frequency != reader->clock.frequency)
+        reader->clock = gt_clock_of(frequency);
+    return true;
+}

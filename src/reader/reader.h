@@ -1,0 +1,267 @@
+/* The reader's state, and how its parts call each other.
+ *
+ * Loading (v2_load.c, v1_index.c) gathers tables and streams. Ordering (v2_order.c, v1_order.c) merges
+ * the streams; v1 events then become v2 ones (v1_upgrade.c). Each goes through the scheduler model into
+ * the queue (deliver.c), or to mend.c if the model refuses it.
+ *
+ * A function that returns bool returns false once the reader has failed. */
+#ifndef GT_READER_H
+#define GT_READER_H
+
+#include <gotrace/reader.h>
+
+#include "common/warnings.h"
+#include "decoder/decoder.h"
+#include "reader/clock.h"
+#include "reader/merge.h"
+#include "reader/tables.h"
+
+/* Ordering pauses at this many events; the rest of the queue is for those that its last step invents. */
+#define GT_QUEUE_FILL 64
+#define GT_QUEUE_SIZE 256
+
+typedef struct {
+    gotrace_event events[GT_QUEUE_SIZE];
+    gotrace_resolved resolved[GT_QUEUE_SIZE];
+    size_t next, count;
+    gt_arena scratch; /* what these events borrow that no table holds */
+} gt_queue;
+
+/* A v2 generation, or all of a v1 trace. */
+typedef struct {
+    uint64_t number;
+    uint64_t end; /* offset */
+    uint64_t frequency, frequency_offset;
+    uint64_t latest_batch; /* ticks */
+    gotrace_event snapshot;
+    bool begun;
+    bool has_frequency, has_snapshot, has_strings, has_end;
+    bool ends_with_strings; /* as the runtime's do */
+    bool lossy;             /* events are known to be missing */
+} gt_generation;
+
+/* The v2 batch whose payload is coming in. */
+typedef struct {
+    gotrace_event header;
+    enum { GT_NO_BATCH, GT_BATCH_AHEAD, GT_BATCH_COMING } state;
+    uint64_t offset; /* of the payload */
+    uint8_t *bytes;
+    size_t size;
+} gt_incoming;
+
+/* Threads, procs and goroutines that the reader makes up. */
+typedef struct {
+    uint64_t ids_used;
+    uint64_t proc_id;
+    gt_thread *helper;    /* has a proc, and runs a goroutine only for the moment */
+    gt_thread *bystander; /* has a proc and a goroutine of its own */
+} gt_stand_ins;
+
+typedef struct gt_v1 gt_v1;
+
+struct gotrace_reader {
+    gt_queue queue;
+    gt_merge merge;
+    gt_model model;
+    gt_tables tables;
+    gt_heap asides; /* CPU samples and experimental batches, which belong to no stream */
+    gt_arena generation_memory;
+    gt_generation generation;
+    gt_clock clock;
+    uint64_t time;  /* of the latest event */
+    uint16_t flags; /* for every event */
+
+    /* The record that is being handled: the cause of whatever is invented. */
+    uint64_t offset;
+    uint64_t ticks;
+    bool repairs; /* what is invented or dropped deserves a warning */
+    bool damaged; /* something was lost, here or earlier */
+    uint64_t worst_skew;
+    gt_stand_ins stand_ins;
+
+    enum { GT_STARTING, GT_LOADING, GT_ORDERING, GT_ENDED } stage;
+    const gt_format *format;
+    uint64_t delivered; /* bytes in finished generations */
+    gt_incoming incoming;
+    gt_v1 *v1;
+    gt_failure postponed; /* the fault that follows the generation at hand, or that salvage met last */
+    bool skips;           /* salvage is looking for the next batch */
+
+    gotrace_reader_options options;
+    gotrace_decoder *decoder;
+    size_t size; /* of this struct and the decoder behind it */
+    gt_memory memory;
+    gt_failure failure;
+    gt_warnings warnings;
+};
+
+/* An event of no stream, with the size of its record. */
+typedef struct {
+    gotrace_event event;
+    uint64_t size;
+} gt_aside;
+
+static inline bool gt_is_strict(const gotrace_reader *reader)
+{
+    return reader->options.mode == GOTRACE_MODE_STRICT;
+}
+
+static inline bool gt_is_salvaging(const gotrace_reader *reader)
+{
+    return reader->options.mode == GOTRACE_MODE_SALVAGE;
+}
+
+static inline bool gt_has_failed(const gotrace_reader *reader)
+{
+    return reader->failure.error.status != GOTRACE_OK;
+}
+
+/* Memory that lasts as long as the generation. */
+static inline void *gt_generation_take(gotrace_reader *reader, uint64_t size)
+{
+    return gt_arena_take(&reader->memory, &reader->generation_memory, size);
+}
+
+static inline void gt_note_frequency(gt_generation *generation, const gotrace_event *record)
+{
+    generation->has_frequency = true;
+    generation->frequency = record->args[0];
+    generation->frequency_offset = record->offset;
+}
+
+/* damage.c: what the mode makes of a fault in the input. */
+
+/* Fails; or, in salvage, warns that `size` bytes are skipped. */
+bool gt_skip_damage(gotrace_reader *reader, const gotrace_error *cause, uint64_t size);
+/* The same for a fault of the decoder, which goes on at the next batch; the skipping ends at `offset`. */
+bool gt_begin_skipping(gotrace_reader *reader, const gotrace_error *cause);
+void gt_end_skipping(gotrace_reader *reader, uint64_t offset);
+/* Fails; or, in salvage, warns that the record at hand is dropped. */
+GT_PRINTF(3, 4) bool gt_refuse_record(gotrace_reader *reader, unsigned type, const char *format, ...);
+/* Fails if strict; otherwise warns. */
+bool gt_report_missing_id(gotrace_reader *reader, bool of_stack, uint64_t id, const char *user);
+bool gt_report_missing_ids(gotrace_reader *reader, const gotrace_event *event);
+/* The record at `offset` is stamped `ticks` before an event that has to precede it. */
+void gt_report_skew(gotrace_reader *reader, const gt_stream *stream, uint64_t offset, uint64_t ticks);
+/* Sets the clock from the generation's frequency, or from what stands in for it. */
+bool gt_settle_clock(gotrace_reader *reader);
+
+/* tables.c */
+
+void gt_tables_init(gt_tables *tables, gt_memory *memory);
+void gt_tables_free(gt_tables *tables, gt_memory *memory);
+bool gt_tables_clear(gotrace_reader *reader);
+/* Takes a String or Stack record, whose bytes must last as long as the tables. */
+bool gt_tables_add(gotrace_reader *reader, const gotrace_event *record);
+/* Resolves the frames, once all strings are in. */
+bool gt_tables_close(gotrace_reader *reader);
+
+/* stream.c */
+
+/* Appends a segment to the stream of a thread or proc. */
+gt_segment *gt_stream_extend(gotrace_reader *reader, uint64_t id, gt_segment segment);
+/* Makes every stream ready. */
+bool gt_streams_open(gotrace_reader *reader);
+bool gt_stream_refill(gotrace_reader *reader, gt_stream *stream);
+uint64_t gt_stream_remaining(const gt_stream *stream);
+
+GT_HOT_INLINE void gt_stream_key_head(const gotrace_reader *reader, gt_stream *stream)
+{
+    stream->key = reader->format->global_sequence ? stream->key + stream->head->args[0] : stream->head->ticks;
+}
+
+/* Moves the current stream past its head. */
+GT_HOT_INLINE bool gt_stream_advance(gotrace_reader *reader, gt_stream *stream)
+{
+    if (GT_UNLIKELY(++stream->head == stream->end) && !gt_stream_refill(reader, stream))
+        return false;
+    if (GT_UNLIKELY(!stream->head))
+        reader->merge.current = NULL;
+    else
+        gt_stream_key_head(reader, stream);
+    return true;
+}
+
+/* The parked stream that has to go next although its head cannot happen, or NULL. `ready` is the stream
+ * that would go otherwise. */
+gt_stream *gt_stream_to_force(gotrace_reader *reader, const gt_stream *ready);
+
+/* deliver.c */
+
+bool gt_begin_generation(gotrace_reader *reader);
+bool gt_begin_ordering(gotrace_reader *reader);
+bool gt_add_aside(gotrace_reader *reader, const gotrace_event *event, uint64_t size);
+bool gt_deliver_aside(gotrace_reader *reader);
+bool gt_end_generation(gotrace_reader *reader);
+/* Copies an event into the queue, and commits it. */
+gt_fault gt_perform(gotrace_reader *reader, gt_thread *thread, const gotrace_event *event,
+                    gt_numbering numbering);
+
+static inline gotrace_event *gt_slot(gotrace_reader *reader)
+{
+    return &reader->queue.events[reader->queue.count];
+}
+
+static inline gotrace_resolved *gt_slot_resolved(gotrace_reader *reader)
+{
+    return &reader->queue.resolved[reader->queue.count];
+}
+
+/* Lets a thread perform the event in the queue's free slot. Unless that is a fault, it is delivered. */
+GT_HOT_INLINE gt_fault gt_commit(gotrace_reader *reader, gt_thread *thread, gt_numbering numbering)
+{
+    gotrace_event *event = gt_slot(reader);
+    event->thread = thread->node.id;
+    event->proc = thread->proc ? thread->proc->node.id : GOTRACE_NONE;
+    event->goroutine = thread->goroutine ? thread->goroutine->node.id : GOTRACE_NONE;
+    gt_fault fault = gt_model_apply(&reader->model, thread, event, numbering);
+    if (GT_UNLIKELY(fault))
+        return fault;
+    uint64_t time = gt_clock_time(&reader->clock, event->ticks);
+    event->time = reader->time = GT_MAX(time, reader->time);
+    event->flags |= reader->flags;
+    reader->queue.count++;
+    return GT_FINE;
+}
+
+/* mend.c */
+
+/* Deals with an event that the model refused, as the mode allows: delivers it after what it needs,
+ * drops it, or fails. */
+bool gt_mend(gotrace_reader *reader, gt_thread *thread, const gotrace_event *event, gt_fault fault);
+/* Supplies what the event needs in any mode, and delivers or drops it. */
+bool gt_force(gotrace_reader *reader, gt_thread *thread, const gotrace_event *event, gt_fault fault);
+
+/* supply.c: invented events that bring a state about. They do nothing once the reader has failed, and
+ * may fall short in states that no runtime reaches. */
+
+void gt_invent_event(gotrace_reader *reader, gt_thread *thread, gotrace_event event);
+/* An event with no text or stack, and up to two arguments after `dt`. */
+void gt_invent(gotrace_reader *reader, gt_thread *thread, gotrace_type type, uint64_t first, uint64_t second);
+uint64_t gt_spare_id(gotrace_reader *reader);
+gt_thread *gt_spare_thread(gotrace_reader *reader);
+gt_thread *gt_supply_helper(gotrace_reader *reader);
+gt_thread *gt_supply_bystander(gotrace_reader *reader);
+void gt_supply_idle_proc(gotrace_reader *reader, uint64_t id);
+void gt_supply_held_proc(gotrace_reader *reader, gt_thread *thread, uint64_t id);
+void gt_supply_any_proc(gotrace_reader *reader, gt_thread *thread);
+/* Takes its goroutine off a thread. */
+void gt_supply_free_thread(gotrace_reader *reader, gt_thread *thread);
+/* `thread` matters for the statuses in which one holds the goroutine. GT_GOROUTINE_GONE ends it. */
+void gt_supply_goroutine(gotrace_reader *reader, uint64_t id, unsigned status, gt_thread *thread);
+
+/* v2_load.c and v2_order.c */
+
+/* GOTRACE_OK once a generation is ready to be ordered. */
+gotrace_status gt_v2_load(gotrace_reader *reader);
+bool gt_v2_order(gotrace_reader *reader);
+/* Wakes the streams that a delivered event lets go on. */
+bool gt_v2_wake(gotrace_reader *reader, const gotrace_event *event);
+
+/* v1_index.c and v1_order.c */
+
+gotrace_status gt_v1_index(gotrace_reader *reader);
+bool gt_v1_order(gotrace_reader *reader);
+void gt_v1_free(gotrace_reader *reader);
+
+#endif

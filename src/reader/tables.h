@@ -1,0 +1,77 @@
+/* The strings and stacks that ids stand for: of one v2 generation, or of a whole v1 trace. */
+#ifndef GT_TABLES_H
+#define GT_TABLES_H
+
+#include "common/map.h"
+#include "versions/versions.h"
+
+#include <gotrace/event.h>
+
+/* The runtime counts ids from 1, so nearly all fit an array that is a few times their number. */
+typedef struct {
+    gt_vector small; /* of pointers, by id */
+    gt_map large;
+    size_t count;
+} gt_table;
+
+typedef struct {
+    gotrace_text text;
+    uint64_t hash; /* 0 until a frame needs it */
+} gt_string;
+
+typedef struct gt_stack {
+    gotrace_stack stack;
+    struct gt_stack *next;
+    uint64_t offset;
+    /* The record, until its frames are resolved. */
+    const gotrace_schema *schema;
+    const uint8_t *data;
+    uint32_t data_size;
+} gt_stack;
+
+typedef struct {
+    gt_table strings, stacks;
+    gt_stack *first_stack, *last_stack;
+    gt_string no_string;
+    gt_stack no_stack;
+    gt_references references[GT_V2_ROW_COUNT]; /* by type */
+} gt_tables;
+
+void *gt_table_find_large(const gt_table *table, uint64_t id);
+
+static inline void *gt_table_find(const gt_table *table, uint64_t id)
+{
+    void *const *small = table->small.data;
+    void *entry = id < table->small.size / sizeof *small ? small[id] : NULL;
+    return GT_LIKELY(entry) ? entry : gt_table_find_large(table, id);
+}
+
+/* Fills in the texts and stacks of an event of the latest format, if it has any. Returns false if an id
+ * is missing; that one reads as empty. */
+GT_HOT_INLINE bool gt_tables_resolve(const gt_tables *tables, gotrace_event *event,
+                                     gotrace_resolved *resolved)
+{
+    gt_references references = tables->references[event->type];
+    if (!references.texts[0] && !references.stacks[0])
+        return true;
+    bool complete = true;
+    *resolved = (gotrace_resolved){0};
+    event->resolved = resolved;
+    for (size_t slot = 0; slot < 2 && references.texts[slot]; slot++) {
+        const gt_string *string = gt_table_find(&tables->strings, event->args[references.texts[slot]]);
+        if (GT_LIKELY(string))
+            resolved->texts[slot] = string->text;
+        else
+            complete = false;
+    }
+    for (size_t slot = 0; slot < 2 && references.stacks[slot]; slot++) {
+        const gt_stack *stack = gt_table_find(&tables->stacks, event->args[references.stacks[slot]]);
+        if (GT_LIKELY(stack))
+            resolved->stacks[slot] = stack->stack;
+        else
+            complete = false;
+    }
+    return complete;
+}
+
+#endif
