@@ -41,12 +41,12 @@ typedef struct {
 typedef struct {
     const gotrace_schema *old; /* NULL until one has been met */
     const gt_row *row;         /* NULL if there is no such way */
-    /* For each argument, the index of the old one; or past those, that of 0 or of the implied number. */
+    /* Each argument is an old one under a mask, or a constant, which takes no branch to tell. */
+    uint64_t masks[GOTRACE_MAX_ARGS];
     uint8_t sources[GOTRACE_MAX_ARGS];
+    uint8_t constants[GOTRACE_MAX_ARGS];
     bool lossy;
 } gt_plain_upgrade;
-
-enum { GT_FROM_ZERO = GOTRACE_MAX_ARGS, GT_FROM_IMPLIED };
 
 /* The ids of a v1 trace's Strings: all the small ones, which is what runtimes write, and recent large ones.
  */

@@ -78,13 +78,10 @@ GT_NOINLINE static gotrace_status emit_foreign(gotrace_encoder *encoder, const g
         *plan = gt_upgrade_plan(old, encoder->format);
     if (!plan->row)
         return gt_emit_carefully(encoder, event);
-    uint64_t sources[GT_FROM_IMPLIED + 1];
     uint64_t args[GOTRACE_MAX_ARGS];
-    memcpy(sources, event->args, sizeof event->args);
-    sources[GT_FROM_ZERO] = 0;
-    sources[GT_FROM_IMPLIED] = old->implied_number;
+#pragma GCC unroll 6
     for (size_t i = 0; i < GOTRACE_MAX_ARGS; i++)
-        args[i] = sources[plan->sources[i]];
+        args[i] = (event->args[plan->sources[i]] & plan->masks[i]) | plan->constants[i];
     if (!put_plain(encoder, &encoder->plain[plan->row->schema.wire_type], args, event))
         return gt_emit_carefully(encoder, event);
     return plan->lossy ? GOTRACE_LOSSY : GOTRACE_OK;

@@ -75,14 +75,17 @@ gt_plain_upgrade gt_upgrade_plan(const gt_row *old, const gt_format *format)
         old->schema.first_version > format->format.version || !gt_draft_upgrade(&blank, format) ||
         blank.row->implied_text_count > 1)
         return plan;
-    memset(plan.sources, GT_FROM_ZERO, sizeof plan.sources);
-    for (uint8_t i = 0; i < old->schema.field_count; i++) {
+    for (size_t i = 0; i < GOTRACE_MAX_ARGS; i++)
+        plan.constants[i] = (uint8_t)blank.args[i];
+    for (uint8_t i = 0; i < old->schema.arg_count; i++) {
         const gotrace_schema_field *field = &old->schema.fields[i];
         int place = gt_row_find(blank.row, (gotrace_field)field->field);
         if (place < 0 && field->kind == GOTRACE_KIND_STRING_ID)
             return plan; /* whether a text is lost depends on the id */
-        if (place >= 0 && place < blank.row->schema.arg_count)
-            plan.sources[place] = i < old->schema.arg_count ? i : GT_FROM_IMPLIED;
+        if (place >= 0 && place < blank.row->schema.arg_count) {
+            plan.sources[place] = i;
+            plan.masks[place] = UINT64_MAX;
+        }
     }
     plan.row = blank.row;
     plan.lossy = blank.lossy;

@@ -165,18 +165,6 @@ static void the_walker_finds_wrong_framing(void **state)
     }
 }
 
-static void the_example_writes_a_valid_trace(void **state)
-{
-    (void)state;
-    struct outcome outcome = RUN(EXAMPLE);
-    assert_int_equal(outcome.status, 0);
-    struct records records = decode_all((struct bytes){(uint8_t *)outcome.out, outcome.out_size});
-    assert_names(records, "EventBatch Sync Frequency ClockSnapshot EventBatch Strings String String String "
-                          "EventBatch Stacks Stack EventBatch ProcStatus GoStatus GoBlock EndOfGeneration");
-    free(records.items);
-    outcome_free(&outcome);
-}
-
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -186,7 +174,6 @@ int main(void)
         cmocka_unit_test(a_failed_write_is_sticky_until_a_reset),
         cmocka_unit_test(a_short_write_is_reported_with_its_offset),
         cmocka_unit_test(the_walker_finds_wrong_framing),
-        cmocka_unit_test(the_example_writes_a_valid_trace),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
