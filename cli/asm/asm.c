@@ -53,9 +53,9 @@ const struct command asm_command = {
         },
     .examples =
         (const struct example[]){
-            {"gotrace asm case.txt -o case.trace", "write a trace by hand"},
+            {"gotrace asm case.txt -o case.trace", "Write a trace by hand."},
             {"gotrace disasm a.trace | grep -v ^HeapAlloc | gotrace asm - -o b.trace",
-             "edit a trace as text"},
+             "Edit a trace as text."},
             {0},
         },
     .run = run,

@@ -113,13 +113,29 @@ static bool read_argument(struct scanner *scanner, const char *owner, const char
     return scanner_take_number(scanner, value);
 }
 
-static bool read_arguments(struct scanner *scanner, gotrace_event *event)
+/* A record may have a second form with fewer arguments, as GCSweepDone has in 1.9. */
+static const gotrace_schema *shorter_form(const struct assembler *self, const gotrace_schema *schema,
+                                          size_t count)
+{
+    for (const gotrace_schema *const *other = self->schemas; *other; other++)
+        if ((*other)->wire_type == schema->wire_type && (*other)->arg_count == count)
+            return *other;
+    return NULL;
+}
+
+static bool read_arguments(struct assembler *self, gotrace_event *event)
 {
     const gotrace_schema *schema = event->schema;
     for (size_t i = 0; i < schema->arg_count; i++) {
         const gotrace_schema_field *field = &schema->fields[i];
-        bool is_left_out = field->field == GOTRACE_FIELD_SIZE && !scanner_skip_space(scanner);
-        if (!is_left_out && !read_argument(scanner, schema->wire_name, field->wire_name, &event->args[i]))
+        bool has_ended = !scanner_skip_space(&self->scanner);
+        if (has_ended && field->field == GOTRACE_FIELD_SIZE)
+            break;
+        if (has_ended && shorter_form(self, schema, i)) {
+            event->schema = shorter_form(self, schema, i);
+            break;
+        }
+        if (!read_argument(&self->scanner, schema->wire_name, field->wire_name, &event->args[i]))
             return false;
     }
     return true;
@@ -180,7 +196,7 @@ static bool read_record(struct assembler *self, gotrace_event *event)
     if (!schema)
         return false;
     *event = (gotrace_event){.schema = schema, .type = schema->type};
-    if (!read_arguments(&self->scanner, event))
+    if (!read_arguments(self, event))
         return false;
     if (schema->type == GOTRACE_EV_STACK)
         return read_stack(self, event);

@@ -258,6 +258,8 @@ gotrace_status gotrace_event_build(gotrace_builder *builder, unsigned version, g
     fit best = {0};
     size_t position = 0;
     for (const gt_row *row; (row = next_row_of(format, type, &position));) {
+        if (chosen && chosen->schema.wire_type == row->schema.wire_type)
+            continue; /* a second form of one record, which no release writes */
         fit tried = fill(builder, format, row, type, values);
         if (!chosen || tried.cost < best.cost) {
             chosen = row;

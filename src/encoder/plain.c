@@ -13,7 +13,8 @@ void gt_plain_prepare(gotrace_encoder *encoder)
     size_t position = 0;
     for (const gt_row *row; (row = gt_format_next_row(encoder->format, &position));) {
         bool region = row->layout == GT_LAYOUT_REGION;
-        if ((row->layout != GT_LAYOUT_TIMED && !region) || row->section == GT_SECTION_SYNC)
+        if ((row->layout != GT_LAYOUT_TIMED && !region) || row->section == GT_SECTION_SYNC ||
+            encoder->plain[row->schema.wire_type].schema)
             continue;
         uint8_t first_byte = gt_row_first_byte(encoder->format, row);
         encoder->plain[row->schema.wire_type] = (gt_plain_record){

@@ -66,6 +66,14 @@ static void the_ways_that_people_type_it_agree(void **state)
         assert_assembles_to(texts[i], (struct bytes){expected, sizeof expected - 1});
 }
 
+static void both_forms_of_a_record_are_kept(void **state)
+{
+    (void)state;
+    uint8_t expected[] = "go 1.9 trace\0\0\0\0\x0c\1\x8c\2\3\4";
+    assert_assembles_to("Trace Go1.9\nGCSweepDone dt=1\nGCSweepDone dt=2 swept_value=3 reclaimed_value=4",
+                        (struct bytes){expected, sizeof expected - 1});
+}
+
 static void texts_are_go_literals(void **state)
 {
     (void)state;
@@ -208,6 +216,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(disasm_then_asm_gives_every_trace_back),
         cmocka_unit_test(the_ways_that_people_type_it_agree),
+        cmocka_unit_test(both_forms_of_a_record_are_kept),
         cmocka_unit_test(texts_are_go_literals),
         cmocka_unit_test(errors_give_line_column_and_cause),
         cmocka_unit_test(an_endless_line_is_refused),

@@ -42,6 +42,8 @@ static void the_fields_choose_the_v1_record(void **state)
     ASSERT_BUILDS("GoStop", 21, GOTRACE_EV_GO_BLOCK, GOTRACE_TEXT(REASON, "forever"));
     ASSERT_BUILDS("GoPreempt", 5, GOTRACE_EV_GO_STOP, GOTRACE_TEXT(REASON, "preempted"));
     ASSERT_BUILDS("GoInSyscall", 7, GOTRACE_EV_GO_STATUS, GOTRACE_NUMBER(STATUS, GOTRACE_GOROUTINE_SYSCALL));
+    ASSERT_BUILDS("GCSweepDone", 9, GOTRACE_EV_GC_SWEEP_END);
+    assert_int_equal(number_of(&b.event, GOTRACE_FIELD_SWEPT), 0);
     ASSERT_BUILDS("UserRegion", 11, GOTRACE_EV_USER_REGION_END);
     assert_int_equal(b.event.type, GOTRACE_EV_USER_REGION_END);
     assert_int_equal(number_of(&b.event, GOTRACE_FIELD_MODE), 1);
