@@ -122,7 +122,8 @@ static void print_verdict(struct text *out, const struct reading *reading)
         text_format(out, ": %s%s\n", status == GOTRACE_OK ? "damaged" : gotrace_status_name(status),
                     reading->total > 0 ? "; up to the fault:" : "");
     else if (warnings > 0)
-        text_format(out, ": readable, with %s warning%s\n", show_count(warnings).text, plural(warnings));
+        text_format(out, ": readable, with %s warning%s; 'gotrace repair' mends it for Go's tools\n",
+                    show_count(warnings).text, plural(warnings));
     else
         text_string(out, ": ok\n");
 }

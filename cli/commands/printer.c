@@ -12,6 +12,9 @@ struct label {
     uint8_t size;
 };
 
+/* Enough for a line up to its first field. */
+#define HEAD_ROOM 256
+
 struct printer {
     struct text *out;
     enum print_style style;
@@ -20,10 +23,15 @@ struct printer {
     struct label fields[UINT8_MAX + 1];
 };
 
-static void put_label(struct text *out, const struct label *label)
+static char *put_label(char *at, const struct label *label)
 {
-    memcpy(text_reserve(out, sizeof *label), label, sizeof *label);
-    out->size += label->size;
+    memcpy(at, label, sizeof *label);
+    return at + label->size;
+}
+
+static void print_label(struct text *out, const struct label *label)
+{
+    text_commit(out, put_label(text_reserve(out, sizeof *label), label));
 }
 
 static void make_label(struct label *label, const char *before, const char *name, const char *after)
@@ -66,24 +74,22 @@ static void render_json_stack(struct text *text, const gotrace_stack *stack)
     text_char(text, ']');
 }
 
-static inline void print_json_actor(struct text *out, char key, uint64_t id)
+static inline char *put_json_actor(char *at, char key, uint64_t id)
 {
-    if (id == GOTRACE_NONE)
-        return;
     const char bytes[] = {',', '"', key, '"', ':'};
-    text_bytes(out, bytes, sizeof bytes);
-    text_number(out, id);
+    memcpy(at, bytes, sizeof bytes);
+    return id == GOTRACE_NONE ? at : put_number(at + sizeof bytes, id);
 }
 
 static void print_json(struct printer *printer, const gotrace_event *event, uint64_t time)
 {
+    static const struct label opening = {"{\"time\":", 8};
     struct text *out = printer->out;
-    text_string(out, "{\"time\":");
-    text_number(out, time);
-    put_label(out, &printer->types[event->type]);
-    print_json_actor(out, 'm', event->thread);
-    print_json_actor(out, 'p', event->proc);
-    print_json_actor(out, 'g', event->goroutine);
+    char *at = put_number(put_label(text_reserve(out, HEAD_ROOM), &opening), time);
+    at = put_label(at, &printer->types[event->type]);
+    at = put_json_actor(at, 'm', event->thread);
+    at = put_json_actor(at, 'p', event->proc);
+    text_commit(out, put_json_actor(at, 'g', event->goroutine));
     for (size_t i = 0; i < event->schema->field_count; i++) {
         const gotrace_schema_field *field = &event->schema->fields[i];
         const struct label *key = &printer->fields[field->field];
@@ -91,13 +97,13 @@ static void print_json(struct printer *printer, const gotrace_event *event, uint
         if (field->kind == GOTRACE_KIND_NUMBER) {
             if (field->field == GOTRACE_FIELD_DT || event->args[i] == GOTRACE_NONE)
                 continue;
-            put_label(out, key);
+            print_label(out, key);
             text_number(out, event->args[i]);
         } else if (stack) {
-            put_label(out, key);
+            print_label(out, key);
             stack_cache_print(&printer->stacks, out, stack);
         } else if (field->kind != GOTRACE_KIND_STACK_ID) {
-            put_label(out, key);
+            print_label(out, key);
             text_json(out, text_of(event, field));
         }
     }
@@ -126,26 +132,26 @@ static void render_stack_lines(struct text *text, const gotrace_stack *stack)
     }
 }
 
-static void print_seconds(struct text *out, uint64_t time)
+static char *put_seconds(char *at, uint64_t time)
 {
-    enum { BILLION = 1000000000, DECIMALS = 9, WHOLE_WIDTH = 3 };
+    enum { BILLION = 1000000000, WIDTH = 3 };
     uint64_t seconds = time / BILLION;
-    text_spaces(out, WHOLE_WIDTH - 1U - (seconds >= 10) - (seconds >= 100));
-    text_number(out, seconds);
-    text_number(out,
-                BILLION + time % BILLION); /* The leading 1 keeps the zeros, and makes way for the point. */
-    out->data[out->size - DECIMALS - 1] = '.';
+    memset(at, ' ', WIDTH);
+    char *point = put_number(at + WIDTH - 1 - (seconds >= 10) - (seconds >= 100), seconds);
+    at = put_number(point, BILLION + time % BILLION); /* The 1 keeps the zeros after it. */
+    *point = '.';
+    *at = ' ';
+    return at + 1;
 }
 
-static void print_column(struct text *out, char key, uint64_t id, size_t width)
+static inline char *put_column(char *at, char key, uint64_t id, size_t width)
 {
-    (void)text_reserve(out, 32); /* So that no flush comes between here and the measuring. */
-    size_t start = out->size;
+    enum { WIDEST = 16 };
     const char bytes[] = {' ', key, '=', '-'};
-    text_bytes(out, bytes, sizeof bytes - (id != GOTRACE_NONE));
-    if (id != GOTRACE_NONE)
-        text_number(out, id);
-    text_spaces(out, width - MIN(width, out->size - start));
+    memcpy(at, bytes, sizeof bytes);
+    char *end = id == GOTRACE_NONE ? at + sizeof bytes : put_number(at + sizeof bytes - 1, id);
+    memset(end, ' ', WIDEST);
+    return MAX(end, at + width);
 }
 
 static void print_value(struct text *out, const gotrace_event *event, size_t index)
@@ -183,13 +189,12 @@ static void print_line(struct printer *printer, const gotrace_event *event, uint
 {
     enum { TYPE_WIDTH = 21 };
     struct text *out = printer->out;
-    print_seconds(out, time);
-    text_char(out, ' ');
-    print_column(out, 'm', event->thread, 10);
-    print_column(out, 'p', event->proc, 6);
-    print_column(out, 'g', event->goroutine, 10);
     const struct label *type = &printer->types[event->type];
-    put_label(out, type);
+    char *at = put_seconds(text_reserve(out, HEAD_ROOM), time);
+    at = put_column(at, 'm', event->thread, 10);
+    at = put_column(at, 'p', event->proc, 6);
+    at = put_column(at, 'g', event->goroutine, 10);
+    text_commit(out, put_label(at, type));
     size_t padding = TYPE_WIDTH - MIN(TYPE_WIDTH, type->size);
     for (size_t i = 0; i < event->schema->field_count; i++) {
         const gotrace_schema_field *field = &event->schema->fields[i];
@@ -198,7 +203,7 @@ static void print_line(struct printer *printer, const gotrace_event *event, uint
             continue;
         text_spaces(out, padding);
         padding = 0;
-        put_label(out, &printer->fields[field->field]);
+        print_label(out, &printer->fields[field->field]);
         print_value(out, event, i);
     }
     if (event->flags & GOTRACE_INVENTED) {

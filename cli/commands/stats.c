@@ -6,54 +6,71 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
-struct tally {
-    uint64_t count;
-    uint64_t bytes;
-};
-
 struct stats {
-    struct tally types[GOTRACE_TYPE_LIMIT];
-    uint64_t before_first; /* One less than the least ticks, so that an unknown 0 wraps to the greatest. */
+    uint64_t counts[GOTRACE_TYPE_LIMIT];
+    uint64_t sizes[GOTRACE_TYPE_LIMIT];
+    uint64_t first; /* In ticks. */
     uint64_t last;
     uint64_t frequency;
     uint64_t bytes;
 };
 
 struct row {
-    struct tally tally;
+    uint64_t count;
+    uint64_t bytes;
     gotrace_type type;
 };
 
-/* `end` is the offset after the last event. Going backwards, each event's end is already at hand. */
+/* The tables' batches are left out of the duration, since they are stamped after the trace has ended. */
+static bool is_framing(const gotrace_event *event)
+{
+    return event->type <= GOTRACE_EV_FREQUENCY || event->type == GOTRACE_EV_EXPERIMENTAL_BATCH ||
+           !(event->flags & GOTRACE_KNOWS_TICKS);
+}
+
+static void note_clock(struct stats *stats, const gotrace_event *event)
+{
+    if (event->type == GOTRACE_EV_FREQUENCY) {
+        (void)gotrace_event_number(event, GOTRACE_FIELD_FREQUENCY, &stats->frequency);
+    } else if (!is_framing(event)) {
+        stats->first = MIN(stats->first, event->ticks);
+        stats->last = MAX(stats->last, event->ticks);
+    }
+}
+
+static uint64_t count_clock_changes(const struct stats *stats)
+{
+    return stats->counts[GOTRACE_EV_EVENT_BATCH] + stats->counts[GOTRACE_EV_FREQUENCY];
+}
+
+/* `end` is the offset after the last event. */
 static void count_events(struct stats *stats, const gotrace_event *events, size_t count, uint64_t end)
 {
-    uint64_t before_first = stats->before_first;
-    uint64_t last = stats->last;
+    uint64_t clock_changes = count_clock_changes(stats);
     stats->bytes = end;
-    for (const gotrace_event *event = events + count; event != events;) {
-        event--;
-        size_t type = event->type;
-        uint64_t start = event->offset;
-        uint64_t ticks = event->ticks;
-        stats->types[type].count++;
-        stats->types[type].bytes += end - start;
+    for (size_t i = count; i-- > 0;) { /* Backwards, each event's end is already at hand. */
+        size_t type = events[i].type;
+        uint64_t start = events[i].offset;
+        stats->counts[type]++;
+        stats->sizes[type] += end - start;
         end = start;
-        if (type > GOTRACE_EV_FREQUENCY) { /* The tables' batches are stamped after the trace has ended. */
-            before_first = MIN(before_first, ticks - 1);
-            last = MAX(last, ticks);
-        } else if (type == GOTRACE_EV_FREQUENCY) {
-            (void)gotrace_event_number(event, GOTRACE_FIELD_FREQUENCY, &stats->frequency);
-        }
     }
-    stats->before_first = before_first;
-    stats->last = last;
+    /* Time rises within a batch, so most runs of events are spanned by their ends. */
+    if (clock_changes == count_clock_changes(stats) && !is_framing(events) &&
+        !is_framing(&events[count - 1])) {
+        note_clock(stats, events);
+        note_clock(stats, &events[count - 1]);
+        return;
+    }
+    for (size_t i = 0; i < count; i++)
+        note_clock(stats, &events[i]);
 }
 
 static bool find_duration(const struct stats *stats, uint64_t *nanoseconds)
 {
     if (stats->frequency == 0 || stats->frequency > INT64_MAX)
         return false;
-    uint64_t ticks = stats->last > stats->before_first ? stats->last - stats->before_first - 1 : 0;
+    uint64_t ticks = stats->last - MIN(stats->first, stats->last);
     double duration = (double)ticks * (1e9 / (double)stats->frequency);
     *nanoseconds = duration < 0x1p64 ? (uint64_t)duration : UINT64_MAX;
     return true;
@@ -63,8 +80,8 @@ static int by_falling_bytes(const void *left, const void *right)
 {
     const struct row *a = left;
     const struct row *b = right;
-    if (a->tally.bytes != b->tally.bytes)
-        return a->tally.bytes < b->tally.bytes ? 1 : -1;
+    if (a->bytes != b->bytes)
+        return a->bytes < b->bytes ? 1 : -1;
     return (int)a->type - (int)b->type;
 }
 
@@ -72,8 +89,8 @@ static size_t sort_rows(const struct stats *stats, struct row rows[GOTRACE_TYPE_
 {
     size_t count = 0;
     for (size_t type = 0; type < GOTRACE_TYPE_LIMIT; type++)
-        if (stats->types[type].count > 0)
-            rows[count++] = (struct row){stats->types[type], (gotrace_type)type};
+        if (stats->counts[type] > 0)
+            rows[count++] = (struct row){stats->counts[type], stats->sizes[type], (gotrace_type)type};
     qsort(rows, count, sizeof *rows, by_falling_bytes);
     return count;
 }
@@ -93,10 +110,10 @@ static void print_table(struct text *out, const struct decoding *decoding, const
     struct row rows[GOTRACE_TYPE_LIMIT];
     text_format(out, "%-20s %13s %6s %14s %6s\n", "type", "count", "%", "bytes", "%");
     for (size_t i = 0, count = sort_rows(stats, rows); i < count; i++) {
-        struct tally tally = rows[i].tally;
-        text_format(out, "%-20s %13s %6.1f %14s %6.1f\n", gotrace_type_name(rows[i].type),
-                    show_count(tally.count).text, 100 * (double)tally.count / (double)decoding->total,
-                    show_count(tally.bytes).text, 100 * (double)tally.bytes / (double)stats->bytes);
+        struct row row = rows[i];
+        text_format(out, "%-20s %13s %6.1f %14s %6.1f\n", gotrace_type_name(row.type),
+                    show_count(row.count).text, 100 * (double)row.count / (double)decoding->total,
+                    show_count(row.bytes).text, 100 * (double)row.bytes / (double)stats->bytes);
     }
 }
 
@@ -115,7 +132,7 @@ static void print_json(struct text *out, const struct decoding *decoding, const 
     struct row rows[GOTRACE_TYPE_LIMIT];
     for (size_t i = 0, count = sort_rows(stats, rows); i < count; i++)
         text_format(out, "%s\"%s\":{\"count\":%" PRIu64 ",\"bytes\":%" PRIu64 "}", i ? "," : "",
-                    gotrace_type_name(rows[i].type), rows[i].tally.count, rows[i].tally.bytes);
+                    gotrace_type_name(rows[i].type), rows[i].count, rows[i].bytes);
     text_string(out, "}}\n");
 }
 
@@ -127,7 +144,7 @@ static int run(const struct call *call)
         return EXIT_FAILED;
     if (!decoding_open(&decoding, call->operand))
         return text_close(&out, EXIT_FAILED);
-    struct stats stats = {.before_first = UINT64_MAX};
+    struct stats stats = {.first = UINT64_MAX};
     while (decoding_fill(&decoding))
         count_events(&stats, decoding.events, decoding.count, gotrace_decoder_offset(decoding.decoder));
     if (decoding.total > 0)

@@ -45,21 +45,29 @@ void text_make_room(struct text *text, size_t size)
     text->capacity = 2 * half;
 }
 
-void text_number(struct text *text, uint64_t number)
+/* clang-format off */
+#define TEN(p)     p "0", p "1", p "2", p "3", p "4", p "5", p "6", p "7", p "8", p "9"
+#define HUNDRED(p) TEN(p "0"), TEN(p "1"), TEN(p "2"), TEN(p "3"), TEN(p "4"), \
+                   TEN(p "5"), TEN(p "6"), TEN(p "7"), TEN(p "8"), TEN(p "9")
+
+/* "000" to "999", with room to copy four bytes from any digit. */
+static const char triples[1000][8] = {
+    HUNDRED("0"), HUNDRED("1"), HUNDRED("2"), HUNDRED("3"), HUNDRED("4"),
+    HUNDRED("5"), HUNDRED("6"), HUNDRED("7"), HUNDRED("8"), HUNDRED("9"),
+};
+/* clang-format on */
+
+char *put_number(char *at, uint64_t number)
 {
-    static const char pairs[] = "00010203040506070809101112131415161718192021222324252627282930313233"
-                                "34353637383940414243444546474849505152535455565758596061626364656667"
-                                "6869707172737475767778798081828384858687888990919293949596979899";
-    enum { MOST_DIGITS = 20 };
-    size_t length = 1;
-    for (uint64_t bound = 10; length < MOST_DIGITS && number >= bound; bound *= 10)
-        length++;
-    char *end = text_reserve(text, MOST_DIGITS) + length;
-    text->size += length;
-    for (; number >= 10; number /= 100, length -= 2)
-        memcpy(end -= 2, &pairs[number % 100 * 2], 2);
-    if (length > 0)
-        end[-1] = (char)('0' + number);
+    size_t groups[6];
+    size_t count = 0;
+    for (; number >= 1000; number /= 1000)
+        groups[count++] = (size_t)(number % 1000);
+    size_t zeros = (size_t)(number < 10) + (number < 100);
+    memcpy(at, triples[number] + zeros, 4);
+    for (at += 3 - zeros; count > 0; at += 3)
+        memcpy(at, triples[groups[--count]], 4);
+    return at;
 }
 
 void text_vformat(struct text *text, const char *format, va_list args)

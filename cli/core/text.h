@@ -29,12 +29,18 @@ void text_free(struct text *text);
 
 void text_make_room(struct text *text, size_t size);
 
-/* Where the next `size` bytes may go. Add to `text->size` as many as were used. */
+/* Where the next `size` bytes may go. text_commit keeps those that were used. */
 static inline char *text_reserve(struct text *text, size_t size)
 {
     if (text->capacity - text->size <= size)
         text_make_room(text, size);
     return text->data + text->size;
+}
+
+/* Take the reserved bytes up to `end` into the text. */
+static inline void text_commit(struct text *text, const char *end)
+{
+    text->size = (size_t)(end - text->data);
 }
 
 static inline void text_bytes(struct text *text, const char *bytes, size_t size)
@@ -72,7 +78,15 @@ static inline const char *text_terminated(struct text *text)
     return text->data;
 }
 
-void text_number(struct text *text, uint64_t number);
+/* Write a number in decimal, and return its end. All of NUMBER_ROOM may be overwritten. */
+#define NUMBER_ROOM 24
+char *put_number(char *at, uint64_t number);
+
+static inline void text_number(struct text *text, uint64_t number)
+{
+    text_commit(text, put_number(text_reserve(text, NUMBER_ROOM), number));
+}
+
 void text_format(struct text *text, const char *format, ...) PRINTF_LIKE(2, 3);
 void text_vformat(struct text *text, const char *format, va_list args) PRINTF_LIKE(2, 0);
 
