@@ -6,9 +6,9 @@
 static void twelve_formats_cover_every_release(void **state)
 {
     (void)state;
-    /* The last column counts the wire types that Go's readers accept. */
+    /* The last column counts the wire types that Go's readers accept, and in 1.9 a second GCSweepDone. */
     static const unsigned want[][5] = {
-        {5, 1, 5, 6, 36},    {7, 1, 7, 7, 40},    {8, 1, 8, 8, 42},    {9, 1, 9, 9, 44},
+        {5, 1, 5, 6, 36},    {7, 1, 7, 7, 40},    {8, 1, 8, 8, 42},    {9, 1, 9, 9, 45},
         {10, 1, 10, 10, 44}, {11, 1, 11, 18, 48}, {19, 1, 19, 20, 49}, {21, 1, 21, 21, 49},
         {22, 2, 22, 22, 44}, {23, 2, 23, 24, 58}, {25, 2, 25, 25, 60}, {26, 2, 26, 26, 61},
     };
@@ -51,11 +51,12 @@ static void every_schema_is_consistent(void **state)
     const gotrace_format *format;
     const gotrace_schema *schema;
     for (size_t i = 0; (format = gotrace_format_at(i)); i++) {
-        bool taken[256] = {false};
+        bool taken[256][2] = {{false}};
         for (size_t k = 0; (schema = gotrace_format_schema_at(format, k)); k++) {
             gotrace_type type = (gotrace_type)schema->type;
-            assert_false(taken[schema->wire_type]);
-            taken[schema->wire_type] = true;
+            bool *slot = &taken[schema->wire_type][format->version == 9 && schema->arg_count == 1];
+            assert_false(*slot);
+            *slot = true;
             assert_in_range(type, 1, GOTRACE_TYPE_LIMIT - 1);
             assert_in_range(schema->first_version, gotrace_type_first_format(type)->version, format->version);
             assert_int_equal(gotrace_format_schema(format, type)->type, type);

@@ -33,6 +33,8 @@ static const struct verdict {
     {"v1 type 50", LITERAL(HEADER(21) V1_BATCH "\x32\x00"), GOTRACE_E_CORRUPT, 1, 19, "0x32"},
     {"a task before 1.11", LITERAL(HEADER(10) V1_BATCH "\xae\x01\x01\x01"), GOTRACE_E_CORRUPT, 1, 19, "1.10"},
     {"a task in 1.11", LITERAL(HEADER(11) V1_BATCH "\xae\x01\x01\x01"), GOTRACE_END, 2, 23, ""},
+    {"both sweep ends of 1.9", LITERAL("go 1.9 trace\0\0\0\0" V1_BATCH "\x0c\x01\x8c\x01\x02\x03"), GOTRACE_END, 3, 25, ""},
+    {"the old sweep end in 1.10", LITERAL(HEADER(10) V1_BATCH "\x0c\x01"), GOTRACE_E_CORRUPT, 1, 19, "GCSweepDone"},
     {"a string in 1.5", LITERAL(HEADER_5 "\x25\x01\x01" "a"), GOTRACE_E_CORRUPT, 0, 16, "1.5"},
     {"too many arguments", LITERAL(HEADER(21) V1_BATCH "\x46\x01\x01"), GOTRACE_E_CORRUPT, 1, 19, "ProcStop"},
     {"too few arguments", LITERAL(HEADER(21) V1_BATCH "\x05\x01"), GOTRACE_E_CORRUPT, 1, 19, "ProcStart"},
