@@ -39,6 +39,19 @@ bool gt_memory_init(gt_memory *memory, const gotrace_allocator *allocator, uint6
     return memory->allocator.allocate && memory->allocator.release;
 }
 
+void *gt_memory_begin(gt_memory *memory, const gotrace_allocator *allocator, uint64_t limit, uint64_t size,
+                      gotrace_status *status)
+{
+    gt_failure failure = {.error.status = GOTRACE_E_MISUSE};
+    const uint64_t offset = 0;
+    void *owner =
+        gt_memory_init(memory, allocator, limit, &failure, &offset) ? gt_allocate(memory, size) : NULL;
+    *status = owner ? GOTRACE_OK : failure.error.status;
+    memory->failure = NULL;
+    memory->offset = NULL;
+    return owner;
+}
+
 void *gt_allocate(gt_memory *memory, uint64_t size)
 {
     if (size > memory->limit - memory->used) {

@@ -17,6 +17,10 @@ typedef struct {
 /* A NULL allocator and a zero limit are the defaults. Returns false if the allocator is incomplete. */
 bool gt_memory_init(gt_memory *memory, const gotrace_allocator *allocator, uint64_t limit,
                     gt_failure *failure, const uint64_t *offset);
+/* The same, for an object that will hold its own gt_memory: allocates it, or says why not. The owner then
+ * sets `failure` and `offset`. */
+void *gt_memory_begin(gt_memory *memory, const gotrace_allocator *allocator, uint64_t limit, uint64_t size,
+                      gotrace_status *status);
 void *gt_allocate(gt_memory *memory, uint64_t size);
 void gt_release(gt_memory *memory, void *block, size_t size);
 

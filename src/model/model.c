@@ -9,6 +9,7 @@ void gt_model_init(gt_model *model, gt_memory *memory, uint64_t max_threads, uin
     *model = (gt_model){
         .no_thread.node.id = GOTRACE_NONE,
         .generation = 1,
+        .first_generation = 1,
         .max_threads = max_threads,
         .max_procs = max_procs,
         .memory = memory,

@@ -80,8 +80,9 @@ typedef enum { GT_GC_UNKNOWN, GT_GC_RUNNING, GT_GC_STOPPED } gt_gc_state;
 
 typedef struct {
     gt_map goroutines, procs, threads, tasks;
-    gt_thread no_thread; /* holds nothing, ever */
-    uint64_t generation; /* counted from 1, whatever the file calls it */
+    gt_thread no_thread;       /* holds nothing, ever */
+    uint64_t generation;       /* counted from 1, whatever the file calls it */
+    uint64_t first_generation; /* of the trace; a writer may make several */
     uint64_t gc_seq;
     gt_gc_state gc;
     size_t open_pauses;
@@ -165,7 +166,7 @@ static inline gt_goroutine *gt_model_live(const gt_model *model, uint64_t id)
 
 static inline bool gt_model_is_opening(const gt_model *model)
 {
-    return model->generation == 1;
+    return model->generation == model->first_generation;
 }
 
 static inline gotrace_text gt_event_name(const gotrace_event *event)

@@ -44,16 +44,14 @@ gotrace_status gotrace_reader_create(gotrace_reader **reader, const gotrace_read
     settled.max_procs = settled.max_procs ? settled.max_procs : DEFAULT_MAX_PROCS;
     gotrace_decoder_options decoding = {.size = sizeof decoding, .max_record_size = settled.max_record_size};
     size_t decoder_size = gotrace_decoder_size(&decoding);
+    if (!decoder_size || settled.mode > GOTRACE_MODE_SALVAGE || settled.frequency > INT64_MAX)
+        return GOTRACE_E_MISUSE;
 
     gt_memory memory;
-    gt_failure failure;
-    const uint64_t offset = 0;
-    if (!gt_memory_init(&memory, settled.allocator, settled.max_memory, &failure, &offset) || !decoder_size ||
-        settled.mode > GOTRACE_MODE_SALVAGE || settled.frequency > INT64_MAX)
-        return GOTRACE_E_MISUSE;
-    gotrace_reader *made = gt_allocate(&memory, (uint64_t)sizeof *made + decoder_size);
+    gotrace_reader *made = gt_memory_begin(&memory, settled.allocator, settled.max_memory,
+                                           (uint64_t)sizeof *made + decoder_size, &status);
     if (!made)
-        return failure.error.status;
+        return status;
     made->size = sizeof *made + decoder_size;
     made->options = settled;
     made->memory = memory;

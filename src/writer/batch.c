@@ -1,0 +1,127 @@
+/* Records into batches, and batches into the output. */
+#include "writer/writer.h"
+
+#include <string.h>
+
+#define OUTPUT_SIZE 65536
+#define MOST_BATCH_HEADER (2 + 4 * GT_VARINT_MAX)
+
+void gt_output_flush(gotrace_writer *writer)
+{
+    if (!gt_writer_is_broken(writer))
+        gt_sink_write(&writer->sink, writer->output.data, writer->output.size, &writer->failure);
+    writer->output.size = 0;
+}
+
+void gt_output(gotrace_writer *writer, const void *data, size_t size)
+{
+    void *room = size && !gt_writer_is_broken(writer)
+                     ? gt_vector_append(&writer->memory, &writer->output, size)
+                     : NULL;
+    if (room)
+        memcpy(room, data, size);
+    if (writer->output.size >= OUTPUT_SIZE)
+        gt_output_flush(writer);
+}
+
+/* Go's reader takes a batch's time through a double, so it must have at most 53 significant bits. */
+static uint64_t exact_in_go(uint64_t time)
+{
+    return time >> 53 ? time >> 11 << 11 : time;
+}
+
+static void put_header(gotrace_writer *writer, const uint8_t *lead, size_t lead_size, uint64_t thread,
+                       uint64_t time, size_t size)
+{
+    uint8_t header[MOST_BATCH_HEADER];
+    uint8_t *at = (uint8_t *)memcpy(header, lead, lead_size) + lead_size;
+    at = gt_varint_put(at, writer->generation);
+    at = gt_varint_put(at, thread);
+    at = gt_varint_put(at, time);
+    at = gt_varint_put_padded(at, size);
+    gt_output(writer, header, (size_t)(at - header));
+}
+
+void gt_batch_close(gotrace_writer *writer, gt_batch *batch)
+{
+    if (batch->bytes.size == 0)
+        return;
+    const uint8_t lead[] = {GOTRACE_EV_EVENT_BATCH};
+    put_header(writer, lead, sizeof lead, batch->thread ? batch->thread->node.id : GOTRACE_NONE, batch->base,
+               batch->bytes.size);
+    gt_output(writer, batch->bytes.data, batch->bytes.size);
+    writer->pending -= MOST_BATCH_HEADER + batch->bytes.size;
+    batch->bytes.size = 0;
+}
+
+bool gt_batch_make_room(gotrace_writer *writer, gt_batch *batch, uint8_t marker, size_t size)
+{
+    const size_t least_capacity = 128;
+    if (batch->bytes.size + size > GT_V2_MAX_BATCH)
+        gt_batch_close(writer, batch);
+    /* Capacities are powers of two, so a thread's batch is full when its vector is. */
+    size_t capacity = least_capacity;
+    while (capacity < GT_MAX(batch->bytes.size, 1) + size)
+        capacity *= 2;
+    if (gt_writer_is_broken(writer) ||
+        !gt_vector_reserve(&writer->memory, &batch->bytes, capacity - batch->bytes.size))
+        return false;
+    if (batch->bytes.size == 0) {
+        batch->base = batch->time = exact_in_go(writer->time);
+        *(uint8_t *)batch->bytes.data = marker;
+        batch->bytes.size = marker ? 1 : 0;
+        writer->pending += MOST_BATCH_HEADER + batch->bytes.size;
+    }
+    return true;
+}
+
+gt_batch *gt_batch_add(gotrace_writer *writer, gt_thread *thread)
+{
+    gt_batch *batch = gt_arena_take(&writer->memory, &writer->generation_memory, sizeof *batch);
+    if (!batch)
+        return NULL;
+    *batch = (gt_batch){.thread = thread};
+    *(writer->last_batch ? &writer->last_batch->next : &writer->first_batch) = batch;
+    return thread->owner = writer->last_batch = batch;
+}
+
+void gt_batches_drop(gotrace_writer *writer)
+{
+    for (gt_batch *batch = writer->first_batch; batch; batch = batch->next) {
+        batch->thread->owner = NULL;
+        gt_vector_free(&writer->memory, &batch->bytes);
+    }
+    writer->first_batch = writer->last_batch = NULL;
+    writer->samples.bytes.size = writer->table.bytes.size = 0;
+    writer->pending = 0;
+    gt_arena_rewind(&writer->generation_memory);
+}
+
+void gt_put_record(gotrace_writer *writer, gt_batch *batch, uint8_t marker, unsigned type,
+                   const uint64_t *args, size_t arg_count, gotrace_text data)
+{
+    if (!gt_batch_make_room(writer, batch, marker, GT_MOST_RECORD + data.size))
+        return;
+    uint8_t *start = (uint8_t *)batch->bytes.data + batch->bytes.size;
+    uint8_t *at = start;
+    *at++ = (uint8_t)type;
+    for (size_t i = 0; i < arg_count; i++)
+        at = gt_varint_put(at, args[i]);
+    if (data.size)
+        memcpy(at, data.data, data.size);
+    size_t size = (size_t)(at - start) + data.size;
+    batch->bytes.size += size;
+    writer->pending += size;
+}
+
+void gt_put_made_up(gotrace_writer *writer, gt_thread *thread, unsigned type, const uint64_t *args)
+{
+    gt_put_event(writer, thread, type, args);
+}
+
+void gt_put_experiment(gotrace_writer *writer, const gotrace_event *event)
+{
+    const uint8_t lead[] = {GOTRACE_EV_EXPERIMENTAL_BATCH, (uint8_t)event->args[0]};
+    put_header(writer, lead, sizeof lead, event->thread, writer->time, event->data_size);
+    gt_output(writer, event->data, event->data_size);
+}

@@ -1,0 +1,344 @@
+/* One event's way into the trace: checked and numbered by the model, then spelled for the format. */
+#include "writer/writer.h"
+
+#include <inttypes.h>
+
+static gotrace_status refuse(gotrace_writer *writer, const gotrace_event *event, const char *why)
+{
+    const char *name = gotrace_type_name((gotrace_type)event->type);
+    return gt_fail(&writer->failure, GOTRACE_E_MISUSE, event->offset, "%s %s", name ? name : "the event",
+                   why);
+}
+
+static gotrace_status outcome(const gotrace_writer *writer)
+{
+    return gt_writer_is_broken(writer) ? writer->failure.error.status : GOTRACE_OK;
+}
+
+static bool format_has(const gotrace_writer *writer, unsigned type)
+{
+    return gt_format_has(writer->format, &gt_v2_rows[type]);
+}
+
+GT_COLD static void warn_of_loss(gotrace_writer *writer, unsigned type, gotrace_warning_kind kind,
+                                 const char *fate)
+{
+    GT_WARN(&writer->warnings, kind, type, writer->offset, "format 1.%u has no %s; it %s",
+            writer->format->format.version, gt_v2_rows[type].schema.wire_name, fate);
+}
+
+/* Statuses */
+
+static bool is_goroutine_status(unsigned type)
+{
+    return type == GOTRACE_EV_GO_STATUS || type == GOTRACE_EV_GO_STATUS_STACK;
+}
+
+static bool repeats_proc_status(const gotrace_writer *writer, const gt_thread *thread,
+                                const gotrace_event *event)
+{
+    const gt_proc *proc = gt_map_find(&writer->model.procs, event->args[GT_ARG_SUBJECT]);
+    uint64_t status = event->args[GT_ARG_PROC_STATUS];
+    if (!proc || status == GOTRACE_PROC_IDLE)
+        return proc && proc->status == status;
+    if (status == GOTRACE_PROC_ABANDONED)
+        return proc->status == status || (proc->status == GOTRACE_PROC_SYSCALL && proc->holders);
+    return proc->status == status && thread->proc == proc;
+}
+
+static bool repeats_goroutine_status(const gotrace_writer *writer, const gt_thread *thread,
+                                     const gotrace_event *event)
+{
+    const gt_goroutine *goroutine = gt_model_live(&writer->model, event->args[GT_ARG_SUBJECT]);
+    bool adds_stack = event->type == GOTRACE_EV_GO_STATUS_STACK && format_has(writer, event->type) &&
+                      event->resolved && event->resolved->stacks[0].count;
+    if (!goroutine || goroutine->status != event->args[GT_ARG_GOROUTINE_STATUS] || adds_stack ||
+        goroutine->counter.generation != writer->model.generation)
+        return false;
+    if (goroutine->status == GOTRACE_GOROUTINE_SYSCALL)
+        thread = gt_map_find(&writer->model.threads, event->args[GT_ARG_STATUS_THREAD]);
+    else if (goroutine->status != GOTRACE_GOROUTINE_RUNNING)
+        return true;
+    return thread && thread->goroutine == goroutine;
+}
+
+/* Whether a status or Active event says only what the writer says itself. */
+static bool is_redundant(const gotrace_writer *writer, const gt_thread *thread, const gotrace_event *event)
+{
+    const gt_proc *proc;
+    const gt_goroutine *goroutine;
+    switch (event->type) {
+    case GOTRACE_EV_PROC_STATUS:
+        return repeats_proc_status(writer, thread, event);
+    case GOTRACE_EV_GO_STATUS:
+    case GOTRACE_EV_GO_STATUS_STACK:
+        return repeats_goroutine_status(writer, thread, event);
+    case GOTRACE_EV_GC_ACTIVE:
+        return writer->model.gc == GT_GC_RUNNING;
+    case GOTRACE_EV_GC_SWEEP_ACTIVE:
+        proc = gt_map_find(&writer->model.procs, event->args[GT_ARG_SUBJECT]);
+        return proc && proc->sweeping;
+    case GOTRACE_EV_GC_MARK_ASSIST_ACTIVE:
+        goroutine = gt_model_live(&writer->model, event->args[GT_ARG_SUBJECT]);
+        return goroutine && goroutine->assisting;
+    default:
+        return false;
+    }
+}
+
+/* The event's target, if it lives and has had no status in this generation. */
+GT_HOT_INLINE gt_goroutine *unstated_target(const gotrace_writer *writer, const gotrace_event *event)
+{
+    const gotrace_schema *schema = event->schema;
+    if (!writer->unstated || schema->arg_count <= GT_ARG_SUBJECT ||
+        schema->fields[GT_ARG_SUBJECT].field != GOTRACE_FIELD_TARGET)
+        return NULL;
+    gt_goroutine *target = gt_model_live(&writer->model, event->args[GT_ARG_SUBJECT]);
+    return target && target->counter.generation != writer->model.generation ? target : NULL;
+}
+
+/* Events that an older format lacks, in those that it has. The model has already taken them. */
+
+static void spell_switch(gotrace_writer *writer, gt_thread *thread, const gotrace_event *event)
+{
+    gt_goroutine *target = gt_model_live(&writer->model, event->args[GT_ARG_SUBJECT]);
+    GT_PUT(writer, thread, GO_UNBLOCK, target->node.id, target->counter.value, 0);
+    if (event->type == GOTRACE_EV_GO_SWITCH)
+        GT_PUT(writer, thread, GO_BLOCK, 0, 0);
+    else
+        GT_PUT(writer, thread, GO_DESTROY, 0);
+    GT_PUT(writer, thread, GO_START, target->node.id, ++target->counter.value);
+}
+
+/* Only a running goroutine can block, so the new one borrows its creator's thread for an instant. */
+static void spell_blocked_creation(gotrace_writer *writer, gt_thread *thread, const gotrace_event *event)
+{
+    gt_goroutine *created = gt_model_live(&writer->model, event->args[GT_ARG_SUBJECT]);
+    gt_goroutine *creator = thread->goroutine;
+    gt_put_made_up(writer, thread, GOTRACE_EV_GO_CREATE, event->args);
+    if (creator)
+        GT_PUT(writer, thread, GO_STOP, 0, 0);
+    GT_PUT(writer, thread, GO_START, created->node.id, ++created->counter.value);
+    GT_PUT(writer, thread, GO_BLOCK, 0, 0);
+    if (creator)
+        GT_PUT(writer, thread, GO_START, creator->node.id, ++creator->counter.value);
+}
+
+static bool can_spell(const gt_thread *thread, const gotrace_event *event)
+{
+    return event->type != GOTRACE_EV_GO_CREATE_BLOCKED ||
+           (event->args[GT_ARG_SUBJECT] != GOTRACE_NONE &&
+            (!thread->goroutine || thread->goroutine->status != GT_GOROUTINE_GONE));
+}
+
+GT_NOINLINE static void spell_out(gotrace_writer *writer, gt_thread *thread, const gotrace_event *event)
+{
+    switch (event->type) {
+    case GOTRACE_EV_GO_SWITCH:
+    case GOTRACE_EV_GO_SWITCH_DESTROY:
+        warn_of_loss(writer, event->type, GOTRACE_WARNING_REWRITTEN,
+                     "was spelled out as a wakeup and a start");
+        spell_switch(writer, thread, event);
+        break;
+    case GOTRACE_EV_GO_CREATE_BLOCKED:
+        warn_of_loss(writer, event->type, GOTRACE_WARNING_REWRITTEN,
+                     "was spelled out as a creation and a block");
+        spell_blocked_creation(writer, thread, event);
+        break;
+    case GOTRACE_EV_GO_STATUS_STACK:
+        warn_of_loss(writer, event->type, GOTRACE_WARNING_REWRITTEN, "was written without its stack");
+        gt_put_made_up(writer, thread, GOTRACE_EV_GO_STATUS, event->args);
+        break;
+    default:
+        warn_of_loss(writer, event->type, GOTRACE_WARNING_DROPPED, "was left out");
+    }
+}
+
+/* Events of threads */
+
+GT_HOT_INLINE void intern_references(gotrace_writer *writer, gotrace_event *event)
+{
+    gt_references references = writer->references[event->type];
+    const gotrace_resolved *resolved = event->resolved;
+    for (size_t slot = 0; slot < 2 && references.texts[slot]; slot++)
+        event->args[references.texts[slot]] = resolved ? gt_intern_text(writer, resolved->texts[slot]) : 0;
+    for (size_t slot = 0; slot < 2 && references.stacks[slot]; slot++)
+        event->args[references.stacks[slot]] =
+            resolved ? gt_intern_stack(writer, &resolved->stacks[slot]) : 0;
+}
+
+GT_HOT_INLINE gt_thread *actor_of(gotrace_writer *writer, const gotrace_event *event)
+{
+    if (!writer->last_actor || writer->last_actor->node.id != event->thread)
+        writer->last_actor = gt_model_thread(&writer->model, event->thread);
+    return writer->last_actor;
+}
+
+GT_HOT_INLINE gotrace_status apply(gotrace_writer *writer, gt_thread *thread, gotrace_event *event)
+{
+    /* A pause gets a key of its own, since two with one reason may be open on a goroutine. */
+    if (event->type == GOTRACE_EV_STW_BEGIN)
+        event->args[GT_ARG_PAUSE_KIND] = GT_UNWRITTEN_PAUSE | writer->pause_keys++;
+    gt_fault fault = gt_model_apply(&writer->model, thread, event, GT_ASSIGN_SEQ);
+    if (GT_LIKELY(!fault) || fault == GT_FAILED)
+        return outcome(writer);
+    return gt_fail(&writer->failure, GOTRACE_E_MISUSE, event->offset, "%s",
+                   gt_model_explain(&writer->model, thread, event, fault).text);
+}
+
+static void put_pause(gotrace_writer *writer, gt_thread *thread, const gotrace_event *event)
+{
+    gt_range *pause = thread->goroutine->pauses;
+    while (pause->outer)
+        pause = pause->outer;
+    pause->key = gt_define_text(writer, gt_event_name(event), 0);
+    GT_PUT(writer, thread, STW_BEGIN, pause->key,
+           event->resolved ? gt_intern_stack(writer, &event->resolved->stacks[0]) : 0);
+}
+
+GT_HOT_INLINE gotrace_status write_thread_event(gotrace_writer *writer, const gotrace_event *given)
+{
+    gt_thread *thread = actor_of(writer, given);
+    if (!thread || is_redundant(writer, thread, given))
+        return outcome(writer);
+    bool fits = format_has(writer, given->type);
+    if (GT_UNLIKELY(!fits) && !can_spell(thread, given))
+        return refuse(writer, given, "cannot be spelled out for this format here");
+
+    /* Across threads, only a later time says "later". */
+    bool new_speaker = thread != writer->speaker && !(writer->keeps_ties && writer->speaker);
+    writer->time = GT_MAX(given->time, writer->time + new_speaker);
+    writer->speaker = thread;
+    if (GT_UNLIKELY(writer->owes_gc_active | writer->model.open_pauses))
+        gt_restate_running(writer, thread);
+    gt_goroutine *unstated = unstated_target(writer, given);
+    if (GT_UNLIKELY(unstated) && !is_goroutine_status(given->type) &&
+        unstated->status != GOTRACE_GOROUTINE_RUNNING && unstated->status != GOTRACE_GOROUTINE_SYSCALL)
+        gt_restate_goroutine(writer, thread, unstated);
+
+    gotrace_event event = *given;
+    gotrace_status status = apply(writer, thread, &event);
+    if (GT_UNLIKELY(status))
+        return status;
+    if (GT_UNLIKELY(event.type == GOTRACE_EV_STW_BEGIN)) {
+        put_pause(writer, thread, &event);
+        return outcome(writer);
+    }
+    if (fits || !is_goroutine_status(event.type))
+        intern_references(writer, &event);
+    if (GT_LIKELY(fits))
+        gt_put_event(writer, thread, event.type, event.args);
+    else
+        spell_out(writer, thread, &event);
+    if (GT_UNLIKELY(unstated) && is_goroutine_status(event.type))
+        gt_note_stated(writer, thread, unstated);
+    return outcome(writer);
+}
+
+/* Events of no thread */
+
+static void put_sample(gotrace_writer *writer, const gotrace_event *event)
+{
+    const uint64_t args[] = {
+        event->time,
+        event->thread,
+        event->proc,
+        event->goroutine == GOTRACE_NONE ? 0 : event->goroutine,
+        event->resolved ? gt_intern_stack(writer, &event->resolved->stacks[0]) : 0,
+    };
+    gt_put_record(writer, &writer->samples, GOTRACE_EV_CPU_SAMPLES, GOTRACE_EV_CPU_SAMPLE, args,
+                  GT_COUNT(args), (gotrace_text){NULL, 0});
+}
+
+static void write_aside(gotrace_writer *writer, const gotrace_event *event)
+{
+    if (!format_has(writer, event->type))
+        warn_of_loss(writer, event->type, GOTRACE_WARNING_DROPPED, "was left out");
+    else if (event->type == GOTRACE_EV_CPU_SAMPLE)
+        put_sample(writer, event);
+    else if (event->type == GOTRACE_EV_EXPERIMENTAL_BATCH && event->args[0])
+        gt_put_experiment(writer, event);
+    else if (event->type == GOTRACE_EV_EXPERIMENTAL_BATCH) /* Go's reader would take it for events. */
+        GT_WARN(&writer->warnings, GOTRACE_WARNING_DROPPED, 0, event->offset,
+                "a batch of experiment 0 was left out");
+}
+
+/* Checks what needs no model, and moves the stream's clocks on. */
+GT_HOT_INLINE gotrace_status admit(gotrace_writer *writer, const gotrace_event *event)
+{
+    if (GT_UNLIKELY(gt_writer_is_broken(writer)))
+        return writer->failure.error.status;
+    unsigned type = event->type;
+    if (GT_UNLIKELY(type >= GT_V2_ROW_COUNT || event->schema != &gt_v2_rows[type].schema))
+        return refuse(writer, event, "is not of the latest format; the reader's events are");
+    if (GT_UNLIKELY(event->time < writer->stream_time || event->time > INT64_MAX))
+        return gt_fail(&writer->failure, GOTRACE_E_MISUSE, event->offset,
+                       "%s has time %" PRIu64 ", which is not from that of the event before, %" PRIu64
+                       ", to 2^63",
+                       event->schema->wire_name, event->time, writer->stream_time);
+    writer->offset = event->offset;
+    if (GT_LIKELY(gt_v2_rows[type].section == GT_SECTION_EVENTS) || type == GOTRACE_EV_CPU_SAMPLE ||
+        type == GOTRACE_EV_END_OF_GENERATION)
+        return GOTRACE_OK;
+    if (type == GOTRACE_EV_EXPERIMENTAL_BATCH)
+        return event->args[0] > UINT8_MAX || event->data_size > GT_V2_MAX_BATCH
+                   ? refuse(writer, event, "has a larger experiment or more data than the format holds")
+                   : GOTRACE_OK;
+    if (type != GOTRACE_EV_CLOCK_SNAPSHOT)
+        return refuse(writer, event, "is framing, which the writer makes itself");
+    for (size_t i = 0; i < GOTRACE_MAX_ARGS; i++)
+        writer->clocks[i] = event->args[i];
+    writer->clocks_time = event->time;
+    return GOTRACE_OK;
+}
+
+static bool is_full(const gotrace_writer *writer, const gotrace_event *next)
+{
+    uint64_t size = writer->sink.written + writer->output.size + writer->pending - writer->generation_start;
+    if (GT_LIKELY(size < writer->options.generation_size))
+        return false;
+    bool may_reveal = (next->flags & GOTRACE_OPENING) && gt_model_is_opening(&writer->model);
+    /* Not all of Go's tools expect a pause to span generations. One that never ends has to. */
+    bool pausing = writer->model.open_pauses && size / 2 < writer->options.generation_size + (64 << 10);
+    return !may_reveal && !pausing && gt_generation_may_end(writer);
+}
+
+gotrace_status gotrace_writer_emit(gotrace_writer *writer, const gotrace_event *event)
+{
+    gotrace_status status = admit(writer, event);
+    if (GT_UNLIKELY(status))
+        return status;
+    if (GT_UNLIKELY(writer->sink.kind == GT_SINK_NONE))
+        return refuse(writer, event, "has no output to go to");
+    bool ends = event->type == GOTRACE_EV_END_OF_GENERATION;
+    if (writer->in_generation && GT_UNLIKELY(ends ? gt_generation_may_end(writer) : is_full(writer, event)))
+        gt_close_generation(writer);
+    if (GT_UNLIKELY(!writer->in_generation && !ends))
+        gt_open_generation(writer, event->time);
+
+    if (GT_LIKELY(gt_v2_rows[event->type].section == GT_SECTION_EVENTS))
+        status = gt_writer_is_broken(writer) ? GOTRACE_OK : write_thread_event(writer, event);
+    else if (!ends)
+        write_aside(writer, event);
+    if (GT_UNLIKELY(status))
+        return status;
+    writer->stream_time = event->time;
+    writer->generation_events++;
+    return outcome(writer);
+}
+
+gotrace_status gotrace_writer_skip(gotrace_writer *writer, const gotrace_event *event)
+{
+    if (writer->under_way && !gt_writer_is_broken(writer))
+        return refuse(writer, event, "cannot be skipped while a trace is under way");
+    gotrace_status status = admit(writer, event);
+    if (status == GOTRACE_OK && gt_v2_rows[event->type].section == GT_SECTION_EVENTS) {
+        gotrace_event copy = *event;
+        gt_thread *thread = actor_of(writer, event);
+        status =
+            !thread || is_redundant(writer, thread, event) ? outcome(writer) : apply(writer, thread, &copy);
+    }
+    if (status == GOTRACE_OK)
+        writer->stream_time = event->time;
+    return status;
+}

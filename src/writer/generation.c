@@ -1,0 +1,77 @@
+/* The opening and closing of generations, in the order that the runtime writes them. */
+#include "writer/writer.h"
+
+static void put_clock(gotrace_writer *writer)
+{
+    const gotrace_text none = {NULL, 0};
+    const uint64_t frequency = GT_NS_PER_SECOND;
+    uint8_t marker = writer->format->has_sync ? GOTRACE_EV_SYNC : 0;
+    gt_batch *batch = &writer->table;
+    gt_put_record(writer, batch, marker, GOTRACE_EV_FREQUENCY, &frequency, 1, none);
+    if (writer->format->has_sync) {
+        /* A stream with no clocks of its own has them at zero, so its wall clock counts from 1970. */
+        gt_snapshot_move(writer->clocks, writer->clocks_time, writer->time);
+        writer->clocks_time = writer->time;
+        writer->clocks[0] = writer->time - batch->base;
+        gt_put_record(writer, batch, marker, GOTRACE_EV_CLOCK_SNAPSHOT, writer->clocks,
+                      gt_v2_rows[GOTRACE_EV_CLOCK_SNAPSHOT].schema.arg_count, none);
+    }
+    gt_batch_close(writer, batch);
+}
+
+static void begin_trace(gotrace_writer *writer)
+{
+    uint8_t header[GT_HEADER_SIZE];
+    gt_format_header(writer->format, header);
+    gt_output(writer, header, sizeof header);
+    writer->under_way = true;
+    writer->generation = 0;
+    writer->model.first_generation = writer->model.generation;
+}
+
+void gt_open_generation(gotrace_writer *writer, uint64_t time)
+{
+    writer->model.generation++;
+    if (!writer->under_way)
+        begin_trace(writer);
+    writer->generation++;
+    writer->generation_start = writer->sink.written + writer->output.size;
+    writer->generation_events = 0;
+    writer->in_generation = true;
+    /* The statuses come just before the event, where there is room, and Go's tools dislike time 0. */
+    writer->time = GT_MAX(writer->time + 1, time ? time - 1 : 0);
+    writer->speaker = NULL;
+    if (writer->format->has_sync)
+        put_clock(writer);
+    gt_restate_threads(writer);
+    if (gt_model_is_opening(&writer->model))
+        gt_restate_the_rest(writer);
+}
+
+void gt_close_generation(gotrace_writer *writer)
+{
+    if (writer->unstated)
+        writer->time++;
+    gt_restate_the_rest(writer);
+    for (gt_batch *batch = writer->first_batch; batch; batch = batch->next)
+        gt_batch_close(writer, batch);
+    gt_batch_close(writer, &writer->samples);
+    if (!writer->format->has_sync)
+        put_clock(writer);
+    gt_put_stacks(writer);
+    gt_put_strings(writer);
+    const uint8_t end = GOTRACE_EV_END_OF_GENERATION;
+    gt_output(writer, &end, writer->format->ends_generations ? 1 : 0);
+    gt_output_flush(writer);
+    gt_batches_drop(writer);
+    gt_interned_clear(&writer->interned);
+    writer->in_generation = false;
+}
+
+bool gt_generation_may_end(const gotrace_writer *writer)
+{
+    const uint64_t negligible = 256;
+    const gt_model *model = &writer->model;
+    uint64_t statuses = (uint64_t)model->goroutines.count + model->procs.count + model->threads.count;
+    return statuses <= negligible + 2 * writer->generation_events;
+}

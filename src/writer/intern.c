@@ -1,0 +1,213 @@
+/* Gives each distinct text and stack of a generation an id, and writes their tables at its end. */
+#include "writer/writer.h"
+
+#include "common/hash.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+
+/* What a table's record can take beyond its bytes: its arguments, and its share of a batch's header. */
+#define RECORD_OVERHEAD(size) (16 + (size) / 512)
+
+typedef struct {
+    gt_node node;
+    uint64_t id;
+    gotrace_text bytes; /* a text, or a stack's encoded frames */
+    size_t frames;
+} entry;
+
+typedef struct {
+    gt_node node;
+    const gotrace_frame *frames;
+    size_t count;
+    uint64_t id;
+} known_stack;
+
+typedef struct {
+    gt_node node;
+    uint64_t pc;
+} known_frame;
+
+void gt_interned_init(gt_interned *interned, gt_memory *memory)
+{
+    *interned = (gt_interned){0};
+    gt_map_init(&interned->strings, memory, sizeof(entry));
+    gt_map_init(&interned->stacks, memory, sizeof(entry));
+    gt_map_init(&interned->stacks_by_digest, memory, sizeof(known_stack));
+    gt_map_init(&interned->addresses, memory, sizeof(gt_node));
+    gt_map_init(&interned->frames, memory, sizeof(known_frame));
+}
+
+static void each_map(gt_interned *interned, void (*action)(gt_map *))
+{
+    gt_map *maps[] = {&interned->strings, &interned->stacks, &interned->stacks_by_digest,
+                      &interned->addresses, &interned->frames};
+    for (size_t i = 0; i < GT_COUNT(maps); i++)
+        action(maps[i]);
+}
+
+void gt_interned_free(gt_interned *interned, gt_memory *memory)
+{
+    each_map(interned, gt_map_free);
+    gt_arena_free(memory, &interned->bytes);
+}
+
+void gt_interned_clear(gt_interned *interned)
+{
+    each_map(interned, gt_map_clear);
+    gt_arena_rewind(&interned->bytes);
+    interned->last_string_id = 0;
+    interned->spare_addresses = 0;
+}
+
+/* Finds the entry with these bytes, or adds one with id 0. A `salt` makes it one of its own. */
+static entry *find_or_add(gotrace_writer *writer, gt_map *table, gotrace_text bytes, uint64_t salt)
+{
+    uint64_t key = gt_hash(bytes.data, bytes.size, salt);
+    entry *found;
+    for (; (found = gt_map_find(table, key)); key++)
+        if (!salt && gt_same_text(found->bytes, bytes))
+            return found;
+    bytes.data = gt_arena_copy(&writer->memory, &writer->interned.bytes, bytes.data, bytes.size);
+    if (!bytes.data || !(found = gt_map_add(table, key)))
+        return NULL;
+    found->bytes = bytes;
+    writer->pending += bytes.size + RECORD_OVERHEAD(bytes.size);
+    return found;
+}
+
+GT_COLD static gotrace_text shorten(gotrace_writer *writer, gotrace_text text, bool keeps_end)
+{
+    GT_WARN(&writer->warnings, GOTRACE_WARNING_SHORTENED, 0, writer->offset,
+            "a text of %zu bytes, %s, was cut to the %d that the format holds", text.size,
+            gt_quote(text).text, GT_V2_MAX_TEXT);
+    return (gotrace_text){text.data + (keeps_end ? text.size - GT_V2_MAX_TEXT : 0), GT_V2_MAX_TEXT};
+}
+
+uint64_t gt_intern_text(gotrace_writer *writer, gotrace_text text)
+{
+    if (text.size == 0)
+        return 0;
+    if (GT_UNLIKELY(text.size > GT_V2_MAX_TEXT))
+        text = shorten(writer, text, false);
+    entry *string = find_or_add(writer, &writer->interned.strings, text, 0);
+    if (string && !string->id)
+        string->id = ++writer->interned.last_string_id;
+    return string ? string->id : 0;
+}
+
+uint64_t gt_define_text(gotrace_writer *writer, gotrace_text text, uint64_t id)
+{
+    gt_interned *interned = &writer->interned;
+    id = id ? id : interned->last_string_id + 1;
+    interned->last_string_id = GT_MAX(interned->last_string_id, id);
+    if (text.size > GT_V2_MAX_TEXT)
+        text = shorten(writer, text, false);
+    entry *string = find_or_add(writer, &interned->strings, text.size ? text : (gotrace_text){"", 0}, id);
+    return string ? string->id = id : 0;
+}
+
+/* The end of a function's or file's name says the most. */
+static uint64_t intern_name(gotrace_writer *writer, gotrace_text name)
+{
+    return gt_intern_text(writer, name.size > GT_V2_MAX_TEXT ? shorten(writer, name, true) : name);
+}
+
+/* Go's tools show a frame with no name as nothing at all. */
+static uint64_t intern_function(gotrace_writer *writer, const gotrace_frame *frame)
+{
+    if (frame->function.size || !frame->pc)
+        return intern_name(writer, frame->function);
+    char name[sizeof "0x" + 16];
+    int size = snprintf(name, sizeof name, "0x%" PRIx64, frame->pc);
+    GT_WARN(&writer->warnings, GOTRACE_WARNING_BARE_ADDRESS, 0, writer->offset,
+            "frames that are bare addresses were named by them, such as %s", name);
+    return gt_intern_text(writer, (gotrace_text){name, (size_t)size});
+}
+
+/* An address that no frame has yet: a neighbour, or failing that one where no code is. */
+static uint64_t free_address(gt_interned *interned, uint64_t pc)
+{
+    const uint64_t neighbours = 8;
+    for (uint64_t tries = 0; gt_map_find(&interned->addresses, pc); tries++)
+        pc = tries < neighbours ? pc + 1 : (UINT64_C(1) << 62) + interned->spare_addresses++;
+    return pc;
+}
+
+/* Go's reader keeps one name and line for each address, but inlined calls could share one up to Go 1.11. */
+static uint64_t distinct_address(gotrace_writer *writer, const gotrace_wire_frame *frame)
+{
+    gt_interned *interned = &writer->interned;
+    uint64_t key = gt_hash(frame, sizeof *frame, 0);
+    known_frame *known = gt_map_find(&interned->frames, key);
+    if (known)
+        return known->pc;
+    uint64_t pc = free_address(interned, frame->pc);
+    if (pc != frame->pc)
+        GT_WARN(&writer->warnings, GOTRACE_WARNING_REWRITTEN, 0, writer->offset,
+                "frames that shared an address, such as 0x%" PRIx64 ", were given one each", frame->pc);
+    if (gt_map_add(&interned->addresses, pc) && (known = gt_map_add(&interned->frames, key)))
+        known->pc = pc;
+    return pc;
+}
+
+GT_NOINLINE static uint64_t intern_frames(gotrace_writer *writer, const gotrace_stack *stack)
+{
+    size_t count = GT_MIN(stack->count, GT_V2_MAX_FRAMES);
+    if (count < stack->count)
+        GT_WARN(&writer->warnings, GOTRACE_WARNING_SHORTENED, 1, writer->offset,
+                "a stack of %zu frames was cut to the innermost %d, which the format holds", stack->count,
+                GT_V2_MAX_FRAMES);
+    uint8_t bytes[GT_V2_MAX_FRAMES * 4 * GT_VARINT_MAX];
+    uint8_t *at = bytes;
+    for (const gotrace_frame *frame = stack->frames; frame < stack->frames + count; frame++) {
+        gotrace_wire_frame wire = {.pc = frame->pc, .line = frame->line};
+        wire.function_id = intern_function(writer, frame);
+        wire.file_id = intern_name(writer, frame->file);
+        at = gt_varint_put(at, distinct_address(writer, &wire));
+        at = gt_varint_put(at, wire.function_id);
+        at = gt_varint_put(at, wire.file_id);
+        at = gt_varint_put(at, wire.line);
+    }
+    gt_map *stacks = &writer->interned.stacks;
+    entry *found = find_or_add(writer, stacks, (gotrace_text){(const char *)bytes, (size_t)(at - bytes)}, 0);
+    if (found && !found->id) {
+        found->id = stacks->count;
+        found->frames = count;
+    }
+    return found ? found->id : 0;
+}
+
+uint64_t gt_intern_stack(gotrace_writer *writer, const gotrace_stack *stack)
+{
+    if (stack->count == 0 || stack->digest == 0)
+        return stack->count ? intern_frames(writer, stack) : 0;
+    known_stack *known = gt_map_find_or_add(&writer->interned.stacks_by_digest, stack->digest);
+    /* A caller that redacts frames into an array of its own is safe even if it leaves the digest. */
+    if (GT_UNLIKELY(known && (known->frames != stack->frames || known->count != stack->count))) {
+        known->frames = stack->frames;
+        known->count = stack->count;
+        known->id = intern_frames(writer, stack);
+    }
+    return known ? known->id : 0;
+}
+
+static void put_table(gotrace_writer *writer, const gt_map *table, uint8_t marker, unsigned type)
+{
+    gt_batch_make_room(writer, &writer->table, marker, 1);
+    GT_EACH (const entry, record, table) {
+        const uint64_t args[] = {record->id, type == GOTRACE_EV_STACK ? record->frames : record->bytes.size};
+        gt_put_record(writer, &writer->table, marker, type, args, GT_COUNT(args), record->bytes);
+    }
+    gt_batch_close(writer, &writer->table);
+}
+
+void gt_put_stacks(gotrace_writer *writer)
+{
+    put_table(writer, &writer->interned.stacks, GOTRACE_EV_STACKS, GOTRACE_EV_STACK);
+}
+
+void gt_put_strings(gotrace_writer *writer)
+{
+    put_table(writer, &writer->interned.strings, GOTRACE_EV_STRINGS, GOTRACE_EV_STRING);
+}

@@ -1,0 +1,115 @@
+/* Statuses that let a generation be read without those before it.
+ *
+ * Procs, and the goroutines that threads hold, are stated at once. Any other goroutine is stated as the
+ * runtime does it, before its first event or at the generation's end; that leaves the stream's own
+ * status, which may have a stack, the chance to be the only one. */
+#include "writer/writer.h"
+
+static bool is_stated(const gotrace_writer *writer, const gt_counter *counter)
+{
+    return counter->generation == writer->model.generation;
+}
+
+static void restate_proc(gotrace_writer *writer, gt_thread *speaker, gt_proc *proc)
+{
+    GT_PUT(writer, speaker, PROC_STATUS, proc->node.id, proc->status);
+    if (proc->sweeping && !is_stated(writer, &proc->counter))
+        GT_PUT(writer, speaker, GC_SWEEP_ACTIVE, proc->node.id);
+    proc->counter = (gt_counter){0, writer->model.generation};
+}
+
+void gt_note_stated(gotrace_writer *writer, gt_thread *speaker, gt_goroutine *goroutine)
+{
+    goroutine->counter = (gt_counter){0, writer->model.generation};
+    writer->unstated--;
+    if (goroutine->assisting)
+        GT_PUT(writer, speaker, GC_MARK_ASSIST_ACTIVE, goroutine->node.id);
+}
+
+void gt_restate_goroutine(gotrace_writer *writer, gt_thread *speaker, gt_goroutine *goroutine)
+{
+    uint64_t holder = speaker->goroutine == goroutine ? speaker->node.id : GOTRACE_NONE;
+    GT_PUT(writer, speaker, GO_STATUS, goroutine->node.id, holder, goroutine->status);
+    if (!is_stated(writer, &goroutine->counter))
+        gt_note_stated(writer, speaker, goroutine);
+}
+
+void gt_restate_running(gotrace_writer *writer, gt_thread *thread)
+{
+    if (!thread->proc || !thread->goroutine)
+        return;
+    if (writer->owes_gc_active)
+        GT_PUT(writer, thread, GC_ACTIVE, ++writer->model.gc_seq);
+    writer->owes_gc_active = false;
+    for (gt_range *pause = thread->goroutine->pauses; pause; pause = pause->outer)
+        if (pause->key & GT_UNWRITTEN_PAUSE) {
+            pause->key = gt_define_text(writer, gt_range_name(pause), 0);
+            GT_PUT(writer, thread, STW_BEGIN, pause->key, 0);
+        }
+}
+
+/* Go's reader looks a pause's reason up in the generation where it ends, so the id has to live on. */
+static void carry_pauses(gotrace_writer *writer)
+{
+    GT_EACH (gt_goroutine, goroutine, &writer->model.goroutines)
+        for (gt_range *pause = goroutine->pauses; pause; pause = pause->outer) {
+            if (gt_model_is_opening(&writer->model))
+                pause->key = GT_UNWRITTEN_PAUSE | writer->pause_keys++;
+            else if (!(pause->key & GT_UNWRITTEN_PAUSE))
+                gt_define_text(writer, gt_range_name(pause), pause->key);
+        }
+}
+
+/* A status binds only what is running or in a system call. A thread can hold anything else only in a
+ * stream where two held the same; that carries over between generations, but not into a new trace. */
+static void restate_thread(gotrace_writer *writer, gt_thread *thread)
+{
+    bool opening = gt_model_is_opening(&writer->model);
+    unsigned status = thread->proc ? thread->proc->status : 0;
+    if (status == GOTRACE_PROC_RUNNING || status == GOTRACE_PROC_SYSCALL)
+        restate_proc(writer, thread, thread->proc);
+    else if (opening)
+        gt_hold_proc(thread, NULL);
+    status = thread->goroutine ? thread->goroutine->status : 0;
+    if (status == GOTRACE_GOROUTINE_RUNNING || status == GOTRACE_GOROUTINE_SYSCALL)
+        gt_restate_goroutine(writer, thread, thread->goroutine);
+    else if (opening)
+        gt_hold_goroutine(&writer->model, thread, NULL);
+    gt_restate_running(writer, thread);
+}
+
+void gt_restate_threads(gotrace_writer *writer)
+{
+    gt_model *model = &writer->model;
+    bool opening = gt_model_is_opening(model);
+    writer->unstated = model->goroutines.count;
+    writer->owes_gc_active = model->gc == GT_GC_RUNNING && !opening;
+    if (opening && model->gc == GT_GC_RUNNING)
+        GT_PUT(writer, &model->no_thread, GC_ACTIVE, ++model->gc_seq);
+    else if (opening)
+        model->gc = GT_GC_UNKNOWN;
+    if (model->open_pauses)
+        carry_pauses(writer);
+    GT_EACH (gt_thread, thread, &model->threads)
+        restate_thread(writer, thread);
+    GT_EACH (gt_proc, proc, &model->procs)
+        if (!is_stated(writer, &proc->counter))
+            restate_proc(writer, &model->no_thread, proc);
+}
+
+void gt_restate_the_rest(gotrace_writer *writer)
+{
+    gt_model *model = &writer->model;
+    for (gt_node *node = model->goroutines.first, *next; node && writer->unstated; node = next) {
+        gt_goroutine *goroutine = (gt_goroutine *)node;
+        next = node->next;
+        if (is_stated(writer, &goroutine->counter) || goroutine->status == GT_GOROUTINE_GONE)
+            continue;
+        /* No status can say that a goroutine is in a system call on no thread. */
+        if (goroutine->status != GOTRACE_GOROUTINE_SYSCALL)
+            gt_restate_goroutine(writer, &model->no_thread, goroutine);
+        else if (gt_model_is_opening(model))
+            gt_goroutine_end(model, goroutine);
+    }
+    writer->unstated = 0;
+}

@@ -1,0 +1,141 @@
+/* The writer's life, and that of each trace it writes. */
+#include "writer/writer.h"
+
+#include "common/options.h"
+
+#include <stddef.h>
+#include <string.h>
+
+/* Go's reader needs some ten times this to hold one. */
+#define DEFAULT_GENERATION_SIZE (UINT64_C(4) << 20)
+
+static void start_afresh(gotrace_writer *writer)
+{
+    memset(writer, 0, offsetof(gotrace_writer, format));
+    gt_model_init(&writer->model, &writer->memory, UINT64_MAX, UINT64_MAX);
+    gt_interned_init(&writer->interned, &writer->memory);
+    gt_failure_clear(&writer->failure);
+    writer->warnings.count = 0;
+}
+
+static void free_state(gotrace_writer *writer)
+{
+    gt_memory *memory = &writer->memory;
+    gt_batches_drop(writer);
+    gt_model_free(&writer->model);
+    gt_interned_free(&writer->interned, memory);
+    gt_arena_free(memory, &writer->generation_memory);
+    gt_vector_free(memory, &writer->samples.bytes);
+    gt_vector_free(memory, &writer->table.bytes);
+    gt_vector_free(memory, &writer->output);
+}
+
+gotrace_status gotrace_writer_create(gotrace_writer **writer, const gotrace_writer_options *options)
+{
+    gotrace_writer_options settled;
+    *writer = NULL;
+    gotrace_status status = gt_options_copy(&settled, sizeof settled, options);
+    if (status != GOTRACE_OK)
+        return status;
+    const gotrace_format *format = gotrace_format_find(settled.version);
+    if (!format || format->family != 2)
+        return GOTRACE_E_UNSUPPORTED;
+    settled.generation_size = settled.generation_size ? settled.generation_size : DEFAULT_GENERATION_SIZE;
+
+    gt_memory memory;
+    gotrace_writer *made =
+        gt_memory_begin(&memory, settled.allocator, settled.max_memory, sizeof *made, &status);
+    if (!made)
+        return status;
+    made->format = gt_format_of(format);
+    made->options = settled;
+    made->memory = memory;
+    made->memory.failure = &made->failure;
+    made->memory.offset = &made->offset;
+    for (size_t type = 0; type < GT_V2_ROW_COUNT; type++)
+        made->references[type] = gt_row_references(&gt_v2_rows[type]);
+    start_afresh(made);
+    *writer = made;
+    return GOTRACE_OK;
+}
+
+void gotrace_writer_destroy(gotrace_writer *writer)
+{
+    if (!writer)
+        return;
+    free_state(writer);
+    gt_memory memory = writer->memory;
+    gt_release(&memory, writer, sizeof *writer);
+}
+
+void gotrace_writer_reset(gotrace_writer *writer)
+{
+    free_state(writer);
+    start_afresh(writer);
+}
+
+/* Between traces the model is in an opening, as the next trace will be. */
+static void leave_trace(gotrace_writer *writer)
+{
+    gt_batches_drop(writer);
+    gt_interned_clear(&writer->interned);
+    writer->output.size = 0;
+    writer->unstated = 0;
+    writer->under_way = writer->in_generation = false;
+    writer->model.first_generation = writer->model.generation;
+}
+
+static void direct_to(gotrace_writer *writer, gt_sink sink)
+{
+    leave_trace(writer);
+    writer->sink = sink;
+}
+
+void gotrace_writer_to_memory(gotrace_writer *writer, void *memory, size_t size)
+{
+    direct_to(writer, gt_sink_of_memory(memory, size));
+}
+
+void gotrace_writer_to_fd(gotrace_writer *writer, int fd)
+{
+    direct_to(writer, gt_sink_of_fd(fd));
+}
+
+void gotrace_writer_to_callback(gotrace_writer *writer, gotrace_write_fn write, void *context)
+{
+    direct_to(writer, gt_sink_of_callback(write, context));
+}
+
+gotrace_status gotrace_writer_finish(gotrace_writer *writer)
+{
+    if (gt_writer_is_broken(writer))
+        return writer->failure.error.status;
+    if (writer->sink.kind == GT_SINK_NONE)
+        return gt_fail(&writer->failure, GOTRACE_E_MISUSE, 0, "there is no output to finish");
+    if (!writer->under_way)
+        gt_open_generation(writer, writer->stream_time);
+    if (writer->in_generation)
+        gt_close_generation(writer);
+    leave_trace(writer);
+    writer->sink.kind = GT_SINK_NONE;
+    return gt_writer_is_broken(writer) ? writer->failure.error.status : GOTRACE_OK;
+}
+
+uint64_t gotrace_writer_offset(const gotrace_writer *writer)
+{
+    /* The headers of the batches that close a generation, and a status with an Active for each goroutine. */
+    const uint64_t most_closing = 256;
+    const uint64_t most_per_status = 36;
+    uint64_t closing = writer->in_generation ? most_closing + most_per_status * writer->unstated : 0;
+    return writer->sink.written + writer->output.size + writer->pending + closing;
+}
+
+const gotrace_error *gotrace_writer_error(const gotrace_writer *writer)
+{
+    return &writer->failure.error;
+}
+
+const gotrace_warning *gotrace_writer_warning(const gotrace_writer *writer, size_t index)
+{
+    return gt_warning_at(&writer->warnings, index);
+}

@@ -1,0 +1,156 @@
+/* The writer's state, and how its parts call each other.
+ *
+ * emit.c takes events through the scheduler model; generation.c opens and closes generations, which
+ * restate.c fills with statuses; intern.c gives ids to texts and stacks; batch.c makes the bytes.
+ *
+ * After a failure every part does nothing, so only the entry points have to check. */
+#ifndef GT_WRITER_H
+#define GT_WRITER_H
+
+#include <gotrace/writer.h>
+
+#include "common/sink.h"
+#include "common/varint.h"
+#include "common/warnings.h"
+#include "model/snapshot.h"
+
+/* A type byte and the most arguments, each at its longest. */
+#define GT_MOST_RECORD (1 + GOTRACE_MAX_ARGS * GT_VARINT_MAX)
+
+/* The key of a pause whose STWBegin this trace does not have yet. Otherwise it is a string's id. */
+#define GT_UNWRITTEN_PAUSE (UINT64_C(1) << 63)
+
+/* Records on their way into a batch. */
+typedef struct gt_batch {
+    gt_vector bytes;
+    uint64_t base; /* the time in the batch's header */
+    uint64_t time; /* of its latest record */
+    gt_thread *thread;
+    struct gt_batch *next;
+} gt_batch;
+
+/* The generation's strings and stacks, by the hash of their bytes. */
+typedef struct {
+    gt_map strings, stacks;
+    gt_map stacks_by_digest;
+    gt_map addresses, frames;
+    gt_arena bytes;
+    uint64_t last_string_id;
+    uint64_t spare_addresses;
+} gt_interned;
+
+struct gotrace_writer {
+    gt_model model;
+    gt_interned interned;
+    gt_arena generation_memory;
+    gt_batch *first_batch, *last_batch; /* one for each thread that has spoken in this generation */
+    gt_batch samples, table;
+    gt_vector output; /* whole batches, not yet written */
+    gt_sink sink;
+
+    bool under_way; /* the trace's header is out */
+    bool in_generation;
+    bool owes_gc_active;       /* a cycle runs on into this generation, and no goroutine could say so yet */
+    bool keeps_ties;           /* for a source that ties only events whose order does not matter */
+    uint64_t generation;       /* its number in the file */
+    uint64_t generation_start; /* the trace's size then */
+    uint64_t generation_events;
+    uint64_t pending; /* at most this many bytes belong to the trace and are not in `output` yet */
+    size_t unstated;  /* goroutines with no status in this generation */
+    uint64_t pause_keys;
+
+    uint64_t stream_time;              /* of the latest event taken */
+    uint64_t time;                     /* of the latest record written */
+    gt_thread *speaker;                /* whose that was */
+    gt_thread *last_actor;             /* spares looking it up again */
+    uint64_t clocks[GOTRACE_MAX_ARGS]; /* as a ClockSnapshot's arguments, */
+    uint64_t clocks_time;              /* at this time */
+    uint64_t offset;                   /* of the event at hand, in its own trace */
+
+    const gt_format *format;
+    gt_references references[GT_V2_ROW_COUNT];
+    gotrace_writer_options options;
+    gt_memory memory;
+    gt_failure failure;
+    gt_warnings warnings;
+};
+
+/* A refused event is a failure too, but not one that lasts. */
+static inline bool gt_writer_is_broken(const gotrace_writer *writer)
+{
+    return writer->failure.error.status != GOTRACE_OK && writer->failure.error.status != GOTRACE_E_MISUSE;
+}
+
+/* batch.c */
+
+void gt_output(gotrace_writer *writer, const void *data, size_t size);
+void gt_output_flush(gotrace_writer *writer);
+/* Makes a batch ready for a record of up to `size` bytes. A table's batches open with its `marker`. */
+bool gt_batch_make_room(gotrace_writer *writer, gt_batch *batch, uint8_t marker, size_t size);
+void gt_batch_close(gotrace_writer *writer, gt_batch *batch);
+gt_batch *gt_batch_add(gotrace_writer *writer, gt_thread *thread);
+/* Frees the batches, without writing them. */
+void gt_batches_drop(gotrace_writer *writer);
+/* Appends an untimed record, with `data` after its arguments. */
+void gt_put_record(gotrace_writer *writer, gt_batch *batch, uint8_t marker, unsigned type,
+                   const uint64_t *args, size_t arg_count, gotrace_text data);
+void gt_put_experiment(gotrace_writer *writer, const gotrace_event *event);
+
+/* Appends an event of a thread, at the writer's time. args[0], for `dt`, is ignored. */
+GT_HOT_INLINE void gt_put_event(gotrace_writer *writer, gt_thread *thread, unsigned type,
+                                const uint64_t *args)
+{
+    gt_batch *batch = thread->owner;
+    if (GT_UNLIKELY(!batch) && !(batch = gt_batch_add(writer, thread)))
+        return;
+    if (GT_UNLIKELY(batch->bytes.capacity - batch->bytes.size < GT_MOST_RECORD) &&
+        !gt_batch_make_room(writer, batch, 0, GT_MOST_RECORD))
+        return;
+    uint8_t *start = (uint8_t *)batch->bytes.data + batch->bytes.size;
+    *start = (uint8_t)type;
+    uint8_t *at = gt_varint_put(start + 1, writer->time - batch->time);
+    for (size_t i = 1, count = gt_v2_rows[type].schema.arg_count; i < count; i++)
+        at = gt_varint_put(at, args[i]);
+    batch->time = writer->time;
+    batch->bytes.size += (size_t)(at - start);
+    writer->pending += (size_t)(at - start);
+}
+
+#define GT_PUT(writer, thread, type, ...)                                                                    \
+    gt_put_made_up(writer, thread, GOTRACE_EV_##type, (const uint64_t[GOTRACE_MAX_ARGS]){0, __VA_ARGS__})
+void gt_put_made_up(gotrace_writer *writer, gt_thread *thread, unsigned type, const uint64_t *args);
+
+/* intern.c */
+
+void gt_interned_init(gt_interned *interned, gt_memory *memory);
+void gt_interned_free(gt_interned *interned, gt_memory *memory);
+void gt_interned_clear(gt_interned *interned);
+/* These return an id, and 0 after a failure. */
+uint64_t gt_intern_text(gotrace_writer *writer, gotrace_text text);
+uint64_t gt_intern_stack(gotrace_writer *writer, const gotrace_stack *stack);
+/* Defines a text under an id of its own: the one given, or with 0 a new one. */
+uint64_t gt_define_text(gotrace_writer *writer, gotrace_text text, uint64_t id);
+void gt_put_stacks(gotrace_writer *writer);
+void gt_put_strings(gotrace_writer *writer);
+
+/* generation.c */
+
+/* For an event at `time`. */
+void gt_open_generation(gotrace_writer *writer, uint64_t time);
+void gt_close_generation(gotrace_writer *writer);
+/* Whether the generation has enough events to pay for the statuses that the next one needs. */
+bool gt_generation_may_end(const gotrace_writer *writer);
+
+/* restate.c */
+
+/* States every proc, and every goroutine that a thread holds. */
+void gt_restate_threads(gotrace_writer *writer);
+/* States a goroutine that no thread holds, through `speaker`. */
+void gt_restate_goroutine(gotrace_writer *writer, gt_thread *speaker, gt_goroutine *goroutine);
+/* What follows a goroutine's first status in a generation. */
+void gt_note_stated(gotrace_writer *writer, gt_thread *speaker, gt_goroutine *goroutine);
+void gt_restate_the_rest(gotrace_writer *writer);
+/* Writes what only a thread with a proc and a goroutine can: GCActive, and pauses begun before the trace. */
+void gt_restate_running(gotrace_writer *writer, gt_thread *thread);
+
+#endif
