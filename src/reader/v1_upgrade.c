@@ -124,8 +124,9 @@ static bool start_proc(gotrace_reader *reader, gt_v1_proc *proc, const gotrace_e
 }
 
 /* The thread that is to perform an event of the proc. NULL is a failure. */
-GT_NOINLINE static gt_thread *find_actor(gotrace_reader *reader, gt_v1_proc *proc, unsigned needs)
+GT_NOINLINE static gt_thread *find_actor(gotrace_reader *reader, gt_v1_proc *proc, unsigned type)
 {
+    unsigned needs = gt_v2_rows[type].needs;
     if ((needs & GT_NEEDS_GOROUTINE) && proc->goroutine == GOTRACE_NONE)
         return gt_supply_bystander(reader);
     if (!is_held(proc) && !needs)
@@ -134,9 +135,16 @@ GT_NOINLINE static gt_thread *find_actor(gotrace_reader *reader, gt_v1_proc *pro
         gt_thread *thread = choose_thread(reader, proc, proc->heir);
         gt_supply_held_proc(reader, thread, proc->id);
     }
-    /* A thread that does other work has left its call, though v1 may not say so until much later. */
-    if (proc->thread && is_in_blocked_syscall(proc->thread))
-        gt_v1_end_syscall(reader, proc->thread->goroutine->node.id, false);
+    if (proc->thread && is_in_blocked_syscall(proc->thread)) {
+        /* A thread that starts a goroutine has left its call, though v1 may not say so until much later.
+         * Other work proves nothing: on its way into the call, a thread borrows its proc back to allocate. */
+        if (type == GOTRACE_EV_GO_START)
+            gt_v1_end_syscall(reader, proc->thread->goroutine->node.id, false);
+        else if (type == GOTRACE_EV_GO_UNBLOCK)
+            return &reader->model.no_thread;
+        else if (type == GOTRACE_EV_GO_CREATE)
+            return gt_supply_helper(reader);
+    }
     return gt_has_failed(reader) ? NULL : proc->thread;
 }
 
@@ -147,7 +155,7 @@ GT_HOT_INLINE gt_thread *actor(gotrace_reader *reader, gt_v1_proc *proc, unsigne
     if (GT_LIKELY(is_held(proc) && (thread->goroutine ? thread->goroutine->status == GOTRACE_GOROUTINE_RUNNING
                                                       : !(needs & GT_NEEDS_GOROUTINE))))
         return proc->thread;
-    return find_actor(reader, proc, needs);
+    return find_actor(reader, proc, type);
 }
 
 /* Work on a stopped proc had to start it. */
