@@ -18,6 +18,7 @@
 #define BULK 64
 
 static const char *const path_names[] = {[GOTRACE_PATH_PORTABLE] = "portable", [GOTRACE_PATH_AVX2] = "avx2"};
+#define PATH_LIMIT (sizeof path_names / sizeof *path_names)
 
 struct job {
     const char *name;
@@ -86,24 +87,31 @@ static void measure_memory(const char *name)
            bench_peak_mib());
 }
 
+/* The paths take turns, so that a busy spell of the machine slows them alike. */
+static void compare_paths(struct job *job)
+{
+    double best[PATH_LIMIT] = {0};
+    for (int round = 0; round < ROUNDS; round++) {
+        for (size_t path = GOTRACE_PATH_PORTABLE; path < PATH_LIMIT; path++) {
+            job->decoder = decoder_for(path);
+            double seconds = job->decoder ? bench_best(1, decode_from_memory, job) : 0;
+            best[path] = round == 0 || seconds < best[path] ? seconds : best[path];
+        }
+    }
+    for (size_t path = GOTRACE_PATH_PORTABLE; path < PATH_LIMIT; path++)
+        if (best[path] > 0)
+            printf("%-10s %-5s %9.2f %7.0f %10.2f\n", path_names[path], job->bulk ? "read" : "next",
+                   best[path] * 1e9 / (double)job->events, (double)job->file.size / 1e6 / best[path],
+                   best[GOTRACE_PATH_PORTABLE] / best[path]);
+}
+
 static void measure_speed(const char *name)
 {
     struct job job = {.name = name, .file = bench_load(name)};
     printf("\n%s\n%-10s %-5s %9s %7s %10s\n", name, "path", "call", "ns/event", "MB/s", "x portable");
-    for (int bulk = 0; bulk <= 1; bulk++) {
-        double portable = 0;
-        job.bulk = bulk;
-        for (size_t path = GOTRACE_PATH_PORTABLE; path < sizeof path_names / sizeof *path_names; path++) {
-            job.decoder = decoder_for(path);
-            if (!job.decoder)
-                continue;
-            double seconds = bench_best(ROUNDS, decode_from_memory, &job);
-            portable = path == GOTRACE_PATH_PORTABLE ? seconds : portable;
-            printf("%-10s %-5s %9.2f %7.0f %10.2f\n", path_names[path], bulk ? "read" : "next",
-                   seconds * 1e9 / (double)job.events, (double)job.file.size / 1e6 / seconds,
-                   portable / seconds);
-        }
-    }
+    compare_paths(&job);
+    job.bulk = true;
+    compare_paths(&job);
     free(job.file.data);
 }
 
