@@ -63,6 +63,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
         struct plan plan = reference;
         plan.path = paths[i / 2];
         plan.capacity = i % 2 == (flags >> 2 & 1U) ? capacity : 0;
+        plan.alternate = flags & 8;
         plan.chunk_sizes = chunk_sizes;
         plan.chunk_count = i % 2 * CHUNK_COUNT;
         plan.window_end = window + sizeof window;

@@ -30,7 +30,7 @@ struct transcript decode_every_way(const char *name, struct plan rules, const ui
         {.capacity = 0, .chunk_sizes = &(size_t){1}, .chunk_count = 1},
         {.capacity = MOST_CAPACITY, .chunk_sizes = &(size_t){SIZE_MAX}, .chunk_count = 1},
         {.capacity = 0, .chunk_sizes = mixed, .chunk_count = COUNT_OF(mixed)},
-        {.capacity = 7, .chunk_sizes = mixed + 1, .chunk_count = COUNT_OF(mixed) - 1},
+        {.capacity = 7, .alternate = true, .chunk_sizes = mixed + 1, .chunk_count = COUNT_OF(mixed) - 1},
     };
 
     struct guarded whole = guard_copy(data, size);

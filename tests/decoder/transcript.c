@@ -85,6 +85,7 @@ static gotrace_status take_events(gotrace_decoder *decoder, size_t capacity, str
     static gotrace_event room[MOST_CAPACITY];
     gotrace_event *events = room + MOST_CAPACITY - (capacity ? capacity : 1);
     size_t count = 0;
+    uint64_t offset = gotrace_decoder_offset(decoder);
     gotrace_status status;
     if (capacity) {
         status = gotrace_decoder_read(decoder, events, capacity, &count);
@@ -93,6 +94,7 @@ static gotrace_status take_events(gotrace_decoder *decoder, size_t capacity, str
         status = gotrace_decoder_next(decoder, events);
         count = status == GOTRACE_OK;
     }
+    REQUIRE(count == 0 || events[0].offset == offset || offset == 0 || transcript->resyncs > 0);
     for (size_t i = 0; i < count; i++)
         transcript->digest = digest_event(transcript->digest, &events[i]);
     transcript->events += count;
@@ -115,8 +117,9 @@ static void note_ending(gotrace_decoder *decoder, struct transcript *transcript)
 static struct transcript follow(gotrace_decoder *decoder, const struct plan *plan, struct input *input)
 {
     struct transcript transcript = {0};
-    for (;;) {
-        transcript.status = take_events(decoder, plan->capacity, &transcript);
+    for (size_t turn = 0;; turn++) {
+        transcript.status =
+            take_events(decoder, plan->alternate && turn % 2 ? 0 : plan->capacity, &transcript);
         if (transcript.status == GOTRACE_NEED_INPUT) {
             supply(decoder, plan, input);
         } else if (transcript.status != GOTRACE_OK) {

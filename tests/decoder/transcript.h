@@ -14,6 +14,7 @@ struct plan {
     const size_t *chunk_sizes; /* Used in turn. With none, the input is pulled from memory. */
     size_t chunk_count;
     uint8_t *window_end; /* Each chunk is copied to just before this, and wiped when it is used up. */
+    bool alternate;      /* Call gotrace_decoder_next between the reads. */
     bool resync;         /* Go on after errors. */
 };
 
