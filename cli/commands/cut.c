@@ -1,3 +1,4 @@
+#include "commands/opening.h"
 #include "commands/range.h"
 #include "commands/rewriting.h"
 #include "core/text.h"
@@ -62,22 +63,28 @@ static void finish_output(struct cut *cut)
     free(path);
 }
 
-/* Starts the next piece if the event might not fit in this one. */
-static void make_room(struct cut *cut, const gotrace_event *event)
+static void start_piece(struct cut *cut)
+{
+    finish_output(cut);
+    char *path = piece_path(cut->path, cut->rewriting.output_count + 1);
+    rewriting_continue(&cut->rewriting, path);
+    free(path);
+    cut->written = 0;
+}
+
+static void write_event(struct cut *cut, const gotrace_event *event)
 {
     struct rewriting *rewriting = &cut->rewriting;
-    if (cut->written > 0 && gotrace_writer_offset(rewriting->writer) + greatest_cost(event) > cut->max_size) {
-        finish_output(cut);
-        char *path = piece_path(cut->path, rewriting->output_count + 1);
-        rewriting_continue(rewriting, path);
-        free(path);
-        cut->written = 0;
-    }
-    if (cut->written > 0 || rewriting->failed)
+    if (cut->max_size > 0 && cut->written > 0 && event->type != GOTRACE_EV_END_OF_GENERATION &&
+        gotrace_writer_offset(rewriting->writer) + greatest_cost(event) > cut->max_size)
+        start_piece(cut);
+    if (rewriting->failed || !rewriting_check(rewriting, gotrace_writer_emit(rewriting->writer, event)))
         return;
-    cut->piece_start = event->time - rewriting->reading.origin;
+    if (cut->written++ > 0 || cut->max_size == 0)
+        return;
     /* Pieces that are nearly all state would come by the thousand. */
     uint64_t state = gotrace_writer_offset(rewriting->writer);
+    cut->piece_start = event->time - rewriting->reading.origin;
     if (state + state / 8 > cut->max_size)
         refuse_size(cut, state + state / 8);
 }
@@ -86,35 +93,44 @@ static void take_event(struct cut *cut, const gotrace_event *event)
 {
     struct rewriting *rewriting = &cut->rewriting;
     cut->last_time = event->time;
-    if (event->time - rewriting->reading.origin < cut->range.from) {
+    if (event->time - rewriting->reading.origin < cut->range.from)
         (void)rewriting_check(rewriting, gotrace_writer_skip(rewriting->writer, event));
-        return;
-    }
-    if (cut->max_size > 0 && event->type != GOTRACE_EV_END_OF_GENERATION)
-        make_room(cut, event);
-    if (!rewriting->failed && rewriting_check(rewriting, gotrace_writer_emit(rewriting->writer, event)))
-        cut->written++;
+    else
+        write_event(cut, event);
 }
 
-/* The runtime states a goroutine when it first acts, or else as late as the end of the first generation.
- * Until then nothing has happened to it, so its status is true of the cut as well. */
-static void take_late_statuses(struct cut *cut, const gotrace_event *event)
+typedef gotrace_status take_fn(gotrace_writer *writer, const gotrace_event *event);
+
+/* Hands the writer, at `time`, the statuses that the rest of the opening reveals. */
+static void look_ahead(struct cut *cut, const gotrace_event *event, take_fn *take, uint64_t time)
 {
     struct rewriting *rewriting = &cut->rewriting;
+    struct opening opening = {0};
     for (; event && event->flags & GOTRACE_OPENING; event = reading_next(&rewriting->reading)) {
-        if (event->type != GOTRACE_EV_GO_STATUS && event->type != GOTRACE_EV_GO_STATUS_STACK &&
-            event->type != GOTRACE_EV_GC_MARK_ASSIST_ACTIVE)
+        uint64_t state = 0;
+        (void)gotrace_event_number(event, GOTRACE_FIELD_STATUS, &state);
+        /* One that runs needs its proc, and is stated with that as soon as its thread has an event. */
+        if (!opening_reveals(&opening, event) || state == GOTRACE_GOROUTINE_RUNNING)
             continue;
         gotrace_event status = *event;
-        status.time = cut->last_time;
-        if (cut->max_size > 0)
-            make_room(cut, &status);
-        gotrace_status result =
-            rewriting->failed ? GOTRACE_OK : gotrace_writer_emit(rewriting->writer, &status);
+        status.time = time;
+        gotrace_status result = take(rewriting->writer, &status);
         if (result != GOTRACE_E_MISUSE && !rewriting_check(rewriting, result))
-            return;
-        cut->written += cut->max_size > 0;
+            break;
     }
+    opening_free(&opening);
+}
+
+/* A piece is finished long before the opening ends, so for pieces the opening is read twice. */
+static void preview_opening(struct cut *cut)
+{
+    struct reading *reading = &cut->rewriting.reading;
+    cut->rewriting.failed = !input_allow_seeking(reading->input);
+    if (cut->rewriting.failed)
+        return;
+    const gotrace_event *first = reading_next(reading);
+    look_ahead(cut, first, gotrace_writer_skip, reading->origin);
+    reading_rewind(reading);
 }
 
 /* Returns whether the trace reaches the range. */
@@ -123,6 +139,8 @@ static bool copy_range(struct cut *cut)
     struct reading *reading = &cut->rewriting.reading;
     const char *name = input_name(reading->input);
     const gotrace_event *event = NULL;
+    if (cut->max_size > 0)
+        preview_opening(cut);
     while (!cut->rewriting.failed && (event = reading_next(reading)) &&
            event->time - reading->origin < cut->range.until)
         take_event(cut, event);
@@ -138,7 +156,8 @@ static bool copy_range(struct cut *cut)
         say("%s: warning: nothing happens in that range, so the cut holds only the state of things", name);
         cut->last_time = reading->origin + cut->range.from;
     }
-    take_late_statuses(cut, event);
+    if (cut->max_size == 0)
+        look_ahead(cut, event, gotrace_writer_emit, cut->last_time);
     finish_output(cut);
     return true;
 }

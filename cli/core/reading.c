@@ -46,6 +46,14 @@ bool reading_fill(struct reading *reading)
     return true;
 }
 
+void reading_rewind(struct reading *reading)
+{
+    (void)input_seek(reading->input, 0);
+    gotrace_reader_from_callback(reading->reader, input_read, input_seek, reading->input);
+    reading->count = reading->next = 0;
+    reading->total = 0;
+}
+
 int reading_close(struct reading *reading, bool has_output)
 {
     const gotrace_warning *warning = NULL;

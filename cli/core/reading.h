@@ -42,6 +42,9 @@ static inline const gotrace_event *reading_next(struct reading *reading)
     return &reading->events[reading->next++];
 }
 
+/* Start again from the first event, after input_allow_seeking. */
+void reading_rewind(struct reading *reading);
+
 /* Report the warnings and any failure, and free all. Returns an exit_status: for a damaged trace,
  * EXIT_PARTIAL if `has_output`. It is no fault to stop before the end. */
 int reading_close(struct reading *reading, bool has_output);

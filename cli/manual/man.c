@@ -69,9 +69,8 @@ void describe_for_man(struct text *out)
     text_string(out, ".SH COMMANDS\n");
     for (const struct command *const *command = commands; *command; command++)
         add_command(out, *command);
-    text_string(out,
-                ".SH ENVIRONMENT\n.TP\n.B TMPDIR\n"
-                "Where a trace from before Go 1.22 is copied if it is piped or compressed, since it must "
-                "be read twice. The default is /tmp.\n"
-                ".SH SEE ALSO\n.BR go (1)\n");
+    text_string(out, ".SH ENVIRONMENT\n.TP\n.B TMPDIR\n"
+                     "Where a piped or compressed trace is copied if it must be read twice: one from before "
+                     "Go 1.22, or any for cut \\-\\-max\\-size. The default is /tmp.\n"
+                     ".SH SEE ALSO\n.BR go (1)\n");
 }

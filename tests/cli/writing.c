@@ -1,0 +1,206 @@
+/* convert, cut and repair. */
+#include "story.h"
+
+#include <inttypes.h>
+
+/* Of a dump: the events that are not statuses or framing, as lines without their times. A cut restates a
+ * pause by its STWBegin, and times alone place CPU samples among the others, so those go too. */
+#define DEEDS                                                                                                \
+    "grep -Ev '(Status|StatusStack|Active|Snapshot|Generation|STWBegin|CPUSample)( |$)' | "                  \
+    "sed 's/ *(invented)$//' | cut -c 14-200"
+
+static void convert_writes_the_format_asked_for(void **state)
+{
+    (void)state;
+    static const char *const cases[][2] = {{"", "go 1.26 trace"},
+                                           {"--to 1.22", "go 1.22 trace"},
+                                           {"--to go1.24", "go 1.23 trace"},
+                                           {"--to 1.25", "go 1.25 trace"}};
+    shell(0, "cp \"$DATA/go1.16/busy.trace\" in && gotrace dump in | " DEEDS " >want && test -s want");
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        assert_string_equal(shell(0, "gotrace convert in -o - %s >out && head -c 13 out", cases[i][0])->out,
+                            cases[i][1]);
+        shell(0, "gotrace check --strict out && gotrace dump out | " DEEDS " | cmp - want");
+    }
+}
+
+static void convert_says_what_the_target_cannot_hold(void **state)
+{
+    (void)state;
+    assert_contains(shell(0, "gotrace convert \"$DATA/go1.21/long-region.trace\" -o out")->err, "1024");
+    assert_contains(shell(0, "gotrace convert \"$DATA/go1.26/tour.trace\" --to 1.22 -o out")->err, "warning");
+    const char *said = shell(0, "gotrace convert \"$DATA/go1.5/tour.trace\" -o out")->err;
+    assert_int_equal(count_occurrences(said, "address"), 1);
+    assert_contains(shell(0, "gotrace dump --json --type GoBlock out")->out, "\"func\":\"0x");
+}
+
+static void the_readable_part_of_a_damaged_trace_is_written(void **state)
+{
+    (void)state;
+    static const char *const commands[] = {"convert", "cut --from 1ms"};
+    for (size_t i = 0; i < COUNT_OF(commands); i++) {
+        assert_contains(shell(3, "gotrace %s \"$DATA/damaged/cut-1.23.trace\" -o out", commands[i])->err,
+                        "gotrace repair");
+        shell(0, "gotrace check --strict out && rm out");
+    }
+}
+
+static void a_cut_opens_in_the_true_state(void **state)
+{
+    (void)state;
+    assemble_story();
+    const char *json =
+        shell(0, "gotrace cut story --from 75us --until 200us -o out && gotrace check --strict out && "
+                 "gotrace dump --json out")
+            ->out;
+    assert_contains(json, "\"target\":1,\"thread\":7,\"status\":2");
+    assert_contains(json, "\"target\":2,\"status\":1");
+    assert_contains(json, "\"target\":9,\"status\":4");
+    assert_contains(json, "\"GCActive\"");
+    assert_contains(json, "\"UserLog\"");
+    assert_int_equal(count_occurrences(json, "\"GoBlock\"") + count_occurrences(json, "\"STW"), 0);
+}
+
+static void a_cut_inside_a_pause_begins_it_again(void **state)
+{
+    (void)state;
+    assemble_story();
+    assert_contains(shell(0, "gotrace cut story --from 50us -o - | gotrace check --strict -")->out,
+                    "for \"long\"");
+}
+
+static void a_cut_with_no_events_says_so(void **state)
+{
+    (void)state;
+    assemble_story();
+    assert_contains(shell(1, "gotrace cut story --from 2s -o out")->err, "end at 1.000ms");
+    assert_false(file_exists("out"));
+    assert_contains(shell(0, "gotrace cut story --from 500us --until 600us -o out")->err, "nothing happens");
+    assert_contains(shell(0, "gotrace check --strict out")->out, "goroutines     2\n");
+}
+
+static void random_cuts_hold_the_events_of_their_range(void **state)
+{
+    (void)state;
+    struct random random = {5};
+    struct paths traces = list_testdata("go1.*/[tbgf]*.trace");
+    for (size_t i = 0; i < traces.count; i++) {
+        const char *path = traces.items[i].text;
+        uint64_t end = number_after(
+            shell(0, "gotrace dump --json --type EndOfGeneration '%s' | tail -n 1", path)->out, "\"time\":");
+        uint64_t from = random_below(&random, end);
+        uint64_t until = from + 1 + random_below(&random, end - from);
+        shell(0,
+              "set -- '%s' --from %" PRIu64 "ns --until %" PRIu64 "ns && gotrace cut \"$@\" -o out && "
+              "gotrace check --strict out && gotrace dump \"$@\" | " DEEDS " >want && "
+              "gotrace dump out | " DEEDS " | cmp - want",
+              path, from, until);
+    }
+    free(traces.items);
+}
+
+static void pieces_fit_their_size_and_make_up_the_whole(void **state)
+{
+    (void)state;
+    static const char *const names[] = {"go1.10/tour", "go1.25/generations"};
+    for (size_t i = 0; i < COUNT_OF(names); i++) {
+        assert_contains(
+            shell(0, "cat \"$DATA/%s.trace\" >in && gotrace cut in --max-size 30kB -o a.b.trace | tee list",
+                  names[i])
+                ->out,
+            "a.b-0001.trace\na.b-0002.trace\n");
+        shell(0, "ls a.b* | cmp - list && for piece in a.b*; do "
+                 "test $(wc -c <$piece) -le 30000 && gotrace check --strict $piece || exit; done");
+        shell(0,
+              "gotrace dump in | " DEEDS " >want && for piece in a.b*; do gotrace dump $piece; done | " DEEDS
+              " | cmp - want && rm a.b*");
+    }
+    assert_contains(shell(1, "gotrace cut in --max-size 900 -o a.b")->err, "too small");
+    assert_string_equal(shell(0, "ls -A")->out, "in\nlist\nwant\n");
+}
+
+static void every_piece_has_the_goroutines_that_are_stated_late(void **state)
+{
+    (void)state;
+    /* The finalizer, goroutine 5, sleeps through this trace, which names it only at its end. */
+    shell(0,
+          "cat \"$DATA/go1.26/tour.trace\" | gotrace cut - --max-size 30kB -o part && test -f part-0002 && "
+          "for piece in part*; do gotrace dump $piece --goroutine 5 | grep status=waiting || exit; done");
+}
+
+static void a_cut_lacks_goroutines_that_are_created_later(void **state)
+{
+    (void)state;
+    assemble_story();
+    shell(0, "sed 's/^GoStart .*/GoStatus dt=0 g=2 " NO_THREAD
+             " gstatus=1\\n&/' story.txt | gotrace asm - -o in");
+    assert_string_equal(shell(0, "gotrace cut in --until 5us -o - | gotrace dump - --goroutine 2")->out, "");
+    shell(0, "gotrace cut in --max-size 1M -o part");
+}
+
+static void every_damaged_trace_is_repaired(void **state)
+{
+    (void)state;
+    struct paths traces = list_testdata(DAMAGED_TRACES);
+    for (size_t i = 0; i < traces.count; i++) {
+        const char *said = shell(0, "gotrace repair '%s' -o out", traces.items[i].text)->err;
+        assert_null(strstr(said, "gotrace repair"));
+        if (!strstr(traces.items[i].text, "killed-1.22")) /* Nothing shows that this one ended early. */
+            assert_contains(said, "warning");
+        assert_string_equal(shell(0, "gotrace check --strict out")->err, "");
+    }
+    free(traces.items);
+}
+
+static void repair_keeps_more_than_convert(void **state)
+{
+    (void)state;
+    shell(3, "cp \"$DATA/damaged/killed-1.26.trace\" in && gotrace repair in -o more && gotrace convert in "
+             "-o less");
+    shell(0,
+          "test $(gotrace dump more --type GoStart | wc -l) -gt $(gotrace dump less --type GoStart | wc -l)");
+}
+
+static void repair_leaves_a_sound_trace_as_it_is(void **state)
+{
+    (void)state;
+    assert_contains(shell(0, "gotrace repair \"$DATA/go1.26/tour.trace\" -o a")->err,
+                    "nothing needed repair");
+    shell(0, "gotrace convert \"$DATA/go1.26/tour.trace\" -o b && cmp a b");
+}
+
+static void repair_takes_a_frequency(void **state)
+{
+    (void)state;
+    uint64_t durations[2];
+    for (int i = 0; i < 2; i++) {
+        const struct outcome *outcome =
+            shell(0,
+                  "gotrace repair \"$DATA/damaged/negative-frequency-1.11.trace\" "
+                  "--frequency %d000000 -o - | gotrace stats --json -",
+                  i + 1);
+        durations[i] = number_after(outcome->out, "\"duration\":");
+    }
+    assert_in_range(durations[0] * 1000 / durations[1], 1995, 2005);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        SHELL_TEST(convert_writes_the_format_asked_for),
+        SHELL_TEST(convert_says_what_the_target_cannot_hold),
+        SHELL_TEST(the_readable_part_of_a_damaged_trace_is_written),
+        SHELL_TEST(a_cut_opens_in_the_true_state),
+        SHELL_TEST(a_cut_inside_a_pause_begins_it_again),
+        SHELL_TEST(a_cut_with_no_events_says_so),
+        SHELL_TEST(random_cuts_hold_the_events_of_their_range),
+        SHELL_TEST(pieces_fit_their_size_and_make_up_the_whole),
+        SHELL_TEST(every_piece_has_the_goroutines_that_are_stated_late),
+        SHELL_TEST(a_cut_lacks_goroutines_that_are_created_later),
+        SHELL_TEST(every_damaged_trace_is_repaired),
+        SHELL_TEST(repair_keeps_more_than_convert),
+        SHELL_TEST(repair_leaves_a_sound_trace_as_it_is),
+        SHELL_TEST(repair_takes_a_frequency),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
