@@ -1,0 +1,129 @@
+/* The mutator: the source goes from the decoder to the encoder, patched on the way. */
+#include <gotrace/synth.h>
+
+#include "synth/mutate.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+/* An edit may change nothing, or not fit; but seldom so many in a row. */
+#define MOST_TRIES 200
+#define TRIES_AT_FULL_LENGTH 4
+
+typedef struct {
+    gt_mutation mutation;
+    gotrace_encoder *encoder;
+    uint64_t owed_ticks; /* the time of the records that went, which the next one makes up */
+} mutator;
+
+static void survey(gt_mutation *m)
+{
+    gt_mutation_rewind(m);
+    for (gotrace_event event; gotrace_decoder_next(m->decoder, &event) == GOTRACE_OK; m->count++)
+        m->counts[event.type]++;
+    unsigned version = 0;
+    if (gotrace_decoder_version(m->decoder, &version) != GOTRACE_OK) {
+        size_t formats = 1;
+        while (gotrace_format_at(formats))
+            formats++;
+        version = gotrace_format_at(gt_roll(&m->dice, formats))->version;
+    }
+    m->format = gt_format_of(gotrace_format_find(version));
+}
+
+/* Records go by their `dt` and their place alone, so that an edit of a batch or a time has its effect.
+ * One that the encoder refuses, such as a second v1 String with one id, is left out. */
+static void emit(const mutator *self, gotrace_event event)
+{
+    event.flags &= GOTRACE_PADDED;
+    (void)gotrace_encoder_emit(self->encoder, &event);
+}
+
+static void emit_piece(const mutator *self, const gt_patch *patch)
+{
+    for (size_t i = 0; i < patch->repeats * patch->piece_size; i++)
+        emit(self, patch->piece[i % patch->piece_size]);
+}
+
+static void pass_record(mutator *self, size_t index, gotrace_event *event)
+{
+    const gt_mutation *m = &self->mutation;
+    uint64_t *dt = gt_row_has_dt(gt_row_of(event->schema)) ? &event->args[m->format->dt_index] : NULL;
+    if (event->type == GOTRACE_EV_EVENT_BATCH)
+        self->owed_ticks = 0;
+    for (size_t i = 0; i < GT_COUNT(m->patches); i++) {
+        const gt_patch *patch = &m->patches[i];
+        if (index == patch->at)
+            emit_piece(self, patch);
+        if (index - patch->at < patch->removed) {
+            self->owed_ticks += dt && patch->piece_size == 0 ? *dt : 0;
+            return;
+        }
+    }
+    if (dt) {
+        *dt += self->owed_ticks;
+        self->owed_ticks = 0;
+    }
+    emit(self, *event);
+}
+
+/* Returns the size, or 0 if it does not fit. */
+static size_t write_patched(mutator *self, uint8_t *out, size_t capacity)
+{
+    gt_mutation *m = &self->mutation;
+    gotrace_encoder_to_memory(self->encoder, out, capacity);
+    gt_mutation_rewind(m);
+    self->owed_ticks = 0;
+    if (m->count == 0)
+        emit_piece(self, m->patches);
+    gotrace_event event;
+    for (size_t i = 0; i < m->count && gotrace_decoder_next(m->decoder, &event) == GOTRACE_OK; i++)
+        pass_record(self, i, &event);
+    return gotrace_encoder_finish(self->encoder) == GOTRACE_OK ? (size_t)gotrace_encoder_offset(self->encoder)
+                                                               : 0;
+}
+
+static size_t try_edits(mutator *self, uint8_t *out, size_t capacity)
+{
+    gt_mutation *m = &self->mutation;
+    size_t misfits = 0;
+    for (size_t tries = 0; tries < MOST_TRIES; tries++) {
+        gt_mutation_plan(m);
+        size_t size = write_patched(self, out, capacity);
+        if (size && (size != m->source_size || memcmp(out, m->source, size) != 0))
+            return size;
+        if (size == 0 && ++misfits >= TRIES_AT_FULL_LENGTH)
+            m->count -= (m->count + 3) / 4;
+    }
+    return 0;
+}
+
+size_t gotrace_mutate(uint8_t *data, size_t size, size_t capacity, uint64_t seed)
+{
+    size_t decoder_size = gotrace_decoder_size(NULL);
+    size_t encoder_size = gotrace_encoder_size(NULL);
+    size_t fixed_size = sizeof(mutator) + decoder_size + encoder_size;
+    mutator *self = capacity <= SIZE_MAX - fixed_size ? malloc(fixed_size + capacity) : NULL;
+    if (!self)
+        return 0;
+    uint8_t *decoder_memory = (uint8_t *)(self + 1);
+    uint8_t *encoder_memory = decoder_memory + decoder_size;
+    uint8_t *out = encoder_memory + encoder_size;
+
+    gt_mutation *m = &self->mutation;
+    m->dice = gt_dice_of_seed(seed);
+    m->source = data;
+    m->source_size = size;
+    m->count = 0;
+    memset(m->counts, 0, sizeof m->counts);
+    gotrace_decoder_init(&m->decoder, decoder_memory, decoder_size, NULL);
+    survey(m);
+    gotrace_encoder_options options = {.size = sizeof options, .version = m->format->format.version};
+    gotrace_encoder_init(&self->encoder, encoder_memory, encoder_size, &options);
+
+    size_t new_size = try_edits(self, out, capacity);
+    if (new_size)
+        memcpy(data, out, new_size);
+    free(self);
+    return new_size;
+}

@@ -1,0 +1,108 @@
+#include "synth/records.h"
+
+#include "common/varint.h"
+
+#include <string.h>
+
+gotrace_text gt_random_text(gt_dice *dice, char room[GT_V2_MAX_TEXT])
+{
+    static const char *const plain[] = {"request", "query", "render", "cache.get", "retry", "flush"};
+    static const char *const odd[] = {
+        "",
+        " ",
+        "a\nb\r\n",
+        "\"'\\",
+        "<b>&amp;</b>",
+        "%s%n",
+        "a;b,c=d",
+        "../..",
+        "\x1b[31m",
+        "\xe6\x97\xa5\xe6\x9c\xac",
+        "\xf0\x9f\x98",
+        "\xff\xfe",
+    };
+    if (gt_one_in(dice, 10)) {
+        size_t size = gt_one_in(dice, 2) ? GT_V2_MAX_TEXT : (size_t)gt_roll_length(dice, GT_V2_MAX_TEXT);
+        gt_dice filler = gt_dice_of_seed(gt_roll(dice, 256)); /* so a long text costs a fuzzer one byte */
+        bool binary = gt_one_in(dice, 2);
+        for (size_t i = 0; i < size; i++)
+            room[i] = (char)(binary ? gt_roll(&filler, 256) : 'a' + gt_roll(&filler, 26));
+        return (gotrace_text){room, size};
+    }
+    const char *text = gt_one_in(dice, 4) ? GT_PICK(dice, odd) : GT_PICK(dice, plain);
+    return (gotrace_text){text, strlen(text)};
+}
+
+const gt_row *gt_random_row(gt_dice *dice, const gt_format *format)
+{
+    const gt_row *rows[256];
+    size_t count = 0;
+    size_t position = 0;
+    for (const gt_row *row; (row = gt_format_next_row(format, &position));) {
+        bool experimental = row->layout == GT_LAYOUT_EXPERIMENT || row->schema.wire_type >= GOTRACE_EV_SPAN;
+        bool second_form = count && rows[count - 1]->schema.wire_type == row->schema.wire_type;
+        if (!experimental && !second_form)
+            rows[count++] = row;
+    }
+    return count ? rows[gt_roll(dice, count)] : NULL;
+}
+
+bool gt_set_argument(gotrace_event *event, size_t index, uint64_t value)
+{
+    switch (event->schema->fields[index].field) {
+    case GOTRACE_FIELD_SIZE:
+    case GOTRACE_FIELD_FRAMES:
+        return false;
+    case GOTRACE_FIELD_MODE:
+        value %= 2;
+        break;
+    case GOTRACE_FIELD_EXPERIMENT:
+        value %= 128; /* Go's wire reader takes this byte for a varint */
+        break;
+    default:
+        break;
+    }
+    event->args[index] = value;
+    return true;
+}
+
+static void random_frames(gt_dice *dice, const gt_format *format, gotrace_builder *builder)
+{
+    const size_t edges[] = {0, GT_V2_MAX_FRAMES, format->format.family == 1 ? GT_V1_MAX_FRAMES : 1};
+    size_t count = gt_one_in(dice, 6) ? GT_PICK(dice, edges) : (size_t)gt_roll_length(dice, 8);
+    gt_dice filler = gt_dice_of_seed(gt_roll(dice, 256));
+    uint8_t *at = builder->frame_bytes;
+    for (size_t i = 0; i < count * format->frame_args; i++)
+        at = gt_varint_put(at, gt_roll_number(&filler));
+    gotrace_event *event = &builder->event;
+    event->args[gt_row_find(gt_row_of(event->schema), GOTRACE_FIELD_FRAMES)] = count;
+    event->data = builder->frame_bytes;
+    event->data_size = (uint32_t)(at - builder->frame_bytes);
+}
+
+bool gt_random_data(gt_dice *dice, const gt_format *format, gotrace_builder *builder)
+{
+    gotrace_event *event = &builder->event;
+    const gotrace_schema *schema = event->schema;
+    if (schema->type == GOTRACE_EV_STACK) {
+        random_frames(dice, format, builder);
+        return true;
+    }
+    if (schema->field_count == schema->arg_count ||
+        schema->fields[schema->arg_count].kind != GOTRACE_KIND_INLINE_TEXT)
+        return false;
+    gotrace_text text = gt_random_text(dice, (char *)builder->frame_bytes);
+    if (text.size == 0 && schema->type == GOTRACE_EV_STRING && format->format.family == 1)
+        text = (gotrace_text){"", 1}; /* the nearest to empty that v1 allows */
+    event->data = (const uint8_t *)text.data;
+    event->data_size = (uint32_t)text.size;
+    return true;
+}
+
+void gt_random_record(gt_dice *dice, const gt_format *format, const gt_row *row, gotrace_builder *builder)
+{
+    builder->event = (gotrace_event){.schema = &row->schema, .type = row->schema.type};
+    for (size_t i = 0; i < row->schema.arg_count; i++)
+        gt_set_argument(&builder->event, i, gt_roll_number(dice));
+    gt_random_data(dice, format, builder);
+}
