@@ -1,0 +1,19 @@
+/* The search for a smaller trace on which the program fails as before. */
+#ifndef CLI_SYNTH_REDUCE_H
+#define CLI_SYNTH_REDUCE_H
+
+#include "synth/rewrite.h"
+#include "synth/trial.h"
+
+struct reduction {
+    struct rewriter rewriter;
+    struct trial trial;
+    struct ending failure; /* The one to keep. */
+    struct text best;
+    struct traits traits; /* Of `best`. */
+};
+
+/* Makes `best` smaller until no edit does, or the trial is over. It gets no less sound. */
+void reduce(struct reduction *reduction);
+
+#endif

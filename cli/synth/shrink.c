@@ -1,0 +1,121 @@
+#include "core/command.h"
+#include "core/output.h"
+#include "core/values.h"
+#include "core/verdict.h"
+#include "synth/reduce.h"
+
+#include <stdlib.h>
+
+#define DEFAULT_TIMEOUT UINT64_C(10000000000)
+
+/* Learns how the program fails on the whole trace. Returns false after saying why there is nothing to keep.
+ */
+static bool learn_failure(struct reduction *reduction)
+{
+    const struct trial *trial = &reduction->trial;
+    const char *name = trial->words[0];
+    struct ending ending = reduction->failure = trial_run(&reduction->trial, text_view(&reduction->best));
+    if (ending.kind == ENDED_UNKNOWN)
+        return trial->interrupted && !fail("interrupted");
+    if (!ending.matches)
+        return !fail("%s does not print \"%s\" on this trace, so there is nothing to shrink", name,
+                     trial->match);
+    if (ending.kind == ENDED_BY_EXIT && ending.number == 0 && !trial->match)
+        return !fail("%s succeeds on this trace, so there is nothing to shrink", name);
+    if (ending.kind == ENDED_BY_TIMEOUT)
+        say("%s runs for more than %s, which is the failure to keep; if it is only slow, raise --timeout",
+            name, show_duration(trial->timeout).text);
+    else if (ending.kind == ENDED_BY_SIGNAL)
+        say("%s ends by signal %d (%s)", name, ending.number, strsignal(ending.number));
+    else
+        say("%s exits with status %d", name, ending.number);
+    return true;
+}
+
+static void report(const struct reduction *reduction, const struct traits *before)
+{
+    const struct traits *after = &reduction->traits;
+    if (reduction->trial.interrupted)
+        say("warning: interrupted; this is the smallest trace so far");
+    say("from %s records (%s) to %s (%s) in %s run%s; the trace is %s", show_count(before->records).text,
+        show_size(before->size).text, show_count(after->records).text, show_size(after->size).text,
+        show_count(reduction->trial.runs).text, plural(reduction->trial.runs),
+        after->soundness == VALID ? "valid" : "not valid, nor was the input");
+}
+
+static int shrink(const struct call *call, struct reduction *reduction, struct output *output)
+{
+    struct traits before = reduction->traits =
+        rewriter_inspect(&reduction->rewriter, text_view(&reduction->best));
+    bool fails = trial_open(&reduction->trial, call->program, option_text(call, "match"),
+                            option_number(call, "timeout", DEFAULT_TIMEOUT)) &&
+                 learn_failure(reduction);
+    if (fails)
+        reduce(reduction);
+    trial_close(&reduction->trial);
+    if (!fails || reduction->trial.failed ||
+        output_write(output, reduction->best.data, reduction->best.size) != 0)
+        return EXIT_FAILED;
+    report(reduction, &before);
+    return EXIT_DONE;
+}
+
+static int run(const struct call *call)
+{
+    struct reduction reduction = {0};
+    struct input *input = input_open(call->operand);
+    const gotrace_format *format = input ? input_format(input) : NULL;
+    reduction.best.data = format ? input_load(input, &reduction.best.size) : NULL;
+    reduction.best.capacity = reduction.best.size;
+    if (reduction.best.data && input_damage(input))
+        say("%s: warning: %s", input_name(input), input_damage(input));
+    input_close(input);
+    struct output *output =
+        reduction.best.data ? output_open(option_text(call, "output"), OUTPUT_BINARY) : NULL;
+    int status = EXIT_FAILED;
+    if (output) {
+        rewriter_open(&reduction.rewriter, format);
+        status = shrink(call, &reduction, output);
+        rewriter_close(&reduction.rewriter);
+    }
+    text_free(&reduction.best);
+    return output_close(output, status);
+}
+
+static const struct option_spec options[] = {
+    OPTION_OUTPUT(true),
+    {.name = "match",
+     .kind = VALUE_TEXT,
+     .placeholder = "TEXT",
+     .help = "keep only traces on which CMD prints this text, on either stream"},
+    {.name = "timeout",
+     .kind = VALUE_DURATION,
+     .placeholder = "TIME",
+     .positive = true,
+     .help = "the time limit for one run of CMD (default 10s)"},
+    {0},
+};
+
+static const struct example examples[] = {
+    {"gotrace shrink crash.trace -o small.trace -- ./viewer", "Get from a crash to a short case."},
+    {"gotrace shrink crash.trace -o small.trace --match 'index out of range' -- ./viewer --in={} --check",
+     "Keep one panic of several, and say where the path goes."},
+    {0},
+};
+
+const struct command shrink_command = {
+    .name = "shrink",
+    .summary = "find a small trace on which a program still fails",
+    .description =
+        "Runs CMD, without a shell, on ever smaller versions of the trace, and keeps those on which it ends "
+        "as "
+        "it does on the whole: with the same exit status, by the same signal, or at the time limit. The "
+        "path of each takes the place of {} in the arguments, or else comes last.\n"
+        "The result is of the same format, and is valid if the input is. Interrupt it to get the smallest "
+        "trace so far.",
+    .operand = "FILE",
+    .takes_program = true,
+    .options = options,
+    .examples = examples,
+    .run = run,
+};
