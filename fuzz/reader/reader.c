@@ -1,0 +1,108 @@
+/* The reader, in every mode: its stream is in order and resolved, feeding gives what pulling does, and a
+ * trace that a stricter mode accepts reads the same in the others. */
+#include "fuzz.h"
+
+#include <gotrace/reader.h>
+
+#include <xxhash.h>
+
+typedef struct {
+    gotrace_status status;
+    uint64_t digest;
+    uint64_t time;
+    unsigned version;
+} story;
+
+static gotrace_reader *create(gotrace_mode mode)
+{
+    gotrace_reader_options options = {.size = sizeof options, .mode = mode, .max_memory = 256 << 20};
+    gotrace_reader *reader;
+    REQUIRE(gotrace_reader_create(&reader, &options) == GOTRACE_OK);
+    return reader;
+}
+
+static void mix(story *told, const void *data, size_t size)
+{
+    told->digest = XXH3_64bits_withSeed(data, size, told->digest);
+}
+
+/* The ends of each view are enough for the sanitizer, and keep long texts from costing time. */
+static void mix_text(story *told, gotrace_text text)
+{
+    if (text.size)
+        told->digest += text.size + (uint8_t)text.data[0] + (uint8_t)text.data[text.size - 1];
+}
+
+static void follow(story *told, const gotrace_event *event)
+{
+    const unsigned knows_all =
+        GOTRACE_KNOWS_TIME | GOTRACE_KNOWS_THREAD | GOTRACE_KNOWS_PROC | GOTRACE_KNOWS_GOROUTINE;
+    REQUIRE((event->flags & knows_all) == knows_all);
+    REQUIRE(event->time >= told->time && event->schema->type == event->type);
+    told->time = event->time;
+    const uint64_t facts[] = {event->type, event->time, event->thread, event->proc, event->goroutine};
+    mix(told, facts, sizeof facts);
+    mix(told, event->args, sizeof event->args);
+    mix_text(told, (gotrace_text){(const char *)event->data, event->data_size});
+    for (size_t slot = 0; event->resolved && slot < 2; slot++) {
+        const gotrace_stack *stack = &event->resolved->stacks[slot];
+        mix_text(told, event->resolved->texts[slot]);
+        if (stack->count) {
+            mix_text(told, stack->frames[0].function);
+            mix_text(told, stack->frames[stack->count - 1].file);
+        }
+    }
+}
+
+static void drain(gotrace_reader *reader, story *told)
+{
+    gotrace_event events[50];
+    size_t count;
+    while ((told->status = gotrace_reader_read(reader, events, 50, &count)) == GOTRACE_OK)
+        for (size_t i = 0; i < count; i++)
+            follow(told, &events[i]);
+}
+
+static story pulled(gotrace_mode mode, const uint8_t *data, size_t size)
+{
+    story told = {0};
+    gotrace_reader *reader = create(mode);
+    gotrace_reader_from_memory(reader, data, size);
+    drain(reader, &told);
+    gotrace_reader_version(reader, &told.version);
+    REQUIRE(told.status == GOTRACE_END || (told.status < 0 && *gotrace_reader_error(reader)->message));
+    REQUIRE(gotrace_reader_delivered(reader) <= size && gotrace_reader_error(reader)->offset <= size);
+    gotrace_reader_destroy(reader);
+    return told;
+}
+
+static story fed(gotrace_mode mode, const uint8_t *data, size_t size, size_t chunk)
+{
+    story told = {.status = GOTRACE_NEED_INPUT};
+    gotrace_reader *reader = create(mode);
+    for (size_t done = 0; done < size && told.status == GOTRACE_NEED_INPUT; done += chunk) {
+        REQUIRE(gotrace_reader_feed(reader, data + done, chunk < size - done ? chunk : size - done) == GOTRACE_OK);
+        drain(reader, &told);
+    }
+    gotrace_reader_finish(reader);
+    drain(reader, &told);
+    gotrace_reader_destroy(reader);
+    return told;
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
+{
+    uint64_t dice = XXH3_64bits(data, size);
+    gotrace_mode mode = (gotrace_mode)(dice % 3);
+    story told = pulled(mode, data, size);
+    if (told.version >= 22) {
+        story again = fed(mode, data, size, 1 + (size_t)(dice >> 8) % 300);
+        REQUIRE(again.status == told.status && again.digest == told.digest);
+    }
+    if (mode == GOTRACE_MODE_STRICT && told.status == GOTRACE_END) {
+        story lenient = pulled(GOTRACE_MODE_LENIENT, data, size);
+        REQUIRE(lenient.status == GOTRACE_END ? lenient.digest == told.digest
+                                              : lenient.status == GOTRACE_E_TRUNCATED);
+    }
+    return 0;
+}
