@@ -81,7 +81,8 @@ static story fed(gotrace_mode mode, const uint8_t *data, size_t size, size_t chu
     story told = {.status = GOTRACE_NEED_INPUT};
     gotrace_reader *reader = create(mode);
     for (size_t done = 0; done < size && told.status == GOTRACE_NEED_INPUT; done += chunk) {
-        REQUIRE(gotrace_reader_feed(reader, data + done, chunk < size - done ? chunk : size - done) == GOTRACE_OK);
+        REQUIRE(gotrace_reader_feed(reader, data + done, chunk < size - done ? chunk : size - done) ==
+                GOTRACE_OK);
         drain(reader, &told);
     }
     gotrace_reader_finish(reader);

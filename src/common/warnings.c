@@ -7,9 +7,9 @@
 #define RESERVED 16
 
 /* Faults with a place of their own, which users will want to look at one by one. */
-static size_t most_in_full(gotrace_warning_kind kind)
+static size_t most_in_full(gotrace_warning_kind kind, unsigned sort)
 {
-    return kind == GOTRACE_WARNING_REGION || kind == GOTRACE_WARNING_SKIPPED ? 5 : 1;
+    return sort == 0 && (kind == GOTRACE_WARNING_REGION || kind == GOTRACE_WARNING_SKIPPED) ? 5 : 1;
 }
 
 gt_warning *gt_warning_count(gt_warnings *warnings, gotrace_warning_kind kind, unsigned sort)
@@ -26,7 +26,7 @@ gt_warning *gt_warning_count(gt_warnings *warnings, gotrace_warning_kind kind, u
     }
     bool crowded = warnings->count >= GT_MOST_WARNINGS - RESERVED;
     gt_warning *counted = of_sort ? of_sort : of_kind;
-    if (!counted || (!crowded && alike < most_in_full(kind))) {
+    if (!counted || (!crowded && alike < most_in_full(kind, sort))) {
         counted = &warnings->list[warnings->count++];
         counted->warning = (gotrace_warning){.kind = kind, .message = counted->text};
         counted->sort = sort;

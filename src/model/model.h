@@ -185,10 +185,6 @@ static inline gotrace_event gt_event_of_type(unsigned type)
 /* Lets a thread perform an event. After a fault nothing has changed. */
 gt_fault gt_model_apply(gt_model *model, gt_thread *thread, gotrace_event *event, gt_numbering numbering);
 
-/* With NULL, the thread lets go. */
-void gt_hold_proc(gt_thread *thread, gt_proc *proc);
-void gt_hold_goroutine(gt_model *model, gt_thread *thread, gt_goroutine *goroutine);
-
 bool gt_range_is_ended_by(const gt_range *region, const gotrace_event *end);
 
 /* explain.c */

@@ -17,7 +17,7 @@ gt_fault gt_perform(gotrace_reader *reader, gt_thread *thread, const gotrace_eve
     *resolved = event->resolved ? *event->resolved : (gotrace_resolved){0};
     *slot = *event;
     slot->resolved = references.texts[0] || references.stacks[0] ? resolved : NULL;
-    gt_fault fault = gt_commit(reader, thread, numbering);
+    gt_fault fault = gt_commit(reader, thread, event->type, numbering);
     return !fault && reader->merge.parked && !reader->v1 && !gt_v2_wake(reader, slot) ? GT_FAILED : fault;
 }
 
@@ -111,10 +111,9 @@ bool gt_end_generation(gotrace_reader *reader)
 {
     gotrace_event end = gt_event_of_type(GOTRACE_EV_END_OF_GENERATION);
     end.thread = end.proc = end.goroutine = GOTRACE_NONE;
-    end.ticks = reader->ticks;
-    end.offset = reader->generation.end - reader->generation.has_end;
     end.flags = reader->generation.has_end ? 0 : GOTRACE_INVENTED;
-    deliver_plainly(reader, &end);
+    end.offset = reader->generation.end - reader->generation.has_end;
+    deliver_plainly(reader, &end)->flags &= (uint16_t)~GOTRACE_KNOWS_TICKS;
     reader->flags &= (uint16_t)~GOTRACE_OPENING;
     reader->model.generation++;
     reader->delivered = reader->generation.end;

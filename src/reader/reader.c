@@ -174,6 +174,10 @@ gotrace_status gotrace_reader_read(gotrace_reader *reader, gotrace_event *events
     *count = 0;
     if (capacity == 0)
         return GOTRACE_E_MISUSE;
+    if (queue->next == queue->count && reader->stage == GT_ORDERING && !reader->v1 &&
+        !gt_has_failed(reader) &&
+        (*count = gt_v2_take_plainly(reader, events, queue->resolved, GT_MIN(capacity, GT_QUEUE_SIZE))))
+        return GOTRACE_OK;
     gotrace_status status = queue->next == queue->count ? refill(reader) : GOTRACE_OK;
     if (status != GOTRACE_OK)
         return status;

@@ -12,6 +12,7 @@
 
 #include "common/warnings.h"
 #include "decoder/decoder.h"
+#include "model/step.h"
 #include "reader/clock.h"
 #include "reader/merge.h"
 #include "reader/tables.h"
@@ -207,21 +208,29 @@ static inline gotrace_resolved *gt_slot_resolved(gotrace_reader *reader)
     return &reader->queue.resolved[reader->queue.count];
 }
 
-/* Lets a thread perform the event in the queue's free slot. Unless that is a fault, it is delivered. */
-GT_HOT_INLINE gt_fault gt_commit(gotrace_reader *reader, gt_thread *thread, gt_numbering numbering)
+/* Lets a thread perform an event of the given type. Unless that is a fault, it is then fit to deliver. */
+GT_HOT_INLINE gt_fault gt_enact(gotrace_reader *reader, gt_thread *thread, gotrace_event *event,
+                                unsigned type, gt_numbering numbering)
 {
-    gotrace_event *event = gt_slot(reader);
     event->thread = thread->node.id;
     event->proc = thread->proc ? thread->proc->node.id : GOTRACE_NONE;
     event->goroutine = thread->goroutine ? thread->goroutine->node.id : GOTRACE_NONE;
-    gt_fault fault = gt_model_apply(&reader->model, thread, event, numbering);
+    gt_fault fault = gt_model_step(&reader->model, thread, event, type, numbering);
     if (GT_UNLIKELY(fault))
         return fault;
     uint64_t time = gt_clock_time(&reader->clock, event->ticks);
     event->time = reader->time = GT_MAX(time, reader->time);
     event->flags |= reader->flags;
-    reader->queue.count++;
     return GT_FINE;
+}
+
+/* Enacts the event in the queue's free slot, and delivers it unless that is a fault. */
+GT_HOT_INLINE gt_fault gt_commit(gotrace_reader *reader, gt_thread *thread, unsigned type,
+                                 gt_numbering numbering)
+{
+    gt_fault fault = gt_enact(reader, thread, gt_slot(reader), type, numbering);
+    reader->queue.count += !fault;
+    return fault;
 }
 
 /* mend.c */
@@ -255,6 +264,10 @@ void gt_supply_goroutine(gotrace_reader *reader, uint64_t id, unsigned status, g
 /* GOTRACE_OK once a generation is ready to be ordered. */
 gotrace_status gt_v2_load(gotrace_reader *reader);
 bool gt_v2_order(gotrace_reader *reader);
+/* Takes events, with no need for the queue, for as long as no stream is parked, nothing else is due and
+ * the model agrees. Returns their number. Each has the use of its entry in `resolved`. */
+size_t gt_v2_take_plainly(gotrace_reader *reader, gotrace_event *events, gotrace_resolved *resolved,
+                          size_t capacity);
 /* Wakes the streams that a delivered event lets go on. */
 bool gt_v2_wake(gotrace_reader *reader, const gotrace_event *event);
 

@@ -64,8 +64,28 @@ bool gt_tables_clear(gotrace_reader *reader)
 {
     gt_tables *tables = &reader->tables;
     tables->first_stack = tables->last_stack = NULL;
+    tables->no_stack = (gt_stack){0};
     return table_clear(&reader->memory, &tables->strings, &tables->no_string) &&
            table_clear(&reader->memory, &tables->stacks, &tables->no_stack);
+}
+
+bool gt_tables_resolve(const gt_tables *tables, gotrace_event *event, gotrace_resolved *resolved)
+{
+    gt_references references = tables->references[event->type];
+    if (!references.texts[0] && !references.stacks[0])
+        return true;
+    bool complete = true;
+    for (size_t slot = 0; slot < 2; slot++) {
+        const gt_string *string =
+            gt_table_find(&tables->strings, references.texts[slot] ? event->args[references.texts[slot]] : 0);
+        const gt_stack *stack = gt_table_find(
+            &tables->stacks, references.stacks[slot] ? event->args[references.stacks[slot]] : 0);
+        resolved->texts[slot] = (string ? string : &tables->no_string)->text;
+        resolved->stacks[slot] = (stack ? stack : &tables->no_stack)->resolved.stacks[0];
+        complete = complete && string && stack;
+    }
+    event->resolved = resolved;
+    return complete;
 }
 
 static bool add_string(gotrace_reader *reader, const gotrace_event *record)
@@ -84,7 +104,7 @@ static bool add_stack(gotrace_reader *reader, const gotrace_event *record)
     if (!stack)
         return false;
     *stack = (gt_stack){
-        .stack.count = (size_t)record->args[1],
+        .resolved.stacks[0].count = (size_t)record->args[1],
         .offset = record->offset,
         .schema = record->schema,
         .data = record->data,
@@ -164,8 +184,9 @@ static gt_string *frame_name(gotrace_reader *reader, gt_map *firsts, const gotra
 
 static bool resolve_stack(gotrace_reader *reader, gt_map *firsts, gt_stack *stack)
 {
+    gotrace_stack *resolved = &stack->resolved.stacks[0];
     reader->offset = stack->offset;
-    gotrace_frame *frames = gt_generation_take(reader, stack->stack.count * sizeof *frames);
+    gotrace_frame *frames = gt_generation_take(reader, resolved->count * sizeof *frames);
     if (!frames)
         return false;
     gotrace_event record = record_of(stack);
@@ -181,8 +202,8 @@ static bool resolve_stack(gotrace_reader *reader, gt_map *firsts, gt_stack *stac
         digest = gt_hash(facts, sizeof facts, digest);
     }
     /* Some runtimes write an empty stack as one frame of zeros. */
-    bool empty = stack->stack.count <= 1 && !(wire.pc | wire.line | wire.function_id | wire.file_id);
-    stack->stack = empty ? (gotrace_stack){0} : (gotrace_stack){frames, stack->stack.count, digest | 1};
+    bool empty = resolved->count <= 1 && !(wire.pc | wire.line | wire.function_id | wire.file_id);
+    *resolved = empty ? (gotrace_stack){0} : (gotrace_stack){frames, resolved->count, digest | 1};
     return true;
 }
 

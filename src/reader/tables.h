@@ -20,7 +20,10 @@ typedef struct {
 } gt_string;
 
 typedef struct gt_stack {
-    gotrace_stack stack;
+    /* The stack, as stacks[0]. Events with this stack nearly always have the same text too, so the first
+     * to come settles texts[0], and all those like it share this struct. */
+    gotrace_resolved resolved;
+    bool shared;
     struct gt_stack *next;
     uint64_t offset;
     /* The record, until its frames are resolved. */
@@ -48,29 +51,34 @@ static inline void *gt_table_find(const gt_table *table, uint64_t id)
 
 /* Fills in the texts and stacks of an event of the latest format, if it has any. Returns false if an id
  * is missing; that one reads as empty. */
-GT_HOT_INLINE bool gt_tables_resolve(const gt_tables *tables, gotrace_event *event,
-                                     gotrace_resolved *resolved)
+bool gt_tables_resolve(const gt_tables *tables, gotrace_event *event, gotrace_resolved *resolved);
+
+/* The same, but faster, where the event may point at something other than `resolved`. A text that the
+ * event implies takes the place of its first. */
+GT_HOT_INLINE bool gt_tables_share(const gt_tables *tables, gotrace_event *event, unsigned type,
+                                   const gotrace_text *implied, gotrace_resolved *resolved)
 {
-    gt_references references = tables->references[event->type];
+    gt_references references = tables->references[type];
     if (!references.texts[0] && !references.stacks[0])
         return true;
-    bool complete = true;
-    *resolved = (gotrace_resolved){0};
-    event->resolved = resolved;
-    for (size_t slot = 0; slot < 2 && references.texts[slot]; slot++) {
-        const gt_string *string = gt_table_find(&tables->strings, event->args[references.texts[slot]]);
-        if (GT_LIKELY(string))
-            resolved->texts[slot] = string->text;
-        else
-            complete = false;
+    const gt_string *string = references.texts[0] && !implied
+                                  ? gt_table_find(&tables->strings, event->args[references.texts[0]])
+                                  : &tables->no_string;
+    gt_stack *stack =
+        references.stacks[0] ? gt_table_find(&tables->stacks, event->args[references.stacks[0]]) : NULL;
+    if (GT_LIKELY(string && stack && !references.texts[1] && !references.stacks[1])) {
+        gotrace_text text = implied ? *implied : string->text;
+        if (GT_UNLIKELY(!stack->shared)) {
+            stack->shared = true;
+            stack->resolved.texts[0] = text;
+        }
+        event->resolved = &stack->resolved;
+        if (GT_LIKELY(stack->resolved.texts[0].data == text.data))
+            return true;
     }
-    for (size_t slot = 0; slot < 2 && references.stacks[slot]; slot++) {
-        const gt_stack *stack = gt_table_find(&tables->stacks, event->args[references.stacks[slot]]);
-        if (GT_LIKELY(stack))
-            resolved->stacks[slot] = stack->stack;
-        else
-            complete = false;
-    }
+    bool complete = gt_tables_resolve(tables, event, resolved);
+    if (implied)
+        resolved->texts[0] = *implied;
     return complete;
 }
 

@@ -60,6 +60,41 @@ static inline const gt_v1_plan *gt_v1_plan_of(const gt_v1 *v1, const gotrace_eve
     return &v1->plans[event->schema->wire_type];
 }
 
+static inline bool gt_v1_is_held(const gt_v1_proc *proc)
+{
+    return proc->thread && proc->thread->proc && proc->thread->proc->node.id == proc->id;
+}
+
+/* Gives `event` the fields of its successor, as far as `old` has them. */
+GT_HOT_INLINE void gt_v1_translate(gotrace_event *event, const gotrace_event *old, unsigned type,
+                                   const gt_v1_plan *plan)
+{
+    event->schema = &gt_v2_rows[type].schema;
+    event->resolved = NULL;
+    event->data = NULL;
+    event->data_size = 0;
+    event->type = (uint16_t)type;
+    event->flags = 0;
+#pragma GCC unroll 6
+    for (size_t i = 0; i < GOTRACE_MAX_ARGS; i++)
+        event->args[i] = old->args[plan->successor_args[i]];
+    event->offset = old->offset;
+    event->ticks = old->ticks;
+}
+
+/* v1 does not say how long a call took that kept its proc. It ends 1 ns after it began, since any later
+ * end would bill the goroutine's own work to it. */
+GT_HOT_INLINE void gt_v1_end_short_syscall(gotrace_reader *reader, gt_thread *thread)
+{
+    gotrace_event *end = gt_slot(reader);
+    *end = gt_event_of_type(GOTRACE_EV_GO_SYSCALL_END);
+    end->flags = GOTRACE_INVENTED;
+    end->offset = reader->offset;
+    end->ticks = reader->ticks;
+    reader->time += reader->time < GT_LAST_TIME;
+    gt_commit(reader, thread, GOTRACE_EV_GO_SYSCALL_END, GT_ASSIGN_SEQ);
+}
+
 /* v1_upgrade.c */
 
 /* Delivers the v2 events that a v1 event stands for. `next` is the same proc's next, or NULL. */

@@ -15,6 +15,7 @@ typedef struct {
     gt_v1 *v1;
     gt_v1_proc *proc;
     const gotrace_event *event;
+    unsigned type; /* the event's, where the compiler can see it */
     uint64_t target_id;
     gt_v1_goroutine *target;
 } step;
@@ -24,11 +25,11 @@ typedef struct {
     uint64_t seq;
 } need;
 
-static need need_of(const step *s)
+GT_HOT_INLINE need need_of(const step *s)
 {
     const gt_v1_plan *plan = gt_v1_plan_of(s->v1, s->event);
     uint64_t seq = plan->seq == GT_NO_ARG ? ANY_SEQ : s->event->args[plan->seq];
-    switch (s->event->type) {
+    switch (s->type) {
     case GOTRACE_EV_GO_START:
         return (need){GOTRACE_GOROUTINE_RUNNABLE, seq};
     case GOTRACE_EV_GO_STATUS:
@@ -45,7 +46,7 @@ static need need_of(const step *s)
     }
 }
 
-static bool is_met(const step *s, need wanted)
+GT_HOT_INLINE bool is_met(const step *s, need wanted)
 {
     if (wanted.what >= AWAITS_GC_BEGIN)
         return s->v1->gc_running == (wanted.what == AWAITS_GC_END) &&
@@ -54,7 +55,7 @@ static bool is_met(const step *s, need wanted)
                             (wanted.seq == ANY_SEQ || wanted.seq == s->target->seq));
 }
 
-static bool wake(gotrace_reader *reader, unsigned what, uint64_t id, uint64_t seq)
+GT_HOT_INLINE bool wake(gotrace_reader *reader, unsigned what, uint64_t id, uint64_t seq)
 {
     gt_merge *merge = &reader->merge;
     if (GT_LIKELY(!merge->parked))
@@ -100,14 +101,14 @@ GT_COLD static bool complain_of_need(const step *s, need wanted)
     return complain(s, "no proc can go on: ", why.text);
 }
 
-static bool set_status(const step *s, gt_v1_goroutine *goroutine, unsigned status)
+GT_HOT_INLINE bool set_status(const step *s, gt_v1_goroutine *goroutine, unsigned status)
 {
     goroutine->status = (uint8_t)status;
     return wake(s->reader, status, goroutine->node.id, goroutine->seq);
 }
 
 /* A start or a wakeup: the events that a goroutine's sequence number counts. */
-static bool count_target(step *s, need wanted, unsigned status)
+GT_HOT_INLINE bool count_target(step *s, need wanted, unsigned status)
 {
     if (!s->target && !(s->target = gt_map_add(&s->v1->goroutines, s->target_id)))
         return false;
@@ -135,14 +136,14 @@ static bool create(step *s)
 }
 
 /* The proc's goroutine leaves it. */
-static bool leave(const step *s, unsigned status)
+GT_HOT_INLINE bool leave(const step *s, unsigned status)
 {
     if (s->proc->goroutine == GOTRACE_NONE)
         return complain(s, "", "needs a goroutine, but the proc runs none");
     gt_v1_goroutine *goroutine = gt_map_find(&s->v1->goroutines, s->proc->goroutine);
     if (!goroutine)
         return true;
-    if (s->event->type == GOTRACE_EV_GO_SYS_BLOCK)
+    if (s->type == GOTRACE_EV_GO_SYS_BLOCK)
         block_in_syscall(s, goroutine);
     /* Only a strict reader has to remember which ids were used. */
     if (status != GT_GOROUTINE_GONE || gt_is_strict(s->reader))
@@ -177,9 +178,9 @@ static bool step_gc(const step *s, need wanted)
 }
 
 /* Checks an event, and follows it in v1's own terms. */
-static bool follow(step *s, need wanted)
+GT_HOT_INLINE bool follow(step *s, need wanted)
 {
-    unsigned type = s->event->type;
+    unsigned type = s->type;
     bool *pausing = s->reader->format->pauses_per_proc ? &s->proc->pausing : &s->v1->pausing;
     uint64_t status = 0;
     switch (type) {
@@ -249,7 +250,80 @@ static gt_v1_proc *add_proc(gotrace_reader *reader, gt_stream *stream)
     return stream->proc = proc;
 }
 
-static bool take_head(gotrace_reader *reader, gt_stream *stream, bool forced)
+GT_HOT_INLINE step begin_step(gotrace_reader *reader, gt_v1_proc *proc, const gotrace_event *event,
+                              unsigned type)
+{
+    uint8_t target_arg = gt_v1_plan_of(reader->v1, event)->target;
+    step s = {reader, reader->v1, proc, event, type, event->args[target_arg], NULL};
+    if (target_arg != GT_NO_ARG)
+        s.target = gt_map_find(&s.v1->goroutines, s.target_id);
+    return s;
+}
+
+/* A short cut for the common events when all is in order: the proc runs on its thread, both agree on the
+ * goroutine, and the event has one successor that the model takes. Otherwise it changes nothing. */
+GT_HOT_INLINE bool take_as(gotrace_reader *reader, const gt_stream *stream, unsigned type)
+{
+    const gotrace_event *head = stream->head;
+    const gt_v1_plan *plan = gt_v1_plan_of(reader->v1, head);
+    gt_v1_proc *proc = stream->proc;
+    const gt_goroutine *running = proc->thread->goroutine;
+    if (GT_UNLIKELY(running ? running->node.id != proc->goroutine : proc->goroutine != GOTRACE_NONE))
+        return false;
+    if (GT_UNLIKELY((type == GOTRACE_EV_GO_START && plan->label != GT_NO_ARG) ||
+                    (type == GOTRACE_EV_GO_SYSCALL_BEGIN &&
+                     (head + 1 == stream->end || head[1].type == GOTRACE_EV_GO_SYS_BLOCK))))
+        return false;
+    step s = begin_step(reader, proc, head, type);
+    need wanted = need_of(&s);
+    gotrace_event *event = gt_slot(reader);
+    gt_v1_translate(event, head, type, plan);
+    const gotrace_text *reason =
+        type == GOTRACE_EV_GO_STOP || type == GOTRACE_EV_GO_BLOCK ? &plan->reason : NULL;
+    if (GT_UNLIKELY(!is_met(&s, wanted) ||
+                    !gt_tables_share(&reader->tables, event, type, reason, gt_slot_resolved(reader)) ||
+                    gt_commit(reader, proc->thread, type, GT_ASSIGN_SEQ)))
+        return false;
+    follow(&s, wanted);
+    if (type == GOTRACE_EV_GO_START || reason)
+        proc->goroutine = reason ? GOTRACE_NONE : s.target_id;
+    if (type == GOTRACE_EV_GO_SYSCALL_BEGIN) {
+        reader->offset = head->offset;
+        reader->ticks = head->ticks;
+        gt_v1_end_short_syscall(reader, proc->thread);
+    }
+    return true;
+}
+
+GT_HOT_INLINE bool take_plainly(gotrace_reader *reader, const gt_stream *stream)
+{
+#define TAKE(type) take_as(reader, stream, type)
+    switch (stream->head->type) {
+        GT_COMMON_CASES(TAKE);
+    default:
+        return false;
+    }
+#undef TAKE
+}
+
+/* Takes the current stream's events for as long as the short cut holds and nothing else is due. */
+static void take_run(gotrace_reader *reader, gt_stream *stream, uint64_t due)
+{
+    gt_v1 *v1 = reader->v1;
+    const uint64_t limit = gt_heap_least_key(&reader->merge.ready);
+    if (reader->merge.parked || (reader->flags & GOTRACE_OPENING) || !stream->proc ||
+        !stream->proc->started || !gt_v1_is_held(stream->proc))
+        return;
+    do {
+        uint64_t ticks = stream->head->ticks;
+        if (GT_UNLIKELY(ticks < v1->latest || ticks > due || !take_plainly(reader, stream)))
+            return;
+        v1->latest = ticks;
+    } while (gt_stream_advance(reader, stream) && stream->head && stream->key <= limit &&
+             reader->queue.count < GT_QUEUE_FILL);
+}
+
+GT_NOINLINE static bool take_head(gotrace_reader *reader, gt_stream *stream, bool forced)
 {
     gotrace_event event = *stream->head;
     reader->offset = event.offset;
@@ -257,10 +331,7 @@ static bool take_head(gotrace_reader *reader, gt_stream *stream, bool forced)
     reader->repairs = false;
     if (!stream->proc && !add_proc(reader, stream))
         return false;
-    uint8_t target_arg = gt_v1_plan_of(reader->v1, &event)->target;
-    step s = {reader, reader->v1, stream->proc, &event, event.args[target_arg], NULL};
-    if (target_arg != GT_NO_ARG)
-        s.target = gt_map_find(&s.v1->goroutines, s.target_id);
+    step s = begin_step(reader, stream->proc, &event, event.type);
     need wanted = need_of(&s);
     if (GT_UNLIKELY(!is_met(&s, wanted))) {
         /* In format 1.5 the file gives the whole order, so waiting is already a fault. */
@@ -305,6 +376,10 @@ static bool take_one(gotrace_reader *reader)
         return gt_heap_top(&reader->asides) ? gt_deliver_aside(reader) : gt_end_generation(reader);
     if (GT_UNLIKELY(GT_MIN(next_exit, next_aside) < stream->head->ticks))
         return next_exit < next_aside ? take_late_exit(reader) : gt_deliver_aside(reader);
+    size_t count = reader->queue.count;
+    take_run(reader, stream, GT_MIN(next_exit, next_aside));
+    if (reader->queue.count > count)
+        return !gt_has_failed(reader);
     return (!forced || gt_merge_force(merge, forced)) && take_head(reader, stream, forced);
 }
 

@@ -5,23 +5,13 @@
 #include "reader/v1.h"
 
 /* Builds an event's successor in the queue's free slot. NULL is a failure. */
-GT_HOT_INLINE gotrace_event *translate(gotrace_reader *reader, const gotrace_event *old)
+static gotrace_event *translate(gotrace_reader *reader, const gotrace_event *old)
 {
     const gt_v1_plan *plan = gt_v1_plan_of(reader->v1, old);
     gotrace_event *event = gt_slot(reader);
     gotrace_resolved *resolved = gt_slot_resolved(reader);
-    event->schema = &gt_v2_rows[old->type].schema;
-    event->resolved = NULL;
-    event->data = NULL;
-    event->data_size = 0;
-    event->type = old->type;
-    event->flags = 0;
-    for (size_t i = 0; i < GOTRACE_MAX_ARGS; i++)
-        event->args[i] = old->args[plan->successor_args[i]];
-    event->offset = old->offset;
-    event->ticks = old->ticks;
-    if (GT_UNLIKELY(!gt_tables_resolve(&reader->tables, event, resolved)) &&
-        !gt_report_missing_ids(reader, event))
+    gt_v1_translate(event, old, old->type, plan);
+    if (!gt_tables_resolve(&reader->tables, event, resolved) && !gt_report_missing_ids(reader, event))
         return NULL;
     if (plan->reason.size)
         resolved->texts[0] = plan->reason;
@@ -45,10 +35,10 @@ GT_COLD static bool recover(gotrace_reader *reader, gt_thread *thread, gt_fault 
 }
 
 /* Delivers the event in the free slot. */
-GT_HOT_INLINE bool commit(gotrace_reader *reader, gt_thread *thread)
+static bool commit(gotrace_reader *reader, gt_thread *thread)
 {
-    gt_fault fault = gt_commit(reader, thread, GT_ASSIGN_SEQ);
-    return GT_LIKELY(!fault) || recover(reader, thread, fault);
+    gt_fault fault = gt_commit(reader, thread, gt_slot(reader)->type, GT_ASSIGN_SEQ);
+    return !fault || recover(reader, thread, fault);
 }
 
 /* Delivers an event that stands for the record at hand, in other words. */
@@ -92,11 +82,6 @@ static bool is_free(const gt_thread *thread)
            (!thread->goroutine || is_in_blocked_syscall(thread));
 }
 
-static bool is_held(const gt_v1_proc *proc)
-{
-    return proc->thread && proc->thread->proc && proc->thread->proc->node.id == proc->id;
-}
-
 /* Chooses who runs a proc from now on: `wanted`, unless that thread is busy. */
 static gt_thread *choose_thread(gotrace_reader *reader, gt_v1_proc *proc, gt_thread *wanted)
 {
@@ -114,7 +99,7 @@ static bool start_proc(gotrace_reader *reader, gt_v1_proc *proc, const gotrace_e
     gotrace_event_number(event, GOTRACE_FIELD_THREAD, &id);
     if (reader->v1->prologue == proc)
         reader->v1->prologue = NULL;
-    if (is_held(proc))
+    if (gt_v1_is_held(proc))
         gt_supply_idle_proc(reader, proc->id);
     gt_thread *named = gt_model_thread(&reader->model, id);
     gt_thread *thread = named ? choose_thread(reader, proc, named) : NULL;
@@ -124,14 +109,14 @@ static bool start_proc(gotrace_reader *reader, gt_v1_proc *proc, const gotrace_e
 }
 
 /* The thread that is to perform an event of the proc. NULL is a failure. */
-GT_NOINLINE static gt_thread *find_actor(gotrace_reader *reader, gt_v1_proc *proc, unsigned type)
+static gt_thread *actor(gotrace_reader *reader, gt_v1_proc *proc, unsigned type)
 {
     unsigned needs = gt_v2_rows[type].needs;
     if ((needs & GT_NEEDS_GOROUTINE) && proc->goroutine == GOTRACE_NONE)
         return gt_supply_bystander(reader);
-    if (!is_held(proc) && !needs)
+    if (!gt_v1_is_held(proc) && !needs)
         return &reader->model.no_thread;
-    if (!is_held(proc)) {
+    if (!gt_v1_is_held(proc)) {
         gt_thread *thread = choose_thread(reader, proc, proc->heir);
         gt_supply_held_proc(reader, thread, proc->id);
     }
@@ -148,29 +133,19 @@ GT_NOINLINE static gt_thread *find_actor(gotrace_reader *reader, gt_v1_proc *pro
     return gt_has_failed(reader) ? NULL : proc->thread;
 }
 
-GT_HOT_INLINE gt_thread *actor(gotrace_reader *reader, gt_v1_proc *proc, unsigned type)
-{
-    unsigned needs = gt_v2_rows[type].needs;
-    const gt_thread *thread = proc->thread;
-    if (GT_LIKELY(is_held(proc) && (thread->goroutine ? thread->goroutine->status == GOTRACE_GOROUTINE_RUNNING
-                                                      : !(needs & GT_NEEDS_GOROUTINE))))
-        return proc->thread;
-    return find_actor(reader, proc, type);
-}
-
 /* Work on a stopped proc had to start it. */
 static bool give_back(gotrace_reader *reader, const gt_v1_proc *proc)
 {
-    if (is_held(proc) && !proc->thread->goroutine)
+    if (gt_v1_is_held(proc) && !proc->thread->goroutine)
         gt_invent(reader, proc->thread, GOTRACE_EV_PROC_STOP, 0, 0);
     return !gt_has_failed(reader);
 }
 
-GT_HOT_INLINE bool perform(gotrace_reader *reader, gt_v1_proc *proc, const gotrace_event *event)
+static bool perform(gotrace_reader *reader, gt_v1_proc *proc, const gotrace_event *event)
 {
     gt_thread *thread = actor(reader, proc, event->type);
     return thread && translate(reader, event) && commit(reader, thread) &&
-           (GT_LIKELY(proc->started) || give_back(reader, proc));
+           (proc->started || give_back(reader, proc));
 }
 
 /* Goroutines */
@@ -248,7 +223,7 @@ static bool confirm_status(gotrace_reader *reader, const gotrace_event *event)
     return !gt_has_failed(reader);
 }
 
-GT_HOT_INLINE bool start(gotrace_reader *reader, gt_v1_proc *proc, const gotrace_event *event)
+static bool start(gotrace_reader *reader, gt_v1_proc *proc, const gotrace_event *event)
 {
     const gt_v1_plan *plan = gt_v1_plan_of(reader->v1, event);
     if (!reader->v1->prologue)
@@ -260,9 +235,9 @@ GT_HOT_INLINE bool start(gotrace_reader *reader, gt_v1_proc *proc, const gotrace
            restate(reader, proc->thread, GOTRACE_EV_GO_LABEL, event->args[plan->label]);
 }
 
-GT_HOT_INLINE bool leave(gotrace_reader *reader, gt_v1_proc *proc, const gotrace_event *event)
+static bool leave(gotrace_reader *reader, gt_v1_proc *proc, const gotrace_event *event)
 {
-    if (GT_UNLIKELY(proc->goroutine == GOTRACE_NONE))
+    if (proc->goroutine == GOTRACE_NONE)
         return gt_refuse_record(reader, event->type, "it needs a goroutine, but the proc runs none");
     bool done = perform(reader, proc, event);
     proc->goroutine = GOTRACE_NONE;
@@ -274,24 +249,21 @@ GT_HOT_INLINE bool leave(gotrace_reader *reader, gt_v1_proc *proc, const gotrace
 static bool enter_syscall(gotrace_reader *reader, gt_v1_proc *proc, const gotrace_event *event,
                           const gotrace_event *next)
 {
-    if (GT_UNLIKELY(proc->goroutine == GOTRACE_NONE))
+    if (proc->goroutine == GOTRACE_NONE)
         return leave(reader, proc, event);
     if (!perform(reader, proc, event))
         return false;
     if (next && next->type == GOTRACE_EV_GO_SYS_BLOCK)
         return true;
-    /* v1 does not say how long a call took that kept its proc. Any later end would bill the goroutine's
-     * own work to it. */
-    reader->time += reader->time < GT_LAST_TIME;
     reader->repairs = false;
-    gt_invent(reader, proc->thread, GOTRACE_EV_GO_SYSCALL_END, 0, 0);
-    return !gt_has_failed(reader);
+    gt_v1_end_short_syscall(reader, proc->thread);
+    return true;
 }
 
 static bool block_in_syscall(gotrace_reader *reader, gt_v1_proc *proc)
 {
     proc->goroutine = GOTRACE_NONE;
-    if (!is_held(proc))
+    if (!gt_v1_is_held(proc))
         return true;
     gt_thread *thread = proc->thread;
     /* Work at a safe point can come between the call and the block. */
@@ -335,7 +307,7 @@ static bool is_pausing(const gt_thread *thread)
 /* A pause has to end on the goroutine that began it, which may have changed procs. */
 static bool end_pause(gotrace_reader *reader, gt_v1_proc *proc, const gotrace_event *event)
 {
-    gt_thread *thread = is_held(proc) && is_pausing(proc->thread) ? proc->thread : proc->pauser;
+    gt_thread *thread = gt_v1_is_held(proc) && is_pausing(proc->thread) ? proc->thread : proc->pauser;
     proc->pauser = NULL;
     if (reader->format->pauses_per_proc && !is_pausing(thread))
         return true;
@@ -372,10 +344,10 @@ bool gt_v1_upgrade(gotrace_reader *reader, gt_v1_proc *proc, const gotrace_event
         return start_proc(reader, proc, event);
     case GOTRACE_EV_PROC_STOP:
         proc->goroutine = GOTRACE_NONE;
-        if (is_held(proc) && !is_in_blocked_syscall(proc->thread))
+        if (gt_v1_is_held(proc) && !is_in_blocked_syscall(proc->thread))
             gt_supply_free_thread(reader, proc->thread);
         return !gt_has_failed(reader) &&
-               (!is_held(proc) || restate(reader, proc->thread, GOTRACE_EV_PROC_STOP, 0));
+               (!gt_v1_is_held(proc) || restate(reader, proc->thread, GOTRACE_EV_PROC_STOP, 0));
     case GOTRACE_EV_GO_CREATE:
         return create(reader, proc, event, next);
     case GOTRACE_EV_GO_STATUS:

@@ -1,6 +1,8 @@
 /* Merges the threads of a v2 generation: by time, but never an event before what it needs. */
 #include "reader/reader.h"
 
+#include <string.h>
+
 /* The runtime can stamp an event a moment before its cause, when a thread is held up in between. */
 #define USUAL_SKEW_NS 10000
 
@@ -99,25 +101,51 @@ GT_NOINLINE static bool take_carefully(gotrace_reader *reader, gt_stream *stream
            (complete || gt_report_missing_ids(reader, &event)) && gt_stream_advance(reader, stream);
 }
 
-/* Goes on for as long as no stream is parked, nothing else is due and the model agrees. */
-static bool take_plainly(gotrace_reader *reader)
+GT_HOT_INLINE bool take_as(gotrace_reader *reader, gt_thread *thread, gotrace_event *event,
+                           gotrace_resolved *resolved, unsigned type)
 {
-    const uint64_t due = gt_heap_least_key(&reader->asides);
-    while (reader->queue.count < GT_QUEUE_FILL) {
-        gt_stream *stream = gt_merge_pick(&reader->merge);
-        if (GT_UNLIKELY(!stream || !stream->thread || stream->key > due))
-            break;
-        gotrace_event *event = gt_slot(reader);
-        *event = *stream->head;
-        reader->offset = event->offset;
-        reader->ticks = event->ticks;
-        if (GT_UNLIKELY(!gt_tables_resolve(&reader->tables, event, gt_slot_resolved(reader)) ||
-                        gt_commit(reader, stream->thread, GT_CHECK_SEQ)))
-            break;
-        if (!gt_stream_advance(reader, stream))
-            return false;
+    return gt_tables_share(&reader->tables, event, type, NULL, resolved) &&
+           !gt_enact(reader, thread, event, type, GT_CHECK_SEQ);
+}
+
+/* One jump on the type, after which the processor can foresee every branch. */
+GT_HOT_INLINE bool take_plainly(gotrace_reader *reader, const gt_stream *stream, gotrace_event *event,
+                                gotrace_resolved *resolved)
+{
+    const gotrace_event *head = stream->head;
+    memcpy(event, head, offsetof(gotrace_event, time));
+#define TAKE(type) take_as(reader, stream->thread, event, resolved, type)
+    switch (head->type) {
+        GT_COMMON_CASES(TAKE);
+    default:
+        reader->offset = head->offset;
+        return TAKE(head->type);
     }
-    return !gt_has_failed(reader);
+#undef TAKE
+}
+
+size_t gt_v2_take_plainly(gotrace_reader *reader, gotrace_event *events, gotrace_resolved *resolved,
+                          size_t capacity)
+{
+    if (reader->merge.parked || reader->damaged)
+        return 0;
+    const uint64_t due = gt_heap_least_key(&reader->asides);
+    gotrace_event *event = events;
+    for (gt_stream *stream;
+         event < events + capacity && (stream = gt_merge_pick(&reader->merge)) && stream->thread;) {
+        /* A stream goes on until another is earlier, without a look at the heap. */
+        const uint64_t limit = GT_MIN(due, gt_heap_least_key(&reader->merge.ready));
+        if (stream->key > limit)
+            break;
+        do {
+            if (GT_UNLIKELY(!take_plainly(reader, stream, event, resolved++)))
+                return (size_t)(event - events);
+            event++;
+            if (GT_UNLIKELY(!gt_stream_advance(reader, stream)))
+                return (size_t)(event - events);
+        } while (stream->head && stream->key <= limit && event < events + capacity);
+    }
+    return (size_t)(event - events);
 }
 
 static bool take_one(gotrace_reader *reader)
@@ -135,11 +163,12 @@ static bool take_one(gotrace_reader *reader)
 
 bool gt_v2_order(gotrace_reader *reader)
 {
-    while (reader->stage == GT_ORDERING && reader->queue.count < GT_QUEUE_FILL) {
-        if (!reader->merge.parked && !reader->damaged && !take_plainly(reader))
-            return false;
-        if (reader->queue.count < GT_QUEUE_FILL && !take_one(reader))
-            return false;
+    gt_queue *queue = &reader->queue;
+    while (reader->stage == GT_ORDERING && queue->count < GT_QUEUE_FILL && !gt_has_failed(reader)) {
+        queue->count += gt_v2_take_plainly(reader, gt_slot(reader), gt_slot_resolved(reader),
+                                           GT_QUEUE_FILL - queue->count);
+        if (queue->count < GT_QUEUE_FILL && !gt_has_failed(reader))
+            take_one(reader);
     }
-    return true;
+    return !gt_has_failed(reader);
 }

@@ -127,7 +127,16 @@ uint64_t gotrace_writer_offset(const gotrace_writer *writer)
     const uint64_t most_closing = 256;
     const uint64_t most_per_status = 36;
     uint64_t closing = writer->in_generation ? most_closing + most_per_status * writer->unstated : 0;
-    return writer->sink.written + writer->output.size + writer->pending + closing;
+    uint64_t size = writer->sink.written + writer->output.size + writer->pending;
+    /* The next event may open a generation, which restates everything. */
+    if (writer->sink.kind != GT_SINK_NONE &&
+        (!writer->in_generation || size - writer->generation_start >= writer->options.generation_size)) {
+        const uint64_t most_per_thread = 48; /* A batch's header. */
+        const gt_model *model = &writer->model;
+        closing += most_closing + most_per_status * ((uint64_t)model->goroutines.count + model->procs.count) +
+                   most_per_thread * model->threads.count;
+    }
+    return size + closing;
 }
 
 const gotrace_error *gotrace_writer_error(const gotrace_writer *writer)

@@ -13,6 +13,7 @@
 #include "common/varint.h"
 #include "common/warnings.h"
 #include "model/snapshot.h"
+#include "model/step.h"
 
 /* A type byte and the most arguments, each at its longest. */
 #define GT_MOST_RECORD (1 + GOTRACE_MAX_ARGS * GT_VARINT_MAX)

@@ -1,0 +1,221 @@
+/* The events that make up most of any trace, inline, so that a caller that knows the type pays for that
+ * type alone. Every handler, here and in apply.c, checks first and commits last. */
+#ifndef GT_STEP_H
+#define GT_STEP_H
+
+#include "model/model.h"
+
+/* One event on its way into the model. */
+typedef struct {
+    gt_model *model;
+    gt_thread *thread;
+    gotrace_event *event;
+    gt_numbering numbering;
+} gt_step;
+
+/* With NULL, the thread lets go. */
+GT_HOT_INLINE void gt_hold_proc(gt_thread *thread, gt_proc *proc)
+{
+    gt_proc *old = thread->proc;
+    if (old) {
+        old->holders--;
+        old->holder = old->holder == thread ? NULL : old->holder;
+    }
+    thread->proc = proc && proc->node.id != GOTRACE_NONE && thread->node.id != GOTRACE_NONE ? proc : NULL;
+    if (thread->proc) {
+        proc->holders++;
+        proc->holder = thread;
+    }
+}
+
+GT_HOT_INLINE void gt_hold_goroutine(gt_model *model, gt_thread *thread, gt_goroutine *goroutine)
+{
+    gt_goroutine *old = thread->goroutine;
+    if (old) {
+        old->holder = old->holder == thread ? NULL : old->holder;
+        if (--old->holders == 0 && old->status == GT_GOROUTINE_GONE)
+            gt_map_remove(&model->goroutines, old);
+    }
+    bool holds = goroutine && goroutine->node.id != GOTRACE_NONE && thread->node.id != GOTRACE_NONE;
+    thread->goroutine = holds ? goroutine : NULL;
+    if (holds) {
+        goroutine->holders++;
+        goroutine->holder = thread;
+    }
+}
+
+GT_HOT_INLINE uint64_t gt_step_subject(const gt_step *s)
+{
+    return s->event->args[GT_ARG_SUBJECT];
+}
+
+GT_HOT_INLINE bool gt_step_is_next(const gt_step *s, const gt_counter *counter, size_t arg)
+{
+    return s->numbering != GT_CHECK_SEQ ||
+           (s->event->args[arg] == counter->value + 1 && counter->generation == s->model->generation);
+}
+
+GT_HOT_INLINE void gt_step_count(const gt_step *s, uint64_t *value, size_t arg)
+{
+    if (s->numbering != GT_SKIP_SEQ)
+        s->event->args[arg] = ++*value;
+}
+
+GT_HOT_INLINE gt_fault gt_step_check_needs(const gt_step *s, unsigned needs)
+{
+    if ((needs & GT_NEEDS_THREAD) && s->thread->node.id == GOTRACE_NONE)
+        return GT_LACKS_THREAD;
+    if ((needs & GT_NEEDS_PROC) && !s->thread->proc)
+        return GT_LACKS_PROC;
+    if ((needs & GT_NEEDS_GOROUTINE) && !s->thread->goroutine)
+        return GT_LACKS_GOROUTINE;
+    return GT_FINE;
+}
+
+GT_HOT_INLINE gt_fault gt_step_check_context(const gt_step *s)
+{
+    if (GT_LIKELY(s->thread->proc && s->thread->goroutine))
+        return GT_FINE;
+    return gt_step_check_needs(s, gt_v2_rows[s->event->type].needs);
+}
+
+GT_HOT_INLINE gt_fault gt_step_check_running(const gt_step *s)
+{
+    gt_fault fault = gt_step_check_needs(s, GT_NEEDS_THREAD | GT_NEEDS_PROC | GT_NEEDS_GOROUTINE);
+    return fault || s->thread->goroutine->status == GOTRACE_GOROUTINE_RUNNING ? fault : GT_NOT_RUNNING;
+}
+
+GT_HOT_INLINE gt_fault gt_step_check_in_syscall(const gt_step *s)
+{
+    gt_fault fault = gt_step_check_context(s);
+    return fault || s->thread->goroutine->status == GOTRACE_GOROUTINE_SYSCALL ? fault : GT_NOT_IN_SYSCALL;
+}
+
+/* The event's target, if it has the status and it is the event's turn. */
+GT_HOT_INLINE gt_goroutine *gt_step_ready_target(const gt_step *s, gotrace_goroutine_status status)
+{
+    gt_goroutine *target = gt_map_find(&s->model->goroutines, gt_step_subject(s));
+    return target && target->status == status && gt_step_is_next(s, &target->counter, GT_ARG_SEQ) ? target
+                                                                                                  : NULL;
+}
+
+GT_HOT_INLINE void gt_step_run_target(const gt_step *s, gt_goroutine *target)
+{
+    gt_step_count(s, &target->counter.value, GT_ARG_SEQ);
+    target->status = GOTRACE_GOROUTINE_RUNNING;
+    gt_hold_goroutine(s->model, s->thread, target);
+}
+
+/* The thread's goroutine takes a status in which no thread holds it. */
+GT_HOT_INLINE void gt_step_leave(const gt_step *s, uint8_t status)
+{
+    gt_goroutine *goroutine = s->thread->goroutine;
+    gt_hold_goroutine(s->model, s->thread, NULL);
+    if (status == GT_GOROUTINE_GONE)
+        gt_goroutine_end(s->model, goroutine);
+    else
+        goroutine->status = status;
+}
+
+GT_HOT_INLINE gt_fault gt_step_start_goroutine(const gt_step *s)
+{
+    gt_goroutine *target = gt_step_ready_target(s, GOTRACE_GOROUTINE_RUNNABLE);
+    if (!target)
+        return GT_AWAITS_RUNNABLE;
+    if (GT_UNLIKELY(!s->thread->proc || s->thread->goroutine))
+        return s->thread->proc ? GT_HAS_GOROUTINE : gt_step_check_context(s);
+    gt_step_run_target(s, target);
+    return GT_FINE;
+}
+
+GT_HOT_INLINE gt_fault gt_step_stop_goroutine(const gt_step *s, uint8_t status)
+{
+    gt_fault fault = gt_step_check_running(s);
+    if (!fault)
+        gt_step_leave(s, status);
+    return fault;
+}
+
+GT_HOT_INLINE gt_fault gt_step_unblock_goroutine(const gt_step *s)
+{
+    gt_goroutine *target = gt_step_ready_target(s, GOTRACE_GOROUTINE_WAITING);
+    if (!target)
+        return GT_AWAITS_WAITING;
+    gt_step_count(s, &target->counter.value, GT_ARG_SEQ);
+    target->status = GOTRACE_GOROUTINE_RUNNABLE;
+    return GT_FINE;
+}
+
+GT_HOT_INLINE gt_fault gt_step_begin_syscall(const gt_step *s)
+{
+    gt_fault fault = gt_step_check_running(s);
+    if (fault)
+        return fault;
+    gt_proc *proc = s->thread->proc;
+    if (!gt_step_is_next(s, &proc->counter, GT_ARG_LONE_SEQ))
+        return GT_SYSCALL_OUT_OF_TURN;
+    gt_step_count(s, &proc->counter.value, GT_ARG_LONE_SEQ);
+    s->thread->goroutine->status = GOTRACE_GOROUTINE_SYSCALL;
+    proc->status = GOTRACE_PROC_SYSCALL;
+    return GT_FINE;
+}
+
+GT_HOT_INLINE gt_fault gt_step_end_syscall(const gt_step *s)
+{
+    gt_fault fault = gt_step_check_in_syscall(s);
+    if (fault)
+        return fault;
+    if (s->thread->proc->status != GOTRACE_PROC_SYSCALL)
+        return GT_PROC_NOT_IN_SYSCALL;
+    s->thread->goroutine->status = GOTRACE_GOROUTINE_RUNNING;
+    s->thread->proc->status = GOTRACE_PROC_RUNNING;
+    return GT_FINE;
+}
+
+gt_fault gt_model_apply_rare(gt_model *model, gt_thread *thread, gotrace_event *event,
+                             gt_numbering numbering);
+
+/* Expands to cases of a switch, in each of which `take` gets the type as a constant. */
+#define GT_COMMON_CASES(take)                                                                                \
+    case GOTRACE_EV_GO_START:                                                                                \
+        return take(GOTRACE_EV_GO_START);                                                                    \
+    case GOTRACE_EV_GO_STOP:                                                                                 \
+        return take(GOTRACE_EV_GO_STOP);                                                                     \
+    case GOTRACE_EV_GO_BLOCK:                                                                                \
+        return take(GOTRACE_EV_GO_BLOCK);                                                                    \
+    case GOTRACE_EV_GO_UNBLOCK:                                                                              \
+        return take(GOTRACE_EV_GO_UNBLOCK);                                                                  \
+    case GOTRACE_EV_GO_SYSCALL_BEGIN:                                                                        \
+        return take(GOTRACE_EV_GO_SYSCALL_BEGIN);                                                            \
+    case GOTRACE_EV_GO_SYSCALL_END:                                                                          \
+        return take(GOTRACE_EV_GO_SYSCALL_END);                                                              \
+    case GOTRACE_EV_HEAP_ALLOC:                                                                              \
+        return take(GOTRACE_EV_HEAP_ALLOC)
+
+/* gt_model_apply, for an event of the given type. */
+GT_HOT_INLINE gt_fault gt_model_step(gt_model *model, gt_thread *thread, gotrace_event *event, unsigned type,
+                                     gt_numbering numbering)
+{
+    const gt_step s = {model, thread, event, numbering};
+    thread->seen = true;
+    switch (type) {
+    case GOTRACE_EV_GO_START:
+        return gt_step_start_goroutine(&s);
+    case GOTRACE_EV_GO_STOP:
+        return gt_step_stop_goroutine(&s, GOTRACE_GOROUTINE_RUNNABLE);
+    case GOTRACE_EV_GO_BLOCK:
+        return gt_step_stop_goroutine(&s, GOTRACE_GOROUTINE_WAITING);
+    case GOTRACE_EV_GO_UNBLOCK:
+        return gt_step_unblock_goroutine(&s);
+    case GOTRACE_EV_GO_SYSCALL_BEGIN:
+        return gt_step_begin_syscall(&s);
+    case GOTRACE_EV_GO_SYSCALL_END:
+        return gt_step_end_syscall(&s);
+    case GOTRACE_EV_HEAP_ALLOC:
+        return gt_step_check_context(&s);
+    default:
+        return gt_model_apply_rare(model, thread, event, numbering);
+    }
+}
+
+#endif
