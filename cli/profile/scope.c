@@ -1,0 +1,158 @@
+#include "profile/scope.h"
+
+#include "core/text.h"
+
+#include <stdlib.h>
+
+enum { SUGGESTIONS = 10, LONGEST_SUGGESTION = 80 };
+
+static void filter_init(struct name_filter *filter, const struct call *call, const char *option)
+{
+    const char *name = NULL;
+    for (size_t i = 0; (name = option_text_at(call, option, i)); i++)
+        table_intern(&filter->names, name, strlen(name));
+    filter->option = option;
+    filter->wanted = filter->names.count;
+}
+
+static bool filter_matches(struct name_filter *filter, const gotrace_event *event)
+{
+    gotrace_text name = {0};
+    if (filter->wanted == 0 || !gotrace_event_text(event, GOTRACE_FIELD_NAME, &name))
+        return false;
+    for (uint32_t i = 0; i < filter->wanted; i++) {
+        const struct table_entry *wanted = &filter->names.entries[i];
+        if (wanted->size == name.size && (name.size == 0 || memcmp(wanted->data, name.data, name.size) == 0))
+            return filter->matched = true;
+    }
+    if (!filter->matched && filter->names.count <= filter->wanted + SUGGESTIONS)
+        table_intern(&filter->names, name.data, name.size);
+    return false;
+}
+
+static bool filter_was_found(const struct name_filter *filter, const char *trace)
+{
+    if (filter->wanted == 0 || filter->matched)
+        return true;
+    struct text message = {0};
+    for (uint32_t i = 0; i < MIN(filter->names.count, filter->wanted + SUGGESTIONS); i++) {
+        const struct table_entry *name = &filter->names.entries[i];
+        if (i > 0)
+            text_string(&message, i < filter->wanted ? " or " : i == filter->wanted ? "; it has " : ", ");
+        text_quoted(&message, (gotrace_text){name->data, MIN(name->size, LONGEST_SUGGESTION)});
+        text_string(&message, name->size > LONGEST_SUGGESTION ? "..." : "");
+    }
+    if (filter->names.count == filter->wanted)
+        text_string(&message, ", nor any other");
+    else if (filter->names.count > filter->wanted + SUGGESTIONS)
+        text_string(&message, " and more");
+    say("%s has no %s named %s", trace, filter->option, text_terminated(&message));
+    text_free(&message);
+    return false;
+}
+
+void scope_init(struct scope *scope, const struct call *call)
+{
+    *scope = (struct scope){0};
+    filter_init(&scope->tasks, call, "task");
+    filter_init(&scope->regions, call, "region");
+}
+
+void scope_free(struct scope *scope)
+{
+    table_free(&scope->tasks.names);
+    table_free(&scope->regions.names);
+    id_map_free(&scope->chosen_tasks);
+    free(scope->spells);
+}
+
+static bool is_open(const struct scope *scope, uint32_t spell)
+{
+    return spell != 0 && scope->spells[spell - 1].open_tasks > 0;
+}
+
+static void end_task(struct scope *scope, uint64_t task, uint64_t now)
+{
+    uint32_t chosen = id_map_get(&scope->chosen_tasks, task);
+    if (chosen % 2 == 0)
+        return;
+    id_map_set(&scope->chosen_tasks, task, chosen - 1); /* Its regions and subtasks may still come. */
+    struct spell *spell = &scope->spells[chosen / 2 - 1];
+    if (--spell->open_tasks == 0)
+        spell->end = now;
+}
+
+static void begin_task(struct scope *scope, struct membership *member, const gotrace_event *event,
+                       uint64_t task)
+{
+    uint64_t parent = 0;
+    (void)gotrace_event_number(event, GOTRACE_FIELD_PARENT, &parent);
+    bool is_subtask = parent != 0 && id_map_get(&scope->chosen_tasks, parent) != 0;
+    if (!filter_matches(&scope->tasks, event) && !is_subtask) {
+        id_map_remove(&scope->chosen_tasks, task);
+        return;
+    }
+    if (!is_open(scope, member->spell) || (member->is_heir && !is_subtask)) {
+        scope->spells = room_for_one(scope->spells, scope->spell_count, sizeof *scope->spells);
+        scope->spells[scope->spell_count++] = (struct spell){.end = UINT64_MAX};
+        member->spell = scope->spell_count;
+        member->is_heir = false;
+    }
+    scope->spells[member->spell - 1].open_tasks++;
+    id_map_set(&scope->chosen_tasks, task, 2 * member->spell + 1);
+}
+
+static void begin_region(struct scope *scope, struct membership *member, const gotrace_event *event,
+                         uint64_t task)
+{
+    uint32_t spell = id_map_get(&scope->chosen_tasks, task) / 2;
+    member->depth++;
+    if (member->region_depth == 0 && filter_matches(&scope->regions, event))
+        member->region_depth = member->depth;
+    if (member->task_depth == 0 && spell != 0) {
+        member->task_depth = member->depth;
+        member->region_spell = spell;
+    }
+}
+
+static bool end_region(struct scope *scope, struct membership *member, const gotrace_event *event)
+{
+    if (member->depth == 0)
+        return filter_matches(&scope->regions, event);
+    if (member->region_depth == member->depth)
+        member->region_depth = 0;
+    if (member->task_depth == member->depth)
+        member->task_depth = 0;
+    member->depth--;
+    return false;
+}
+
+bool scope_follow(struct scope *scope, struct membership *member, const gotrace_event *event, uint64_t now)
+{
+    uint64_t task = 0;
+    (void)gotrace_event_number(event, GOTRACE_FIELD_TASK, &task);
+    switch (event->type) {
+    case GOTRACE_EV_USER_TASK_BEGIN:
+        begin_task(scope, member, event, task);
+        return false;
+    case GOTRACE_EV_USER_TASK_END:
+        end_task(scope, task, now);
+        return false;
+    case GOTRACE_EV_USER_REGION_BEGIN:
+        begin_region(scope, member, event, task);
+        return false;
+    default:
+        return end_region(scope, member, event);
+    }
+}
+
+struct membership scope_inherit(const struct scope *scope, const struct membership *creator)
+{
+    uint32_t spell = creator->task_depth > 0 ? creator->region_spell : creator->spell;
+    return (struct membership){.spell = is_open(scope, spell) ? spell : 0, .is_heir = true};
+}
+
+bool scope_was_found(const struct scope *scope, const char *trace)
+{
+    return filter_was_found(&scope->tasks, trace) && filter_was_found(&scope->regions, trace);
+}
