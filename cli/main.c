@@ -1,7 +1,18 @@
 #include "core/command.h"
 #include "core/help.h"
 
+#include <fcntl.h>
 #include <string.h>
+#include <unistd.h>
+
+/* Were standard error closed, an output file would get its number, and then the warnings. Each stand-in is
+ * open the wrong way round, so that using it fails as before. */
+static void fill_standard_descriptors(void)
+{
+    for (int fd = STDIN_FILENO; fd <= STDERR_FILENO; fd++)
+        if (fcntl(fd, F_GETFD) < 0)
+            (void)open("/dev/null", fd == STDIN_FILENO ? O_WRONLY : O_RDONLY);
+}
 
 static const struct command *find_command(const char *name)
 {
@@ -23,6 +34,7 @@ static int print_version(void)
 
 int main(int argc, char **argv)
 {
+    fill_standard_descriptors();
     if (argc < 2) {
         (void)help_print(NULL);
         return EXIT_USAGE;

@@ -5,6 +5,7 @@
 #include "core/values.h"
 
 #include <stdlib.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 struct cut {
@@ -26,6 +27,13 @@ static char *piece_path(const char *path, size_t number)
     const char *dot = strrchr(name, '.');
     const char *extension = dot && dot != name ? dot : name + strlen(name);
     return must_format("%.*s-%04zu%s", (int)(extension - path), path, number, extension);
+}
+
+static bool can_be_numbered(const char *path)
+{
+    struct stat file;
+    return strcmp(path, "-") != 0 && path[strlen(path) - 1] != '/' &&
+           (stat(path, &file) != 0 || S_ISREG(file.st_mode));
 }
 
 /* The most that an event can add to a trace: itself and the records that it brings along. */
@@ -182,7 +190,7 @@ static int run(const struct call *call)
         return EXIT_USAGE;
     if (!option_given(call, "from") && !option_given(call, "until") && cut.max_size == 0)
         return usage_error(call, "cut needs --from, --until or --max-size");
-    if (cut.max_size > 0 && (strcmp(cut.path, "-") == 0 || cut.path[strlen(cut.path) - 1] == '/'))
+    if (cut.max_size > 0 && !can_be_numbered(cut.path))
         return usage_error(
             call, "--max-size writes several files, so -o needs a name to number, such as part.trace");
 

@@ -64,7 +64,7 @@ static void report_loss(struct input *input, uint64_t delivered)
     static const char advice[] = "'gotrace repair' keeps all that can be kept";
     uint64_t size = 0;
     if (!input_measure(input, &size))
-        say("%s: nothing after the first %s bytes was delivered; %s", input_name(input),
+        say("%s: only %s bytes were delivered, of a stream that has not ended; %s", input_name(input),
             show_count(delivered).text, advice);
     else if (size > delivered)
         say("%s: %" PRIu64 " of its %" PRIu64 " bytes were not delivered; %s", input_name(input),

@@ -141,6 +141,13 @@ static void a_closed_pipe_is_quiet(void **state)
     assert_string_equal(shell(0, "trap '' PIPE; gotrace dump --json " TOUR " | head -n 1")->err, "");
 }
 
+static void warnings_stay_out_of_the_file_when_standard_error_is_closed(void **state)
+{
+    (void)state;
+    shell(0, "set -- disasm \"$DATA/damaged/cut-1.23.trace\"; gotrace \"$@\" -o a; gotrace \"$@\" -o b 2>&-; "
+             "cmp a b");
+}
+
 static void the_target_keeps_its_nature(void **state)
 {
     (void)state;
@@ -179,6 +186,7 @@ int main(void)
         SHELL_TEST(a_signal_leaves_the_old_output_whole),
         SHELL_TEST(a_full_device_is_reported),
         SHELL_TEST(a_closed_pipe_is_quiet),
+        SHELL_TEST(warnings_stay_out_of_the_file_when_standard_error_is_closed),
         SHELL_TEST(the_target_keeps_its_nature),
         SHELL_TEST(binary_is_refused_on_a_terminal),
     };

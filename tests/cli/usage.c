@@ -34,6 +34,7 @@ static void wrong_usage_is_one_line_and_status_2(void **state)
         {"cut a -o b --from 2s --until 2s", "later than --from"},
         {"cut a -o b --max-size 0", "more than 0"},
         {"cut a -o - --max-size 1M", "several files"},
+        {"cut a -o . --max-size 1M", "several files"},
         {"dump a --type GoBlock,GoBlockSend", "'GoBlockSend'"},
         {"dump a --type Stack", "'Stack'"},
         {"dump a --goroutine 1,", "takes ids"},
