@@ -1,0 +1,183 @@
+/* Finds where generations begin and end, by their batches' headers alone, and finds its feet after damage. */
+#include "recorder/recorder.h"
+
+#include "decoder/decoder.h"
+
+#include <inttypes.h>
+
+static void drop(gotrace_recorder *recorder, const gotrace_error *cause)
+{
+    gt_arrival *arrival = &recorder->live.arrival;
+    if (arrival->state == GT_ARRIVING) {
+        arrival->state = GT_DISCARDING;
+        recorder->stats.dropped++;
+    }
+    gt_failure copy; /* the cause may be the reader's, or change in a callback */
+    if (cause)
+        gt_fail_as(&copy, cause);
+    gt_recorder_interrupt(recorder);
+    if (cause && recorder->options.on_drop)
+        recorder->options.on_drop(recorder->options.context, &copy.error);
+}
+
+static void close_generation(gotrace_recorder *recorder, uint64_t proof)
+{
+    const gotrace_error *fault = gt_recorder_admit(recorder, proof);
+    if (fault)
+        drop(recorder, fault);
+    recorder->live.arrival.state = GT_BETWEEN;
+}
+
+/* In a format with no end marker, a generation that has its closing tables is probably whole. */
+static bool may_be_whole(const gt_live *live)
+{
+    const gt_arrival *arrival = &live->arrival;
+    return arrival->state == GT_ARRIVING && !live->format->ends_generations && arrival->has_strings &&
+           !arrival->in_payload;
+}
+
+/* Ends the window, at a point where the next generation should have begun or the present one gone on. */
+static void break_off(gotrace_recorder *recorder, const gotrace_error *cause)
+{
+    if (may_be_whole(&recorder->live))
+        close_generation(recorder, 0);
+    drop(recorder, cause);
+}
+
+static void change_generation(gotrace_recorder *recorder, uint64_t number, uint64_t offset)
+{
+    gt_live *live = &recorder->live;
+    gt_arrival *arrival = &live->arrival;
+    bool follows = number == arrival->number + 1;
+    if (follows && arrival->state == GT_ARRIVING && !live->format->ends_generations)
+        close_generation(recorder, gotrace_decoder_offset(recorder->decoder));
+    if (may_be_whole(live))
+        close_generation(recorder, 0);
+    if (arrival->state == GT_ARRIVING) {
+        gt_failure fault;
+        gt_fail(&fault, GOTRACE_E_TRUNCATED, offset,
+                "generation %" PRIu64 " breaks off, and %" PRIu64 " begins", arrival->number, number);
+        drop(recorder, &fault.error);
+    } else if (!follows) {
+        gt_recorder_interrupt(recorder);
+    }
+    *arrival = (gt_arrival){.state = GT_ARRIVING, .number = number, .start = offset};
+}
+
+static void extend_generation(gotrace_recorder *recorder, uint64_t end)
+{
+    gt_arrival *arrival = &recorder->live.arrival;
+    uint64_t cap = recorder->options.max_bytes;
+    if (arrival->state != GT_ARRIVING)
+        return;
+    arrival->end = end;
+    gt_recorder_make_room(recorder, end);
+    if (GT_HEADER_SIZE + end - arrival->start <= cap)
+        return;
+    gt_failure fault;
+    gt_fail(&fault, GOTRACE_E_LIMIT, arrival->start,
+            "generation %" PRIu64 " is larger than the cap of %" PRIu64 " bytes", arrival->number, cap);
+    drop(recorder, &fault.error);
+}
+
+static void take_marker(gotrace_recorder *recorder, uint64_t end)
+{
+    gt_arrival *arrival = &recorder->live.arrival;
+    extend_generation(recorder, end);
+    if (arrival->state == GT_ARRIVING)
+        close_generation(recorder, end);
+    else
+        gt_recorder_interrupt(recorder);
+    arrival->state = GT_BETWEEN;
+}
+
+static void take_record(gotrace_recorder *recorder, const gotrace_event *record)
+{
+    gt_arrival *arrival = &recorder->live.arrival;
+    uint64_t end = gotrace_decoder_offset(recorder->decoder);
+    uint64_t number = 0;
+    uint64_t size = 0;
+    if (!gotrace_event_number(record, GOTRACE_FIELD_GENERATION, &number)) {
+        take_marker(recorder, end);
+        return;
+    }
+    if (number != arrival->number || arrival->state == GT_BETWEEN)
+        change_generation(recorder, number, record->offset);
+    gotrace_event_number(record, GOTRACE_FIELD_SIZE, &size);
+    arrival->in_payload = arrival->at_payload_start = size > 0;
+    extend_generation(recorder, end + size);
+}
+
+static gotrace_status skip_payload(gotrace_recorder *recorder)
+{
+    gt_arrival *arrival = &recorder->live.arrival;
+    const uint8_t *bytes;
+    size_t size;
+    gotrace_status status;
+    while ((status = gt_decoder_take_payload(recorder->decoder, &bytes, &size)) == GOTRACE_OK) {
+        arrival->has_strings |= arrival->at_payload_start && *bytes == GOTRACE_EV_STRINGS;
+        arrival->at_payload_start = false;
+    }
+    arrival->in_payload = status != GOTRACE_END;
+    return arrival->in_payload ? status : GOTRACE_OK;
+}
+
+static gotrace_status take_header(gotrace_recorder *recorder)
+{
+    gt_live *live = &recorder->live;
+    unsigned version;
+    gotrace_status status = gotrace_decoder_version(recorder->decoder, &version);
+    if (status != GOTRACE_OK)
+        return status < 0 ? gt_fail_as(&live->fatal, gotrace_decoder_error(recorder->decoder)) : status;
+    const gotrace_format *format = gotrace_format_find(version);
+    if (format->family == 1)
+        return gt_fail(
+            &live->fatal, GOTRACE_E_UNSUPPORTED, 0,
+            "a trace in the format of Go 1.%u can be decoded as it arrives, but has no generations "
+            "to keep a window of; build the program with Go 1.22 or later",
+            version);
+    live->format = gt_format_of(format);
+    gt_format_header(live->format, live->header);
+    return GOTRACE_OK;
+}
+
+/* `status` is the decoder's, at the end of input. */
+static gotrace_status meet_end(gotrace_recorder *recorder, gotrace_status status)
+{
+    gt_live *live = &recorder->live;
+    if (may_be_whole(live))
+        close_generation(recorder, 0);
+    if (live->arrival.state == GT_ARRIVING)
+        status = gt_fail(&live->fatal, GOTRACE_E_TRUNCATED, recorder->window.end,
+                         "the stream ends inside generation %" PRIu64, live->arrival.number);
+    else if (status < 0)
+        gt_fail_as(&live->fatal, gotrace_decoder_error(recorder->decoder));
+    if (status < 0 && live->arrival.state == GT_ARRIVING)
+        recorder->stats.dropped++;
+    return status;
+}
+
+gotrace_status gt_recorder_follow(gotrace_recorder *recorder)
+{
+    gt_live *live = &recorder->live;
+    gotrace_status status = live->format ? GOTRACE_OK : take_header(recorder);
+    if (status != GOTRACE_OK)
+        return status;
+    while (status != GOTRACE_NEED_INPUT) {
+        gotrace_event record;
+        if (live->arrival.in_payload)
+            status = skip_payload(recorder);
+        else if ((status = gotrace_decoder_next(recorder->decoder, &record)) == GOTRACE_OK)
+            take_record(recorder, &record);
+        if (status == GOTRACE_END || status == GOTRACE_E_TRUNCATED)
+            return meet_end(recorder, status);
+        if (status < 0) {
+            break_off(recorder, gotrace_decoder_error(recorder->decoder));
+            gotrace_decoder_resync(recorder->decoder);
+        }
+    }
+    bool is_arriving = live->arrival.state == GT_ARRIVING;
+    gt_window_trim(&recorder->window,
+                   is_arriving ? live->arrival.start : gotrace_decoder_offset(recorder->decoder));
+    return status;
+}

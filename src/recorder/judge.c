@@ -1,0 +1,279 @@
+/* The one loop that sees every event, and what all rules share: findings, cooldowns and the CPU guard. */
+#include "recorder/judge.h"
+
+#include "common/hash.h"
+#include "model/model.h"
+
+#define FOR(metric) (1U << (metric))
+#define ALWAYS FOR(GT_METRIC_COUNT)
+
+/* What an event type does, as data: types come in no order that a processor could predict, so the common
+ * ones must pass without a branch. */
+typedef struct {
+    uint16_t concerns; /* the metrics that need a closer look at it */
+    int8_t running;    /* its change to the number of running goroutines */
+    int8_t alive;
+    bool has_target; /* it is about its target, not about who acts */
+    bool is_global;  /* it is about the program, whoever acts */
+} traits;
+
+static const traits traits_of[GT_V2_ROW_COUNT] = {
+    [GOTRACE_EV_GO_CREATE] = {ALWAYS, .alive = 1, .has_target = true},
+    [GOTRACE_EV_GO_CREATE_BLOCKED] = {.alive = 1, .has_target = true},
+    [GOTRACE_EV_GO_CREATE_SYSCALL] = {.alive = 1, .has_target = true},
+    [GOTRACE_EV_GO_STATUS] = {ALWAYS, .alive = 1, .has_target = true},
+    [GOTRACE_EV_GO_STATUS_STACK] = {ALWAYS, .alive = 1, .has_target = true},
+    [GOTRACE_EV_GO_START] = {FOR(GT_SCHED), .running = 1, .has_target = true},
+    [GOTRACE_EV_GO_STOP] = {FOR(GT_SCHED), .running = -1},
+    [GOTRACE_EV_GO_BLOCK] = {.running = -1},
+    [GOTRACE_EV_GO_UNBLOCK] = {FOR(GT_SCHED), .has_target = true},
+    [GOTRACE_EV_GO_DESTROY] = {FOR(GT_REGION), .running = -1, .alive = -1},
+    [GOTRACE_EV_GO_SWITCH_DESTROY] = {FOR(GT_REGION), .alive = -1},
+    [GOTRACE_EV_GO_DESTROY_SYSCALL] = {FOR(GT_REGION) | FOR(GT_SYSCALL), .alive = -1},
+    [GOTRACE_EV_GO_SYSCALL_BEGIN] = {FOR(GT_SYSCALL), .running = -1},
+    [GOTRACE_EV_GO_SYSCALL_END] = {FOR(GT_SYSCALL), .running = 1},
+    [GOTRACE_EV_GO_SYSCALL_END_BLOCKED] = {.concerns = FOR(GT_SYSCALL) | FOR(GT_SCHED)},
+    [GOTRACE_EV_STW_BEGIN] = {FOR(GT_PAUSE), .is_global = true},
+    [GOTRACE_EV_STW_END] = {FOR(GT_PAUSE), .is_global = true},
+    [GOTRACE_EV_USER_TASK_BEGIN] = {.concerns = FOR(GT_TASK)},
+    [GOTRACE_EV_USER_TASK_END] = {FOR(GT_TASK), .is_global = true},
+    [GOTRACE_EV_USER_REGION_BEGIN] = {.concerns = FOR(GT_REGION)},
+    [GOTRACE_EV_USER_REGION_END] = {.concerns = FOR(GT_REGION)},
+    [GOTRACE_EV_USER_LOG] = {ALWAYS, .is_global = true},
+    [GOTRACE_EV_HEAP_ALLOC] = {.is_global = true},
+    [GOTRACE_EV_GC_END] = {ALWAYS, .is_global = true},
+    [GOTRACE_EV_PROCS_CHANGE] = {ALWAYS, .is_global = true},
+    [GOTRACE_EV_CLOCK_SNAPSHOT] = {ALWAYS, .is_global = true},
+};
+
+void gt_judge_init(gt_judge *judge, gt_memory *memory)
+{
+    memset(judge, 0, sizeof *judge);
+    judge->memory = memory;
+    judge->concerns = ALWAYS;
+    gt_map_init(&judge->ignored, memory, sizeof(gt_node));
+    gt_map_init(&judge->levels.threads, memory, sizeof(gt_node));
+    gt_spans_init(&judge->spans, memory);
+}
+
+void gt_judge_free(gt_judge *judge)
+{
+    gt_map_free(&judge->ignored);
+    gt_map_free(&judge->levels.threads);
+    gt_spans_free(&judge->spans, judge->memory);
+}
+
+/* The rule that a new one takes its cooldown from: its twin, or else one like it that is going. */
+static const gt_trigger *predecessor(const gt_judge *judge, const gt_rule *rules, size_t count, size_t index)
+{
+    const gt_trigger *found = NULL;
+    for (const gt_trigger *old = judge->triggers; old < judge->triggers + judge->trigger_count; old++) {
+        if (strcmp(old->rule.text, rules[index].text) == 0)
+            return old;
+        bool stays = false;
+        for (size_t i = 0; i < count; i++)
+            stays |= strcmp(old->rule.text, rules[i].text) == 0;
+        if (!stays && old->has_fired && gt_rule_is_like(&old->rule, &rules[index]))
+            found = old;
+    }
+    return found;
+}
+
+void gt_judge_set_rules(gt_judge *judge, const gt_rule *rules, size_t count)
+{
+    bool has_fired[GT_MOST_RULES];
+    uint64_t fired_at[GT_MOST_RULES];
+    for (size_t i = 0; i < count; i++) {
+        const gt_trigger *old = predecessor(judge, rules, count, i);
+        has_fired[i] = old && old->has_fired;
+        fired_at[i] = old ? old->fired_at : 0;
+    }
+    judge->concerns = ALWAYS;
+    for (size_t i = 0; i < count; i++) {
+        judge->triggers[i] =
+            (gt_trigger){.rule = rules[i], .has_fired = has_fired[i], .fired_at = fired_at[i]};
+        judge->concerns |= FOR(rules[i].metric);
+    }
+    judge->trigger_count = count;
+    gt_spans_set_rules(judge);
+}
+
+bool gt_judge_ignore(gt_judge *judge, uint64_t goroutine)
+{
+    judge->may_ignore[goroutine % GT_COUNT(judge->may_ignore)] = true;
+    return goroutine == GOTRACE_NONE || gt_map_find_or_add(&judge->ignored, goroutine);
+}
+
+void gt_judge_forget_ignored(gt_judge *judge)
+{
+    gt_map_clear(&judge->ignored);
+    memset(judge->may_ignore, 0, sizeof judge->may_ignore);
+}
+
+void gt_judge_interrupt(gt_judge *judge)
+{
+    judge->in_generation = false;
+    judge->unix_offset = 0;
+    judge->levels.heap = 0;
+    judge->request.report.time = 0;
+    gt_spans_interrupt(&judge->spans);
+}
+
+static void fill(gt_finding *finding, gotrace_report report, uint64_t since)
+{
+    report.subject.size = GT_MIN(report.subject.size, sizeof finding->subject);
+    if (report.subject.size)
+        memcpy(finding->subject, report.subject.data, report.subject.size);
+    memcpy(finding->rule, report.rule, strlen(report.rule) + 1);
+    report.subject.data = finding->subject;
+    report.rule = finding->rule;
+    finding->report = report;
+    finding->since = since;
+    finding->found = true;
+}
+
+void gt_finding_copy(gt_finding *copy, const gt_finding *finding)
+{
+    fill(copy, finding->report, finding->since);
+}
+
+void gt_trigger_find(gt_trigger *trigger, gotrace_report report, uint64_t since)
+{
+    report.rule = trigger->rule.text;
+    report.unit = gt_unit_name(gt_metric_unit(trigger->rule.metric));
+    fill(&trigger->worst, report, since);
+}
+
+/* A time of 0 stands for the end of the generation that takes the request. */
+void gt_judge_request(gt_judge *judge, gotrace_text label, const gotrace_event *cause)
+{
+    gotrace_report report = {.rule = "request",
+                             .unit = gt_unit_name(GT_UNIT_COUNT),
+                             .reading = 1,
+                             .time = cause ? cause->time : 0,
+                             .goroutine = cause ? cause->goroutine : GOTRACE_NONE,
+                             .subject = label};
+    if (!judge->request.found)
+        fill(&judge->request, report, report.time);
+}
+
+static bool starts_with(gotrace_text text, const char *prefix)
+{
+    return text.size >= strlen(prefix) && memcmp(text.data, prefix, strlen(prefix)) == 0;
+}
+
+static bool is_of_tracer(gotrace_stack start)
+{
+    gotrace_text function = start.count ? start.frames[0].function : (gotrace_text){0};
+    return starts_with(function, "runtime") &&
+           (starts_with(function, "runtime/trace.") || starts_with(function, "runtime.traceStartReadCPU") ||
+            starts_with(function, "runtime.(*traceAdvancerState)"));
+}
+
+static void follow_log(gt_judge *judge, const gotrace_event *event)
+{
+    static const gotrace_text request = {GOTRACE_REQUEST_CATEGORY, sizeof GOTRACE_REQUEST_CATEGORY - 1};
+    gotrace_text category = event->resolved->texts[0];
+    gotrace_text message = event->resolved->texts[1];
+    if (gt_same_text(category, request)) {
+        gt_judge_request(judge, message, event);
+        return;
+    }
+    if (!(judge->concerns & FOR(GT_LOG)) || gt_judge_ignores(judge, event->goroutine))
+        return;
+    for (gt_trigger *trigger = judge->triggers; trigger < judge->triggers + judge->trigger_count; trigger++) {
+        if (trigger->rule.metric != GT_LOG || !gt_rule_matches_name(&trigger->rule, category) ||
+            !gt_rule_matches_message(&trigger->rule, message))
+            continue;
+        if (!trigger->worst.found)
+            gt_trigger_find(
+                trigger,
+                (gotrace_report){.time = event->time, .goroutine = event->goroutine, .subject = message},
+                event->time);
+        trigger->worst.report.reading++;
+    }
+}
+
+static bool look_closer(gt_judge *judge, const gotrace_event *event)
+{
+    switch (event->type) {
+    case GOTRACE_EV_USER_LOG:
+        follow_log(judge, event);
+        return true;
+    case GOTRACE_EV_CLOCK_SNAPSHOT:
+        judge->unix_offset = event->args[GT_ARG_SEC] * GT_SECOND + event->args[GT_ARG_NSEC] - event->time;
+        return true;
+    case GOTRACE_EV_GO_CREATE:
+        if (!is_of_tracer(event->resolved->stacks[1]))
+            return gt_spans_follow(judge, event);
+        judge->levels.tally.goroutines--;
+        return gt_judge_ignore(judge, event->args[GT_ARG_SUBJECT]);
+    case GOTRACE_EV_GO_STATUS:
+    case GOTRACE_EV_GO_STATUS_STACK:
+    case GOTRACE_EV_GC_END:
+    case GOTRACE_EV_PROCS_CHANGE:
+        return gt_levels_follow(judge, event) && gt_spans_follow(judge, event);
+    default:
+        return gt_spans_follow(judge, event);
+    }
+}
+
+static void begin_generation(gt_judge *judge, uint64_t time)
+{
+    judge->in_generation = true;
+    judge->start_time = time;
+    gt_levels_begin(&judge->levels);
+    for (size_t i = 0; i < judge->trigger_count; i++)
+        judge->triggers[i].worst.found = false;
+}
+
+static bool end_generation(gt_judge *judge)
+{
+    judge->in_generation = false;
+    if (!gt_spans_end(judge))
+        return false;
+    gt_levels_end(judge);
+    bool carries_on = judge->elapsed_until && judge->elapsed_until <= judge->start_time;
+    judge->elapsed += judge->end_time - (carries_on ? judge->elapsed_until : judge->start_time);
+    judge->elapsed_until = judge->end_time;
+    for (gt_trigger *trigger = judge->triggers; trigger < judge->triggers + judge->trigger_count; trigger++) {
+        const gt_rule *rule = &trigger->rule;
+        bool is_cooling = trigger->has_fired && (double)(judge->elapsed - trigger->fired_at) < rule->cooldown;
+        trigger->worst.found &= !is_cooling && gt_levels_cpu(&judge->levels, rule) < rule->cpu_max;
+        if (trigger->worst.found) {
+            trigger->has_fired = true;
+            trigger->fired_at = judge->elapsed;
+        }
+    }
+    return true;
+}
+
+bool gt_judge_follow(gt_judge *judge, const gotrace_event *events, size_t count)
+{
+    gt_levels *levels = &judge->levels;
+    gt_tally *tally = &levels->tally;
+    if (!judge->in_generation)
+        begin_generation(judge, events->time);
+    for (const gotrace_event *event = events; event < events + count; event++) {
+        const traits *type = &traits_of[event->type];
+        uint64_t subject = event->args[GT_ARG_SUBJECT];
+        uint64_t goroutines[] = {event->goroutine, subject};
+        if (gt_judge_ignores(judge, goroutines[type->has_target]) && !type->is_global)
+            continue;
+        tally->goroutines += type->alive;
+        tally->running += type->running;
+        tally->running_time -= (uint64_t)type->running * event->time;
+        uint64_t heaps[] = {levels->heap, subject};
+        levels->heap = heaps[event->type == GOTRACE_EV_HEAP_ALLOC];
+        tally->peak_heap = GT_MAX(tally->peak_heap, levels->heap);
+        uint64_t thread = event->thread;
+        if (GT_UNLIKELY(tally->recent_threads[thread % GT_COUNT(tally->recent_threads)] != thread + 1) &&
+            !gt_levels_note_thread(levels, thread))
+            return false;
+        if ((type->concerns & judge->concerns) && !look_closer(judge, event))
+            return false;
+    }
+    const gotrace_event *last = &events[count - 1];
+    judge->end_time = last->time;
+    return last->type != GOTRACE_EV_END_OF_GENERATION || end_generation(judge);
+}

@@ -1,0 +1,129 @@
+/* The judge follows ordered events, and says at the end of each generation which rules fire. */
+#ifndef GT_JUDGE_H
+#define GT_JUDGE_H
+
+#include "common/map.h"
+#include "recorder/rule.h"
+#include "versions/versions.h"
+
+#include <gotrace/recorder.h>
+
+/* A report, with the room for its texts. */
+typedef struct {
+    gotrace_report report;
+    uint64_t since; /* when its cause began */
+    bool found;
+    char rule[GT_RULE_SIZE];
+    char subject[GT_V2_MAX_TEXT];
+} gt_finding;
+
+/* A rule in force. */
+typedef struct {
+    gt_rule rule;
+    gt_finding worst; /* in this generation, which may yet turn out to be damaged */
+    bool has_fired;
+    uint64_t fired_at; /* on the judge's `elapsed` */
+} gt_trigger;
+
+typedef struct {
+    double readings[GT_HISTORY]; /* a ring, which takes the latest once that is judged */
+    double latest;
+    uint64_t count;
+    bool is_fresh; /* the latest is of this generation */
+} gt_history;
+
+/* What one generation adds up to. Each restates all its goroutines, so little carries over. */
+typedef struct {
+    int64_t goroutines;
+    int64_t running;
+    uint64_t running_time; /* modulo 2^64, and less that of the goroutines still running */
+    uint64_t peak_heap;
+    uint64_t marked_heap;
+    uint64_t recent_threads[64]; /* one more than the id: a cache of `threads` */
+} gt_tally;
+
+typedef struct {
+    gt_tally tally;
+    gt_map threads;
+    uint64_t heap, procs;
+    uint64_t last_duration;
+    gt_history histories[GT_LEVEL_COUNT]; /* CPU in busy cores */
+} gt_levels;
+
+/* The spans of one metric that have begun and not ended. */
+typedef struct {
+    gt_map open;              /* by goroutine or task; of a goroutine's regions, the innermost */
+    uint64_t least, greatest; /* of the rules' thresholds */
+    bool is_watched;
+} gt_span_set;
+
+typedef struct {
+    gt_span_set sets[GT_LOG - GT_PAUSE];
+    gt_map outer_regions;
+    uint64_t outer_count;
+    gt_arena names[2]; /* of the spans that outlive a generation; each is filled from the other */
+    unsigned turn;
+    uint64_t judged_until;
+} gt_spans;
+
+typedef struct {
+    gt_memory *memory;
+    gt_trigger triggers[GT_MOST_RULES];
+    size_t trigger_count;
+    gt_finding request;
+    gt_levels levels;
+    gt_spans spans;
+    uint32_t concerns;    /* which of the traits of event types call for a closer look */
+    gt_map ignored;       /* goroutines */
+    bool may_ignore[256]; /* by an id's low byte, to spare most events a look into `ignored` */
+    bool in_generation;
+    uint64_t start_time, end_time; /* of the generation */
+    uint64_t unix_offset;          /* the wall clock less the trace's, or 0 */
+    /* A clock for cooldowns, which runs on when a new stream starts its own anew. */
+    uint64_t elapsed, elapsed_until;
+} gt_judge;
+
+/* judge.c */
+
+void gt_judge_init(gt_judge *judge, gt_memory *memory);
+void gt_judge_free(gt_judge *judge);
+/* Between generations only. */
+void gt_judge_set_rules(gt_judge *judge, const gt_rule *rules, size_t count);
+bool gt_judge_ignore(gt_judge *judge, uint64_t goroutine);
+void gt_judge_forget_ignored(gt_judge *judge);
+/* Forgets all that was under way, after a break in the stream. */
+void gt_judge_interrupt(gt_judge *judge);
+/* After an EndOfGeneration, the triggers whose `worst` is found have fired. False if memory is refused. */
+bool gt_judge_follow(gt_judge *judge, const gotrace_event *events, size_t count);
+void gt_judge_request(gt_judge *judge, gotrace_text label, const gotrace_event *cause);
+/* Makes `report` the trigger's finding; its rule and unit are filled in. */
+void gt_trigger_find(gt_trigger *trigger, gotrace_report report, uint64_t since);
+void gt_finding_copy(gt_finding *copy, const gt_finding *finding);
+
+static inline bool gt_judge_ignores(const gt_judge *judge, uint64_t goroutine)
+{
+    return GT_UNLIKELY(judge->may_ignore[goroutine % GT_COUNT(judge->may_ignore)]) &&
+           gt_map_find(&judge->ignored, goroutine);
+}
+
+/* levels.c */
+
+void gt_levels_begin(gt_levels *levels);
+bool gt_levels_note_thread(gt_levels *levels, uint64_t thread);
+/* Follows the rare events that bear on levels. */
+bool gt_levels_follow(gt_judge *judge, const gotrace_event *event);
+void gt_levels_end(gt_judge *judge);
+/* The generation's CPU use in percent, against the rule's cores; 0 if it has no reading. */
+double gt_levels_cpu(const gt_levels *levels, const gt_rule *rule);
+
+/* spans.c */
+
+void gt_spans_init(gt_spans *spans, gt_memory *memory);
+void gt_spans_free(gt_spans *spans, gt_memory *memory);
+void gt_spans_set_rules(gt_judge *judge);
+void gt_spans_interrupt(gt_spans *spans);
+bool gt_spans_follow(gt_judge *judge, const gotrace_event *event);
+bool gt_spans_end(gt_judge *judge);
+uint64_t gt_spans_longest_threshold(const gt_spans *spans);
+
+#endif

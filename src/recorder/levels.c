@@ -1,0 +1,113 @@
+/* Goroutines, heap, CPU and threads: one reading a generation, judged against those before it. */
+#include "recorder/judge.h"
+
+#include "model/model.h"
+
+#include <string.h>
+
+void gt_levels_begin(gt_levels *levels)
+{
+    levels->tally = (gt_tally){0};
+    gt_map_clear(&levels->threads);
+}
+
+bool gt_levels_note_thread(gt_levels *levels, uint64_t thread)
+{
+    levels->tally.recent_threads[thread % GT_COUNT(levels->tally.recent_threads)] = thread + 1;
+    return thread == GOTRACE_NONE || gt_map_find_or_add(&levels->threads, thread);
+}
+
+bool gt_levels_follow(gt_judge *judge, const gotrace_event *event)
+{
+    gt_levels *levels = &judge->levels;
+    if (event->type == GOTRACE_EV_PROCS_CHANGE) {
+        gotrace_event_number(event, GOTRACE_FIELD_PROCS, &levels->procs);
+    } else if (event->type == GOTRACE_EV_GC_END) {
+        levels->tally.marked_heap = levels->heap; /* the collector has just set the heap to what it marked */
+    } else if (event->args[GT_ARG_GOROUTINE_STATUS] == GOTRACE_GOROUTINE_RUNNING) {
+        /* A status comes with a goroutine's first event, and says how it has been since the start. */
+        levels->tally.running++;
+        levels->tally.running_time -= judge->start_time;
+    } else if (event->args[GT_ARG_GOROUTINE_STATUS] == GOTRACE_GOROUTINE_SYSCALL) {
+        return gt_levels_note_thread(levels, event->args[GT_ARG_STATUS_THREAD]);
+    }
+    return true;
+}
+
+static void note(gt_history *history, bool has_reading, double reading)
+{
+    history->is_fresh = has_reading;
+    history->latest = reading;
+}
+
+static void take_readings(gt_levels *levels, uint64_t start_time, uint64_t end_time)
+{
+    const gt_tally *tally = &levels->tally;
+    uint64_t duration = end_time - start_time;
+    uint64_t running_time = tally->running_time + (uint64_t)tally->running * end_time;
+    /* Stopping the trace, or a FlightRecorder, cuts a generation short, and a share of a moment is noise. */
+    bool has_cpu = duration > levels->last_duration / 2 && levels->procs && running_time <= INT64_MAX;
+    levels->last_duration = duration;
+    gt_history *histories = levels->histories;
+    note(&histories[GT_GOROUTINES], tally->goroutines > 0, (double)tally->goroutines);
+    note(&histories[GT_HEAP], tally->peak_heap > 0, (double)tally->peak_heap);
+    note(&histories[GT_GC_HEAP], tally->marked_heap > 0, (double)tally->marked_heap);
+    note(&histories[GT_CPU], has_cpu, has_cpu ? (double)running_time / (double)duration : 0);
+    note(&histories[GT_THREADS], levels->threads.count > 0, (double)levels->threads.count);
+}
+
+/* What turns a history's readings into the rule's unit. */
+static double scale(const gt_levels *levels, gt_metric metric, const gt_rule *rule)
+{
+    return metric != GT_CPU ? 1 : 100 / (rule->cores > 0 ? rule->cores : (double)levels->procs);
+}
+
+double gt_levels_cpu(const gt_levels *levels, const gt_rule *rule)
+{
+    const gt_history *history = &levels->histories[GT_CPU];
+    return history->is_fresh ? history->latest * scale(levels, GT_CPU, rule) : 0;
+}
+
+static double average_of(const gt_history *history)
+{
+    size_t count = (size_t)GT_MIN(history->count, GT_HISTORY);
+    double sum = 0;
+    for (size_t i = 0; i < count; i++)
+        sum += history->readings[i];
+    return count ? sum / (double)count : 0;
+}
+
+static void judge_level(const gt_judge *judge, gt_trigger *trigger)
+{
+    const gt_rule *rule = &trigger->rule;
+    const gt_history *history = &judge->levels.histories[rule->metric];
+    if (!history->is_fresh || (double)history->count < rule->warmup)
+        return;
+    double factor = scale(&judge->levels, rule->metric, rule);
+    double reading = history->latest * factor;
+    double average = average_of(history) * factor;
+    double risen = average * (100 + rule->rise) / 100;
+    bool is_above = reading > rule->above;
+    bool has_risen = average > 0 && reading > average && reading >= risen;
+    if (reading >= rule->min && reading < rule->max && (is_above || has_risen))
+        gt_trigger_find(trigger,
+                        (gotrace_report){.reading = reading,
+                                         .average = average,
+                                         .threshold = is_above ? rule->above : risen,
+                                         .time = judge->end_time,
+                                         .goroutine = GOTRACE_NONE},
+                        judge->start_time);
+}
+
+void gt_levels_end(gt_judge *judge)
+{
+    take_readings(&judge->levels, judge->start_time, judge->end_time);
+    for (size_t i = 0; i < judge->trigger_count; i++)
+        if (judge->triggers[i].rule.metric < GT_LEVEL_COUNT)
+            judge_level(judge, &judge->triggers[i]);
+    for (size_t i = 0; i < GT_LEVEL_COUNT; i++) {
+        gt_history *history = &judge->levels.histories[i];
+        if (history->is_fresh)
+            history->readings[history->count++ % GT_HISTORY] = history->latest;
+    }
+}

@@ -1,0 +1,245 @@
+/* Pauses, scheduling delays, system calls, regions and tasks: things that last.
+ *
+ * A span counts for a rule in the one generation in which it passes the threshold, ended or not. */
+#include "recorder/judge.h"
+
+#include "common/hash.h"
+#include "model/model.h"
+
+typedef struct span {
+    gt_node node;
+    uint64_t since;
+    uint64_t goroutine;
+    gotrace_text name;  /* in the reader's tables, which last for a generation, and after that a copy */
+    struct span *outer; /* the region around this one */
+} span;
+
+#define IS(text, literal) gt_same_text(text, (gotrace_text){literal, sizeof(literal) - 1})
+
+static gt_span_set *set_of(gt_judge *judge, gt_metric metric)
+{
+    return &judge->spans.sets[metric - GT_PAUSE];
+}
+
+void gt_spans_init(gt_spans *spans, gt_memory *memory)
+{
+    for (size_t i = 0; i < GT_COUNT(spans->sets); i++)
+        gt_map_init(&spans->sets[i].open, memory, sizeof(span));
+    gt_map_init(&spans->outer_regions, memory, sizeof(span));
+}
+
+void gt_spans_free(gt_spans *spans, gt_memory *memory)
+{
+    gt_spans_interrupt(spans);
+    gt_arena_free(memory, &spans->names[0]);
+    gt_arena_free(memory, &spans->names[1]);
+}
+
+void gt_spans_interrupt(gt_spans *spans)
+{
+    for (size_t i = 0; i < GT_COUNT(spans->sets); i++)
+        gt_map_free(&spans->sets[i].open);
+    gt_map_free(&spans->outer_regions);
+    spans->judged_until = 0;
+}
+
+void gt_spans_set_rules(gt_judge *judge)
+{
+    for (gt_metric metric = GT_PAUSE; metric < GT_LOG; metric++) {
+        gt_span_set *set = set_of(judge, metric);
+        *set = (gt_span_set){.open = set->open, .least = UINT64_MAX};
+        for (size_t i = 0; i < judge->trigger_count; i++) {
+            const gt_rule *rule = &judge->triggers[i].rule;
+            if (rule->metric != metric)
+                continue;
+            set->is_watched = true;
+            set->least = GT_MIN(set->least, (uint64_t)rule->above);
+            set->greatest = GT_MAX(set->greatest, (uint64_t)rule->above);
+        }
+        if (!set->is_watched)
+            gt_map_free(&set->open);
+    }
+    if (!set_of(judge, GT_REGION)->is_watched)
+        gt_map_free(&judge->spans.outer_regions);
+}
+
+uint64_t gt_spans_longest_threshold(const gt_spans *spans)
+{
+    uint64_t longest = 0;
+    for (size_t i = 0; i < GT_COUNT(spans->sets); i++)
+        longest = GT_MAX(longest, spans->sets[i].greatest);
+    return longest;
+}
+
+GT_NOINLINE static void judge_span(gt_judge *judge, gt_metric metric, const span *it, uint64_t now, bool open)
+{
+    double duration = (double)(now - it->since);
+    double judged = (double)(GT_MAX(judge->spans.judged_until, it->since) - it->since);
+    for (gt_trigger *trigger = judge->triggers; trigger < judge->triggers + judge->trigger_count; trigger++) {
+        const gt_rule *rule = &trigger->rule;
+        if (rule->metric != metric || duration <= rule->above || judged > rule->above ||
+            (trigger->worst.found && duration <= trigger->worst.report.reading) ||
+            !gt_rule_matches_name(rule, it->name))
+            continue;
+        gt_trigger_find(trigger,
+                        (gotrace_report){.reading = duration,
+                                         .threshold = rule->above,
+                                         .time = now,
+                                         .goroutine = it->goroutine,
+                                         .subject = it->name,
+                                         .open = open},
+                        it->since);
+    }
+}
+
+static bool begin(gt_judge *judge, gt_metric metric, uint64_t id, uint64_t time, uint64_t goroutine,
+                  gotrace_text name)
+{
+    gt_span_set *set = set_of(judge, metric);
+    if (!set->is_watched)
+        return true;
+    span *it = gt_map_find(&set->open, id);
+    if (it && metric != GT_REGION)
+        return true; /* a status has restated it */
+    if (it) {
+        span *outer = gt_map_add(&judge->spans.outer_regions, judge->spans.outer_count++);
+        if (!outer)
+            return false;
+        *outer = (span){outer->node, it->since, it->goroutine, it->name, it->outer};
+        it->outer = outer;
+    } else if (!(it = gt_map_add(&set->open, id))) {
+        return false;
+    }
+    it->since = time;
+    it->goroutine = goroutine;
+    it->name = name;
+    return true;
+}
+
+/* Returns whether there was such a span. */
+static bool end(gt_judge *judge, gt_metric metric, uint64_t id, uint64_t time)
+{
+    gt_span_set *set = set_of(judge, metric);
+    span *it = gt_map_find(&set->open, id);
+    if (!it)
+        return false;
+    if (GT_UNLIKELY(time - it->since > set->least))
+        judge_span(judge, metric, it, time, false);
+    span *outer = it->outer;
+    if (outer) {
+        *it = (span){it->node, outer->since, outer->goroutine, outer->name, outer->outer};
+        gt_map_remove(&judge->spans.outer_regions, outer);
+    } else {
+        gt_map_remove(&set->open, it);
+    }
+    return true;
+}
+
+static bool begin_delay(gt_judge *judge, uint64_t goroutine, uint64_t time)
+{
+    return begin(judge, GT_SCHED, goroutine, time, goroutine, (gotrace_text){0});
+}
+
+/* The runtime waits for signals and for profile samples in what it calls a system call. */
+static bool begin_syscall(gt_judge *judge, const gotrace_event *event)
+{
+    gotrace_stack stack = event->resolved->stacks[0];
+    gotrace_text function = stack.count ? stack.frames[0].function : (gotrace_text){0};
+    if (IS(function, "os/signal.signal_recv") || IS(function, "runtime/pprof.readProfile"))
+        return true;
+    return begin(judge, GT_SYSCALL, event->goroutine, event->time, event->goroutine, function);
+}
+
+/* Any goroutine may happen to start a collection, so those pauses are the program's whoever it was. */
+static bool begin_pause(gt_judge *judge, const gotrace_event *event)
+{
+    gotrace_text reason = event->resolved->texts[0];
+    bool is_collection = IS(reason, "GC sweep termination") || IS(reason, "GC mark termination");
+    if (IS(reason, "start trace") || IS(reason, "stop trace") ||
+        (!is_collection && gt_judge_ignores(judge, event->goroutine)))
+        return true;
+    return begin(judge, GT_PAUSE, event->goroutine, event->time, event->goroutine, reason);
+}
+
+bool gt_spans_follow(gt_judge *judge, const gotrace_event *event)
+{
+    uint64_t subject = event->args[GT_ARG_SUBJECT];
+    uint64_t goroutine = event->goroutine;
+    uint64_t time = event->time;
+    switch (event->type) {
+    case GOTRACE_EV_GO_STATUS:
+    case GOTRACE_EV_GO_STATUS_STACK:
+        return event->args[GT_ARG_GOROUTINE_STATUS] != GOTRACE_GOROUTINE_RUNNABLE ||
+               begin_delay(judge, subject, time);
+    case GOTRACE_EV_GO_CREATE:
+    case GOTRACE_EV_GO_UNBLOCK:
+        return begin_delay(judge, subject, time);
+    case GOTRACE_EV_GO_STOP:
+        return begin_delay(judge, goroutine, time);
+    case GOTRACE_EV_GO_START:
+        end(judge, GT_SCHED, subject, time);
+        return true;
+    case GOTRACE_EV_GO_SYSCALL_BEGIN:
+        return begin_syscall(judge, event);
+    case GOTRACE_EV_GO_SYSCALL_END:
+    case GOTRACE_EV_GO_SYSCALL_END_BLOCKED:
+        end(judge, GT_SYSCALL, goroutine, time);
+        return event->type == GOTRACE_EV_GO_SYSCALL_END || begin_delay(judge, goroutine, time);
+    case GOTRACE_EV_GO_DESTROY:
+    case GOTRACE_EV_GO_DESTROY_SYSCALL:
+    case GOTRACE_EV_GO_SWITCH_DESTROY:
+        end(judge, GT_SYSCALL, goroutine, time);
+        while (end(judge, GT_REGION, goroutine, time))
+            continue;
+        return true;
+    case GOTRACE_EV_STW_BEGIN:
+        return begin_pause(judge, event);
+    case GOTRACE_EV_STW_END:
+        end(judge, GT_PAUSE, goroutine, time);
+        return true;
+    case GOTRACE_EV_USER_REGION_BEGIN:
+        return begin(judge, GT_REGION, goroutine, time, goroutine, event->resolved->texts[0]);
+    case GOTRACE_EV_USER_REGION_END:
+        end(judge, GT_REGION, goroutine, time);
+        return true;
+    case GOTRACE_EV_USER_TASK_BEGIN:
+        return begin(judge, GT_TASK, subject, time, goroutine, event->resolved->texts[0]);
+    case GOTRACE_EV_USER_TASK_END:
+        end(judge, GT_TASK, subject, time);
+        return true;
+    default:
+        return true;
+    }
+}
+
+/* Judges the spans that are still open, and forgets those that can fire no more. But regions must stay to
+ * nest, and a delay lest the next status begin it anew. */
+static bool carry_over(gt_judge *judge, gt_metric metric, gt_map *open, gt_arena *names)
+{
+    const gt_span_set *set = set_of(judge, metric);
+    for (span *it = (span *)open->first, *next; it; it = next) {
+        next = (span *)it->node.next;
+        uint64_t duration = judge->end_time - it->since;
+        bool is_ignored = metric != GT_PAUSE && gt_judge_ignores(judge, it->goroutine);
+        if (duration > set->least && !is_ignored)
+            judge_span(judge, metric, it, judge->end_time, true);
+        if (duration > set->greatest && metric != GT_REGION && metric != GT_SCHED)
+            gt_map_remove(open, it);
+        else if (it->name.size &&
+                 !(it->name.data = gt_arena_copy(judge->memory, names, it->name.data, it->name.size)))
+            return false;
+    }
+    return true;
+}
+
+bool gt_spans_end(gt_judge *judge)
+{
+    gt_spans *spans = &judge->spans;
+    gt_arena *names = &spans->names[++spans->turn % 2];
+    gt_arena_rewind(names);
+    bool kept = carry_over(judge, GT_REGION, &spans->outer_regions, names);
+    for (gt_metric metric = GT_PAUSE; kept && metric < GT_LOG; metric++)
+        kept = carry_over(judge, metric, &set_of(judge, metric)->open, names);
+    spans->judged_until = judge->end_time;
+    return kept;
+}
