@@ -2,6 +2,7 @@
 #include "story.h"
 
 #include <inttypes.h>
+#include <stdio.h>
 
 /* Of a dump: the events that are not statuses or framing, as lines without their times. A cut restates a
  * pause by its STWBegin, and times alone place CPU samples among the others, so those go too. */
@@ -119,6 +120,25 @@ static void pieces_fit_their_size_and_make_up_the_whole(void **state)
     assert_string_equal(shell(0, "ls -A")->out, "in\nlist\nwant\n");
 }
 
+static void pieces_leave_room_to_restate_many_goroutines(void **state)
+{
+    (void)state;
+    FILE *text = fopen("many.txt", "w");
+    assert_non_null(text);
+    fputs("Trace Go1.23\n", text);
+    for (int generation = 1; generation <= 4; generation++) {
+        fprintf(text, "EventBatch gen=%d m=1 time=%d0000\nFrequency freq=1000\n", generation, generation);
+        fprintf(text, "EventBatch gen=%d m=1 time=%d0000\nProcStatus dt=1 p=0 pstatus=1\n", generation,
+                generation);
+        for (int goroutine = 1; goroutine <= 1000; goroutine++)
+            fprintf(text, "GoStatus dt=1 g=%d m=1 gstatus=4\nHeapAlloc dt=1 heapalloc_value=1\n", goroutine);
+    }
+    assert_int_equal(fclose(text), 0);
+    shell(0, "gotrace asm many.txt -o in && gotrace cut in --max-size 30kB -o part && "
+             "for piece in part*; do test $(wc -c <$piece) -le 30000 && gotrace check $piece | grep "
+             "'goroutines *1,000' || exit; done");
+}
+
 static void every_piece_has_the_goroutines_that_are_stated_late(void **state)
 {
     (void)state;
@@ -195,6 +215,7 @@ int main(void)
         SHELL_TEST(a_cut_with_no_events_says_so),
         SHELL_TEST(random_cuts_hold_the_events_of_their_range),
         SHELL_TEST(pieces_fit_their_size_and_make_up_the_whole),
+        SHELL_TEST(pieces_leave_room_to_restate_many_goroutines),
         SHELL_TEST(every_piece_has_the_goroutines_that_are_stated_late),
         SHELL_TEST(a_cut_lacks_goroutines_that_are_created_later),
         SHELL_TEST(every_damaged_trace_is_repaired),
