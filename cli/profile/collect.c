@@ -242,6 +242,8 @@ static void take_annotation(struct collector *collector, const gotrace_event *ev
         return;
     if (collector->follows_runs || goroutine->stack == 0)
         mark_run(collector, goroutine, stack_of(collector, event, 0));
+    if (goroutine->stack == 0 && goroutine->pending) /* What came before must be judged by the old scope. */
+        ledger_saw_first_stack(collector->ledger, goroutine, 0);
     if (scope_follow(collector->ledger->scope, &goroutine->member, event, collector->now) &&
         goroutine->pending)
         ledger_saw_old_region(collector->ledger, goroutine);

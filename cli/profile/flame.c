@@ -120,12 +120,15 @@ static unsigned shade_of(const char *name)
     return sum % 3;
 }
 
+/* A label that is too long loses its package first, and then its end. */
 static void print_label(struct text *out, const char *name, double share)
 {
     size_t room = (size_t)(share / 100 * WIDTH) / CHARACTER_WIDTH;
-    if (room < 4)
+    if (room < 5)
         return;
     name = without_folders(name);
+    size_t package = strcspn(name, ".[");
+    name += strlen(name) >= room && name[package] == '.' ? package + 1 : 0;
     size_t size = strlen(name);
     size_t kept = size < room ? size : room - 2;
     while (((unsigned char)name[kept] & 0xc0) == 0x80) /* Not within a character. */

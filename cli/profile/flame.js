@@ -16,12 +16,16 @@ let resting = "";
 
 const covers = (a, b) => a.x <= b.x + SLACK && a.x + a.width >= b.x + b.width - SLACK;
 
+// A label that is too long loses its package first, and then its end.
 function fit(label, pixels) {
+  const fits = text => ruler.measureText(text).width <= pixels;
   if (pixels < 20) return "";
-  if (ruler.measureText(label).width <= pixels) return label;
-  const characters = Array.from(label).slice(0, pixels / 3);
-  while (characters.length && ruler.measureText(characters.join("") + "\u2026").width > pixels) characters.pop();
-  return characters.join("") + "\u2026";
+  if (fits(label)) return label;
+  const bare = label.replace(/^[^.[]*\./, "");
+  if (fits(bare)) return bare;
+  const characters = Array.from(bare).slice(0, pixels / 3);
+  while (characters.length > 2 && !fits(characters.join("") + "\u2026")) characters.pop();
+  return characters.length > 2 ? characters.join("") + "\u2026" : "";
 }
 
 function draw() {

@@ -3,6 +3,7 @@
 #include "core/values.h"
 
 #include <inttypes.h>
+#include <stdio.h>
 #include <stdlib.h>
 
 /* The sample types are those of Go's own profiles, which viewers know. */
@@ -52,14 +53,15 @@ uint32_t intern_string(struct dictionary *dictionary, const char *string)
 
 uint32_t intern_frame(struct dictionary *dictionary, const gotrace_frame *frame)
 {
-    struct function function = {intern_text(dictionary, frame->function),
-                                intern_text(dictionary, frame->file)};
-    bool is_nameless = function.name == 0;
-    if (is_nameless) {
-        char *address = must_format("0x%" PRIx64, frame->pc);
-        function.name = intern_string(dictionary, address);
-        free(address);
-    }
+    char address[sizeof "0x" + 16];
+    (void)snprintf(address, sizeof address, "0x%" PRIx64, frame->pc);
+    struct function function = {
+        .name = frame->function.size > 0 ? intern_text(dictionary, frame->function)
+                                         : intern_string(dictionary, address),
+        .file = intern_text(dictionary, frame->file),
+    };
+    bool is_nameless =
+        strcmp(string_at(dictionary, function.name), address) == 0; /* `convert` names it so too. */
     struct location location = {
         .address = frame->pc,
         .line = MIN(frame->line, INT64_MAX),
