@@ -104,6 +104,7 @@ static void take_big_steps(struct search *search)
     trim(search, FOLD_EVENTS);
     trim(search, DROP_LATE_RECORDS);
     trim(search, DROP_BYTES);
+    (void)drop_pieces(search, DROP_RECORDS, 1);
     (void)drop_pieces(search, DROP_SCHEDULING, 1);
     (void)drop_pieces(search, DROP_STACKS, 1);
     (void)drop_pieces(search, DROP_TEXTS, 1);
@@ -116,7 +117,8 @@ static void take_small_steps(struct search *search, enum edit_kind kind)
 {
     const struct traits *traits = &search->reduction->traits;
     size_t half = traits->size / 2;
-    for (size_t pieces = 2; drop_pieces(search, kind, pieces); pieces *= 2)
+    size_t most_pieces = kind == DROP_BYTES ? FEW_ITEMS : SIZE_MAX; /* Most bytes cannot go alone. */
+    for (size_t pieces = 2; pieces <= most_pieces && drop_pieces(search, kind, pieces); pieces *= 2)
         if (traits->size < half)
             return;
     /* Some events can only go together, such as a block and the start that follows it. */

@@ -36,32 +36,43 @@ static bool is_on_timeline(const gotrace_event *record)
            record->type != GOTRACE_EV_CLOCK_SNAPSHOT;
 }
 
+/* Returns whether the trace is lexically valid. */
+static bool inspect_records(gotrace_decoder *decoder, struct traits *traits)
+{
+    uint64_t batch_start = 0;
+    uint64_t batch_end = 0;
+    for (gotrace_event record; gotrace_decoder_next(decoder, &record) == GOTRACE_OK; traits->records++) {
+        uint64_t size = 0;
+        if (gotrace_event_number(&record, GOTRACE_FIELD_SIZE, &size)) {
+            batch_start = record.offset;
+            batch_end = gotrace_decoder_offset(decoder) + size;
+        }
+        if (is_on_timeline(&record)) {
+            traits->first_ticks = MIN(traits->first_ticks, record.ticks);
+            traits->last_ticks = MAX(traits->last_ticks, record.ticks);
+        }
+    }
+    uint64_t readable = gotrace_decoder_offset(decoder);
+    traits->whole = (size_t)(readable < batch_end ? batch_start : readable);
+    return gotrace_decoder_error(decoder)->status == GOTRACE_OK;
+}
+
 struct traits rewriter_inspect(const struct rewriter *rewriter, gotrace_text trace)
 {
     struct traits traits = {.size = trace.size, .first_ticks = UINT64_MAX};
-    gotrace_event event;
-    gotrace_status status;
     gotrace_decoder_from_memory(rewriter->decoder, trace.data, trace.size);
-    for (; (status = gotrace_decoder_next(rewriter->decoder, &event)) == GOTRACE_OK; traits.records++) {
-        traits.first_ticks =
-            is_on_timeline(&event) ? MIN(traits.first_ticks, event.ticks) : traits.first_ticks;
-        traits.last_ticks = is_on_timeline(&event) ? MAX(traits.last_ticks, event.ticks) : traits.last_ticks;
-    }
-    if (status != GOTRACE_END)
+    if (!inspect_records(rewriter->decoder, &traits))
         return traits;
     gotrace_reader_from_memory(rewriter->reader, trace.data, trace.size);
-    while ((status = gotrace_reader_next(rewriter->reader, &event)) == GOTRACE_OK)
+    for (gotrace_event event; gotrace_reader_next(rewriter->reader, &event) == GOTRACE_OK;)
         traits.events++;
-    traits.soundness = status == GOTRACE_END ? VALID : LEXICALLY_VALID;
+    traits.soundness = gotrace_reader_error(rewriter->reader)->status == GOTRACE_OK ? VALID : LEXICALLY_VALID;
     return traits;
 }
 
 size_t rewriter_items(const struct rewriter *rewriter, const struct traits *traits, enum edit_kind kind)
 {
-    if (kind == DROP_BYTES)
-        return traits->soundness == DAMAGED ? traits->size : 0;
-    if (traits->soundness == DAMAGED ||
-        (kind < DROP_RECORDS && (traits->soundness != VALID || !rewriter->writer)))
+    if (kind < DROP_RECORDS && (traits->soundness != VALID || !rewriter->writer))
         return 0;
     switch (kind) {
     case DROP_SCHEDULING:
@@ -69,6 +80,8 @@ size_t rewriter_items(const struct rewriter *rewriter, const struct traits *trai
     case DROP_EVENT_TYPES:
     case DROP_RECORD_TYPES:
         return GOTRACE_TYPE_LIMIT;
+    case DROP_BYTES:
+        return traits->size - traits->whole;
     case DROP_RECORDS:
         return traits->records;
     case DROP_LATE_RECORDS:
@@ -163,7 +176,7 @@ static bool rewrite_records(const struct rewriter *rewriter, gotrace_text trace,
                             struct edit edit, struct text *out)
 {
     uint64_t slice = (traits->last_ticks - traits->first_ticks) / TIME_SLICES + 1;
-    gotrace_decoder_from_memory(rewriter->decoder, trace.data, trace.size);
+    gotrace_decoder_from_memory(rewriter->decoder, trace.data, traits->whole);
     gotrace_encoder_to_callback(rewriter->encoder, append, out);
     gotrace_event record;
     for (size_t i = 0; gotrace_decoder_next(rewriter->decoder, &record) == GOTRACE_OK; i++) {
@@ -173,7 +186,11 @@ static bool rewrite_records(const struct rewriter *rewriter, gotrace_text trace,
         if (!goes)
             (void)gotrace_encoder_emit(rewriter->encoder, &record);
     }
-    return gotrace_encoder_finish(rewriter->encoder) == GOTRACE_OK;
+    if (traits->soundness != DAMAGED)
+        return gotrace_encoder_finish(rewriter->encoder) == GOTRACE_OK;
+    (void)gotrace_encoder_flush(rewriter->encoder);
+    text_bytes(out, trace.data + traits->whole, trace.size - traits->whole);
+    return true;
 }
 
 bool rewriter_apply(const struct rewriter *rewriter, gotrace_text trace, const struct traits *traits,
@@ -184,8 +201,7 @@ bool rewriter_apply(const struct rewriter *rewriter, gotrace_text trace, const s
         return rewrite_events(rewriter, trace, edit, out);
     if (edit.kind < DROP_BYTES)
         return rewrite_records(rewriter, trace, traits, edit, out);
-    enum { HEADER_SIZE = 16 };
-    text_bytes(out, trace.data, edit.first);
-    text_bytes(out, trace.data + edit.end, trace.size - edit.end);
-    return edit.first >= HEADER_SIZE;
+    text_bytes(out, trace.data, traits->whole + edit.first);
+    text_bytes(out, trace.data + traits->whole + edit.end, trace.size - traits->whole - edit.end);
+    return true;
 }

@@ -16,11 +16,11 @@ enum edit_kind {
     DROP_EVENT_TYPES, /* The items are types. */
     DROP_STACKS,
     DROP_TEXTS,
-    /* On the records of a lexically valid trace. */
+    /* On records, up to any damage. */
     DROP_RECORDS,
     DROP_RECORD_TYPES,
     DROP_LATE_RECORDS, /* The items are slices of the trace's time, of which all from `first` on go. */
-    /* On anything. */
+    /* On the damaged tail. */
     DROP_BYTES
 };
 
@@ -34,6 +34,7 @@ struct edit {
 struct traits {
     enum { DAMAGED, LEXICALLY_VALID, VALID } soundness;
     size_t size;
+    size_t whole; /* The size without the damaged tail, which in v2 starts with the batch at fault. */
     size_t records;
     size_t events; /* If it is valid. */
     uint64_t first_ticks, last_ticks;
