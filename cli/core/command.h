@@ -50,10 +50,11 @@ struct call;
 
 struct command {
     const char *name;
-    const char *summary;     /* A short phrase in lower case. */
-    const char *description; /* Sentences; a newline starts a paragraph. */
-    const char *operand;     /* The name of its one operand, such as "FILE"; NULL if it takes none. */
-    bool takes_program;      /* It ends with `-- CMD [ARG...]`. */
+    const char *summary;      /* A short phrase in lower case. */
+    const char *description;  /* Sentences; a newline starts a paragraph. */
+    const char *operand;      /* The name of its one operand, such as "FILE"; NULL if it takes none. */
+    bool takes_program;       /* It ends with `-- CMD [ARG...]`. */
+    bool program_is_optional; /* With `takes_program`. */
     const struct option_spec *options;
     const struct example *examples;
     int (*run)(const struct call *call); /* Returns an exit_status. */
@@ -72,7 +73,7 @@ struct given_option {
 struct call {
     const struct command *command;
     const char *operand;
-    char **program; /* Ends with NULL. */
+    char **program; /* Ends with NULL; NULL if none was given. */
     struct given_option *options;
     size_t option_count;
 };

@@ -45,7 +45,8 @@ void help_synopsis(struct text *text, const struct command *command)
             text_format(text, " --%s %s%s", spec->name, spec->placeholder, spec->repeats ? "..." : "");
     }
     text_string(text, has_optional ? " [OPTION...]" : "");
-    text_string(text, command->takes_program ? " -- CMD [ARG...]" : "");
+    if (command->takes_program)
+        text_string(text, command->program_is_optional ? " [-- CMD [ARG...]]" : " -- CMD [ARG...]");
 }
 
 /* Fills lines from column `indent`, where the text already stands. */

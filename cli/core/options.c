@@ -162,7 +162,7 @@ static int check_complete(const struct call *call)
             return usage_error(call, "%s needs -%c %s", command->name, spec->letter, spec->placeholder);
         return usage_error(call, "%s needs --%s %s", command->name, spec->name, spec->placeholder);
     }
-    if (command->takes_program && !(call->program && call->program[0]))
+    if (call->program ? !call->program[0] : command->takes_program && !command->program_is_optional)
         return usage_error(call, "%s needs a program to run, after --", command->name);
     return EXIT_DONE;
 }

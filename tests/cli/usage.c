@@ -38,6 +38,8 @@ static void wrong_usage_is_one_line_and_status_2(void **state)
         {"dump a --type GoBlock,GoBlockSend", "'GoBlockSend'"},
         {"dump a --type Stack", "'Stack'"},
         {"dump a --goroutine 1,", "takes ids"},
+        {"shrink a -o b", "needs a program"},
+        {"shrink a -o b --", "needs a program"},
         {"repair a -o b --frequency -1", "a whole number"},
     };
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
