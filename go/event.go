@@ -1,0 +1,155 @@
+package gotrace
+
+// #include <gotrace/event.h>
+import "C"
+
+import (
+	"sync"
+	"unsafe"
+)
+
+// None stands for no thread, proc or goroutine, or for one that is not known.
+const None = ^uint64(0)
+
+// An Event is lent to a callback: it, its texts and its stacks are valid only until that returns. Its methods
+// neither allocate nor call C, but for String.
+type Event struct {
+	c C.gotrace_event
+}
+
+func eventsAt(first *C.gotrace_event, count C.size_t) []Event {
+	return unsafe.Slice((*Event)(unsafe.Pointer(first)), count)
+}
+
+// Type returns what happened.
+func (e *Event) Type() Type { return Type(e.c._type) }
+
+// Offset returns where the event's record starts in the stream.
+func (e *Event) Offset() uint64 { return uint64(e.c.offset) }
+
+// Ticks returns when it happened, in units of the trace's clock.
+func (e *Event) Ticks() uint64 { return uint64(e.c.ticks) }
+
+// Time returns when it happened, in nanoseconds from an arbitrary origin. A decoder does not know, and gives 0.
+func (e *Event) Time() uint64 { return uint64(e.c.time) }
+
+// Thread returns the thread that acted, or None.
+func (e *Event) Thread() uint64 { return uint64(e.c.thread) }
+
+// Proc returns the proc that the thread held just before the event, or None.
+func (e *Event) Proc() uint64 { return uint64(e.c.proc) }
+
+// Goroutine returns the goroutine that the thread ran just before the event, or None.
+func (e *Event) Goroutine() uint64 { return uint64(e.c.goroutine) }
+
+func (e *Event) find(field Field) (int, *C.gotrace_schema_field) {
+	if e.c.schema != nil {
+		fields := unsafe.Slice(e.c.schema.fields, e.c.schema.field_count)
+		for i := range fields {
+			if Field(fields[i].field) == field {
+				return i, &fields[i]
+			}
+		}
+	}
+	return 0, nil
+}
+
+// Number returns a number, or the id of a text or stack, and whether the event has it.
+func (e *Event) Number(field Field) (uint64, bool) {
+	switch index, found := e.find(field); {
+	case found != nil && index < int(e.c.schema.arg_count):
+		return uint64(e.c.args[index]), true
+	case found != nil && found.kind == C.GOTRACE_KIND_IMPLIED:
+		value := e.implied(field)
+		return uint64(value.number), bool(value.isNumber)
+	}
+	return 0, false
+}
+
+// Text returns a text, and whether the event has it. Of most texts a decoder has only the id. The bytes need
+// not be UTF-8, and must not be changed.
+func (e *Event) Text(field Field) ([]byte, bool) {
+	switch _, found := e.find(field); {
+	case found == nil:
+	case found.kind == C.GOTRACE_KIND_STRING_ID && e.c.resolved != nil:
+		return bytesOf(e.c.resolved.texts[found.slot]), true
+	case found.kind == C.GOTRACE_KIND_INLINE_TEXT:
+		return unsafe.Slice((*byte)(e.c.data), e.c.data_size), true
+	case found.kind == C.GOTRACE_KIND_IMPLIED:
+		value := e.implied(field)
+		return bytesOf(value.text), !bool(value.isNumber)
+	}
+	return nil, false
+}
+
+// Stack returns a stack, which may be empty, and whether the event has it. A decoder has only the id.
+func (e *Event) Stack(field Field) ([]Frame, bool) {
+	_, found := e.find(field)
+	if found == nil || found.kind != C.GOTRACE_KIND_STACK_ID || e.c.resolved == nil {
+		return nil, false
+	}
+	stack := &e.c.resolved.stacks[found.slot]
+	return unsafe.Slice((*Frame)(unsafe.Pointer(stack.frames)), stack.count), true
+}
+
+// String describes the event on one line, with its texts escaped.
+func (e *Event) String() string {
+	line := make([]byte, C.gotrace_event_describe(&e.c, nil, 0)+1)
+	return string(line[:C.gotrace_event_describe(&e.c, (*C.char)(unsafe.Pointer(&line[0])), C.size_t(len(line)))])
+}
+
+// A Frame is a call in a stack, which starts with the innermost. It is lent with its event.
+type Frame struct {
+	c C.gotrace_frame
+}
+
+// PC returns the address of the call.
+func (f *Frame) PC() uint64 { return uint64(f.c.pc) }
+
+// Function returns the function's name, with its package.
+func (f *Frame) Function() []byte { return bytesOf(f.c.function) }
+
+// File returns the path of the source file.
+func (f *Frame) File() []byte { return bytesOf(f.c.file) }
+
+// Line returns the line in that file.
+func (f *Frame) Line() uint64 { return uint64(f.c.line) }
+
+func bytesOf(text C.gotrace_text) []byte {
+	return unsafe.Slice((*byte)(unsafe.Pointer(text.data)), text.size)
+}
+
+// What a v1 record's type stands for is known only to the library, which is asked once for each.
+type impliedKey struct {
+	schema *C.gotrace_schema
+	field  Field
+	kind   uint8
+}
+
+type impliedValue struct {
+	text     C.gotrace_text // static
+	number   C.uint64_t
+	isNumber C.bool
+}
+
+var (
+	impliedLock   sync.Mutex
+	impliedValues = map[impliedKey]*impliedValue{}
+)
+
+func (e *Event) implied(field Field) *impliedValue {
+	key := impliedKey{e.c.schema, field, 255}
+	if kind, _ := e.Number(FieldKind); kind < 255 {
+		key.kind = uint8(kind)
+	}
+	impliedLock.Lock()
+	defer impliedLock.Unlock()
+	value := impliedValues[key]
+	if value == nil {
+		value = new(impliedValue)
+		value.isNumber = C.gotrace_event_number(&e.c, C.gotrace_field(field), &value.number)
+		C.gotrace_event_text(&e.c, C.gotrace_field(field), &value.text)
+		impliedValues[key] = value
+	}
+	return value
+}

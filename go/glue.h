@@ -1,0 +1,31 @@
+/* What Go cannot do well for itself: gather many events in one call, and name its callbacks. */
+#ifndef GOTRACE_GO_GLUE_H
+#define GOTRACE_GO_GLUE_H
+
+#include <gotrace/decoder.h>
+#include <gotrace/reader.h>
+#include <gotrace/recorder.h>
+
+/* A decoder or a reader, with room for its input and its events. C may keep no pointer into Go's memory. */
+typedef struct {
+    gotrace_decoder *decoder;
+    gotrace_reader *reader;
+    size_t count;
+    gotrace_event events[256];
+    uint8_t chunk[65536];
+    uint8_t copies[65536];
+} glue_stream;
+
+/* NULL if there is no memory. */
+glue_stream *glue_stream_create(bool ordered);
+void glue_stream_destroy(glue_stream *stream);
+/* Feeds the first bytes of `chunk`, or with none, finishes. */
+void glue_stream_feed(glue_stream *stream, size_t size);
+/* Fills `events` and `count`. Only with GOTRACE_OK is there more to take. */
+gotrace_status glue_stream_take(glue_stream *stream);
+const gotrace_error *glue_stream_error(const glue_stream *stream);
+
+gotrace_status glue_recorder_create(gotrace_recorder **recorder, gotrace_recorder_options options,
+                                    uintptr_t handle, bool wants_events);
+
+#endif

@@ -1,0 +1,198 @@
+package gotrace
+
+// #include <stdlib.h>
+// #include "glue.h"
+import "C"
+
+import (
+	"log"
+	"runtime"
+	"runtime/cgo"
+	"strings"
+	"unsafe"
+)
+
+// A worker is the one goroutine that uses the library's recorder.
+type worker struct {
+	recorder *Recorder
+	options  Options
+	c        *C.gotrace_recorder
+}
+
+func setRules(c *C.gotrace_recorder, rules []string) error {
+	texts := make([]*C.char, len(rules)+1)
+	for i, rule := range rules {
+		if strings.Contains(rule, "\x00") {
+			return misuse("a rule holds a NUL byte")
+		}
+		texts[i] = C.CString(rule)
+		defer C.free(unsafe.Pointer(texts[i]))
+	}
+	return check(c, C.gotrace_recorder_set_rules(c, &texts[0], C.size_t(len(rules))))
+}
+
+func check(c *C.gotrace_recorder, status C.gotrace_status) error {
+	if status == C.GOTRACE_OK {
+		return nil
+	}
+	return errorOf(C.gotrace_recorder_error(c))
+}
+
+// run sends one result to `started`, once the trace's header has shown whether it can be recorded.
+func (w *worker) run(started chan<- error) {
+	// With a thread of its own, the cost of recording can be told from the program's.
+	runtime.LockOSThread()
+	r := w.recorder
+	handle := cgo.NewHandle(w)
+	err := misuse("a callback ended the recorder's goroutine")
+	defer func() {
+		r.stopTracing()
+		C.gotrace_recorder_destroy(w.c)
+		handle.Delete()
+		r.lock.Lock()
+		r.err, r.stats.Memory = err, 0
+		r.lock.Unlock()
+		close(r.done)
+	}()
+	failure := w.open(handle)
+	started <- failure
+	if failure == nil {
+		if failure = w.record(); failure != nil {
+			w.report(failure)
+		}
+	}
+	err = failure
+}
+
+func (w *worker) open(handle cgo.Handle) error {
+	r := w.recorder
+	self := currentGoroutine()
+	r.lock.Lock()
+	r.worker = self
+	r.lock.Unlock()
+	options := C.gotrace_recorder_options{
+		max_bytes: C.uint64_t(w.options.MaxBytes),
+		max_age:   C.uint64_t(w.options.MaxAge),
+		after:     C.uint64_t(w.options.After),
+	}
+	var c *C.gotrace_recorder
+	if status := C.glue_recorder_create(&c, options, C.uintptr_t(handle), w.options.OnEvent != nil); status != C.GOTRACE_OK {
+		return errorOfStatus(status)
+	}
+	w.c = c
+	if err := w.ignore(self); err != nil {
+		return err
+	}
+	return w.feed(<-r.queue.header)
+}
+
+func (w *worker) ignore(goroutine uint64) error {
+	return check(w.c, C.gotrace_recorder_ignore(w.c, C.uint64_t(goroutine)))
+}
+
+func (w *worker) record() error {
+	var data []byte
+	for ignored := uint64(0); ; {
+		var writer uint64
+		if data, writer = w.recorder.queue.take(data); len(data) == 0 {
+			break
+		}
+		if writer != ignored {
+			if err := w.ignore(writer); err != nil {
+				return err
+			}
+			ignored = writer
+		}
+		if err := w.feed(data); err != nil {
+			return err
+		}
+	}
+	w.takeRules()
+	defer w.publishStats()
+	// The last generation is cut short if the recorder is behind, or a FlightRecorder keeps the trace going.
+	if status := C.gotrace_recorder_finish(w.c); status != C.GOTRACE_E_TRUNCATED {
+		return check(w.c, status)
+	}
+	return nil
+}
+
+func (w *worker) feed(data []byte) error {
+	w.takeRules()
+	defer w.publishStats()
+	return check(w.c, C.gotrace_recorder_feed(w.c, unsafe.Pointer(&data[0]), C.size_t(len(data))))
+}
+
+func (w *worker) takeRules() {
+	r := w.recorder
+	r.lock.Lock()
+	rules, changed := r.rules, r.newRules
+	r.newRules = false
+	r.lock.Unlock()
+	if changed {
+		w.report(setRules(w.c, rules))
+	}
+}
+
+func (w *worker) publishStats() {
+	c := C.gotrace_recorder_statistics(w.c)
+	w.recorder.lock.Lock()
+	defer w.recorder.lock.Unlock()
+	w.recorder.stats = Stats{uint64(c.generations), uint64(c.dropped), uint64(c.snapshots), uint64(c.memory)}
+}
+
+func (w *worker) report(err error) {
+	if err != nil && w.options.OnError != nil {
+		err = protect(func() error { w.options.OnError(err); return nil })
+	}
+	if err != nil {
+		log.Print(err)
+	}
+}
+
+// protect keeps a panic from unwinding through C, and from ending the program.
+func protect(call func() error) (err error) {
+	defer catch(&err)
+	return call()
+}
+
+func workerOf(handle C.uintptr_t) *worker { return cgo.Handle(handle).Value().(*worker) }
+
+//export gotraceOnSnapshot
+func gotraceOnSnapshot(handle C.uintptr_t, c unsafe.Pointer) {
+	w := workerOf(handle)
+	w.publishStats()
+	if w.options.OnSnapshot != nil {
+		snapshot := newSnapshot((*C.gotrace_snapshot)(c))
+		defer snapshot.expire()
+		w.report(protect(func() error { return w.options.OnSnapshot(snapshot) }))
+	}
+	w.takeRules()
+}
+
+//export gotraceOnEvents
+func gotraceOnEvents(handle C.uintptr_t, first unsafe.Pointer, count C.size_t) {
+	w := workerOf(handle)
+	if w.options.OnEvent == nil {
+		return
+	}
+	events := eventsAt((*C.gotrace_event)(first), count)
+	err := protect(func() error {
+		var cause *Event
+		for i := range events {
+			if w.options.OnEvent(&events[i]) && cause == nil {
+				cause = &events[i]
+				C.gotrace_recorder_request(w.c, nil, &cause.c)
+			}
+		}
+		return nil
+	})
+	if err != nil {
+		w.options.OnEvent = nil // It might panic a million times a second.
+		w.report(err)
+	}
+}
+
+//export gotraceOnDrop
+func gotraceOnDrop(handle C.uintptr_t, cause unsafe.Pointer) {
+	workerOf(handle).report(errorOf((*C.gotrace_error)(cause)))
+}
