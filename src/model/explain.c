@@ -117,6 +117,7 @@ static void say_fault(gt_line *line, const gt_model *model, const gt_thread *thr
                       const gotrace_event *event, gt_fault fault)
 {
     uint64_t subject = event->args[GT_ARG_SUBJECT];
+    const gt_goroutine *own = thread->goroutine;
     switch (fault) {
     case GT_AWAITS_RUNNABLE:
     case GT_AWAITS_WAITING:
@@ -141,7 +142,7 @@ static void say_fault(gt_line *line, const gt_model *model, const gt_thread *thr
         gt_line_print(line, "needs that goroutine to be %s, but it is %s",
                       gt_goroutine_status_name(fault == GT_NOT_RUNNING ? GOTRACE_GOROUTINE_RUNNING
                                                                        : GOTRACE_GOROUTINE_SYSCALL),
-                      gt_goroutine_status_name(thread->goroutine->status));
+                      gt_goroutine_status_name(own ? own->status : GT_GOROUTINE_GONE));
         break;
     case GT_PROC_NOT_RUNNING:
     case GT_PROC_NOT_IN_SYSCALL:
@@ -163,7 +164,8 @@ static void say_fault(gt_line *line, const gt_model *model, const gt_thread *thr
                       gt_goroutine_status_name(gt_model_live(model, subject)->status));
         break;
     case GT_REGION_MISMATCH:
-        say_region_mismatch(line, thread->goroutine->regions, event);
+        if (own)
+            say_region_mismatch(line, own->regions, event);
         break;
     default:
         gt_line_print(line, "%s", plain_fault(fault));

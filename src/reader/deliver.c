@@ -97,7 +97,10 @@ static uint64_t first_ticks(const gotrace_reader *reader)
 
 bool gt_begin_ordering(gotrace_reader *reader)
 {
-    if (!gt_settle_clock(reader) || !gt_tables_close(reader) || !gt_streams_open(reader))
+    if (gt_is_salvaging(reader))
+        gt_census_close(reader);
+    if (gt_has_failed(reader) || !gt_settle_clock(reader) || !gt_tables_close(reader) ||
+        !gt_streams_open(reader))
         return false;
     reader->stage = GT_ORDERING;
     if (!reader->v1)

@@ -58,6 +58,13 @@ typedef struct {
     gt_thread *bystander; /* has a proc and a goroutine of its own */
 } gt_stand_ins;
 
+/* The runtime's fixed texts, from string 1 on. */
+typedef struct {
+    char texts[32][64];
+    uint8_t sizes[32];
+    size_t count;
+} gt_reasons;
+
 typedef struct gt_v1 gt_v1;
 
 struct gotrace_reader {
@@ -79,6 +86,8 @@ struct gotrace_reader {
     bool damaged; /* something was lost, here or earlier */
     uint64_t worst_skew;
     gt_stand_ins stand_ins;
+    gt_map census;
+    gt_reasons reasons;
 
     enum { GT_STARTING, GT_LOADING, GT_ORDERING, GT_ENDED } stage;
     const gt_format *format;
@@ -147,6 +156,14 @@ void gt_report_skew(gotrace_reader *reader, const gt_stream *stream, uint64_t of
 /* Sets the clock from the generation's frequency, or from what stands in for it. */
 bool gt_settle_clock(gotrace_reader *reader);
 
+/* census.c and reasons.c, for salvage alone */
+
+void gt_census_init(gt_map *census, gt_memory *memory);
+void gt_census_count(gotrace_reader *reader, const gotrace_event *event);
+/* Marks the generation as lossy if the count is short. */
+void gt_census_close(gotrace_reader *reader);
+bool gt_carry_reasons(gotrace_reader *reader);
+
 /* tables.c */
 
 void gt_tables_init(gt_tables *tables, gt_memory *memory);
@@ -163,23 +180,22 @@ bool gt_tables_close(gotrace_reader *reader);
 gt_segment *gt_stream_extend(gotrace_reader *reader, uint64_t id, gt_segment segment);
 /* Makes every stream ready. */
 bool gt_streams_open(gotrace_reader *reader);
+/* Decodes the next events, if there are any; if not, the stream is current no more. */
 bool gt_stream_refill(gotrace_reader *reader, gt_stream *stream);
 uint64_t gt_stream_remaining(const gt_stream *stream);
 
-GT_HOT_INLINE void gt_stream_key_head(const gotrace_reader *reader, gt_stream *stream)
+GT_HOT_INLINE void gt_stream_key_head(const gotrace_reader *reader, gt_stream *stream,
+                                      const gotrace_event *head)
 {
-    stream->key = reader->format->global_sequence ? stream->key + stream->head->args[0] : stream->head->ticks;
+    stream->key = reader->format->global_sequence ? stream->key + head->args[0] : head->ticks;
 }
 
 /* Moves the current stream past its head. */
 GT_HOT_INLINE bool gt_stream_advance(gotrace_reader *reader, gt_stream *stream)
 {
-    if (GT_UNLIKELY(++stream->head == stream->end) && !gt_stream_refill(reader, stream))
-        return false;
-    if (GT_UNLIKELY(!stream->head))
-        reader->merge.current = NULL;
-    else
-        gt_stream_key_head(reader, stream);
+    if (GT_UNLIKELY(++stream->head == stream->end))
+        return gt_stream_refill(reader, stream);
+    gt_stream_key_head(reader, stream, stream->head);
     return true;
 }
 

@@ -54,16 +54,12 @@ static bool decode_carefully(gotrace_reader *reader, gt_stream *stream, size_t *
 {
     const gt_grammar *grammar = &reader->decoder->grammar;
     gt_run *run = &stream->run;
-    gt_failure failure;
     gt_section section = GT_SECTION_EVENTS;
-    size_t left = (size_t)(run->end - run->at);
-    size_t size = left;
-    if (gt_batch_record_parse(grammar, &section, &run->place, run->at, &size, stream->events, &failure) < 0) {
-        if (!gt_skip_damage(reader, &failure.error, left))
-            return false;
-        run->at = run->end;
-        return true;
-    }
+    size_t size = (size_t)(run->end - run->at);
+    /* Salvage has left the unsound records out already. */
+    if (gt_batch_record_parse(grammar, &section, &run->place, run->at, &size, stream->events,
+                              &reader->failure) < 0)
+        return false;
     run->at += size;
     const gt_row *row = gt_row_of(stream->events->schema);
     *count = gt_row_has_dt(row) && row->layout != GT_LAYOUT_SAMPLE;
@@ -100,8 +96,10 @@ bool gt_stream_refill(gotrace_reader *reader, gt_stream *stream)
     size_t count = 0;
     stream->head = stream->end = NULL;
     while (count == 0) {
-        if (run->at == run->end && !stream->upcoming)
+        if (run->at == run->end && !stream->upcoming) {
+            reader->merge.current = NULL;
             return true;
+        }
         if (run->at == run->end && !enter_segment(reader, stream))
             return false;
         const uint8_t *end = run->end;
@@ -116,6 +114,7 @@ bool gt_stream_refill(gotrace_reader *reader, gt_stream *stream)
     stream->end = stream->events + count;
     if (reader->generation.lossy)
         tame_times(reader, stream);
+    gt_stream_key_head(reader, stream, stream->head);
     return true;
 }
 
@@ -133,10 +132,7 @@ static bool open_stream(gotrace_reader *reader, gt_stream *stream)
     stream->buffer = gt_generation_take(reader, buffer_size);
     if (!stream->events || !stream->buffer || !gt_stream_refill(reader, stream))
         return false;
-    if (!stream->head)
-        return true;
-    gt_stream_key_head(reader, stream);
-    return gt_merge_add(&reader->merge, stream);
+    return !stream->head || gt_merge_add(&reader->merge, stream);
 }
 
 bool gt_streams_open(gotrace_reader *reader)

@@ -183,6 +183,8 @@ static bool note_records(gotrace_reader *reader, indexer *index, const gotrace_e
         uint64_t end = i + 1 < count ? records[i + 1].offset : gotrace_decoder_offset(reader->decoder);
         if (GT_UNLIKELY(has_false_length(record, index, end)))
             return skip_false_text(reader, record, end);
+        if (GT_UNLIKELY(gt_is_salvaging(reader)))
+            gt_census_count(reader, record);
         bool rare = record->type <= GOTRACE_EV_FREQUENCY ||
                     record->type == GOTRACE_EV_GO_SYSCALL_END_BLOCKED ||
                     record->type == GOTRACE_EV_TIMER_GOROUTINE;

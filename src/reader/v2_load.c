@@ -49,12 +49,26 @@ static size_t each_record(gotrace_reader *reader, gt_failure *failure,
     gotrace_event record;
     for (size_t size; (size = batch->size - done); done += size)
         if (gt_batch_record_parse(grammar, &section, &place, batch->bytes + done, &size, &record, failure) ||
-            (visit && !visit(reader, &record, size)))
+            !visit(reader, &record, size))
             break;
     return done;
 }
 
-/* `cut` says that the input ended inside the batch, which has been reported. */
+static bool count_event(gotrace_reader *reader, const gotrace_event *event, size_t size)
+{
+    (void)size;
+    gt_census_count(reader, event);
+    return !gt_has_failed(reader);
+}
+
+/* Deals with what follows a payload's sound records. If it is `cut`, that has been reported. */
+static bool accept_rest(gotrace_reader *reader, size_t sound, bool cut, const gt_failure *failure)
+{
+    size_t rest = reader->incoming.size - sound;
+    return !gt_has_failed(reader) && (rest == 0 || cut || gt_skip_damage(reader, &failure->error, rest));
+}
+
+/* `cut` says that the input ended inside the batch. */
 static bool add_batch(gotrace_reader *reader, bool cut)
 {
     gt_generation *generation = &reader->generation;
@@ -69,13 +83,12 @@ static bool add_batch(gotrace_reader *reader, bool cut)
     generation->has_strings |= generation->ends_with_strings;
     if (section == GT_SECTION_EVENTS) {
         gt_segment segment = {.bytes = batch->bytes, .offset = batch->offset, .ticks = batch->header.ticks};
-        segment.size = cut ? each_record(reader, &failure, NULL) : batch->size;
-        return gt_stream_extend(reader, batch->header.thread, segment);
+        /* Only salvage looks at a thread's events before their turn. */
+        segment.size = gt_is_salvaging(reader) ? each_record(reader, &failure, count_event) : batch->size;
+        return gt_stream_extend(reader, batch->header.thread, segment) &&
+               accept_rest(reader, segment.size, cut, &failure);
     }
-    size_t sound = each_record(reader, &failure, add_table_record);
-    if (gt_has_failed(reader))
-        return false;
-    return sound == batch->size || cut || gt_skip_damage(reader, &failure.error, batch->size - sound);
+    return accept_rest(reader, each_record(reader, &failure, add_table_record), cut, &failure);
 }
 
 /* Starts on the batch whose header is in. */
@@ -251,7 +264,9 @@ static gotrace_status close_generation(gotrace_reader *reader)
     if (reader->format->has_sync && !generation->has_snapshot && !generation->lossy)
         GT_WARN(&reader->warnings, GOTRACE_WARNING_SKIPPED, 1, generation->end,
                 "generation %" PRIu64 " has no ClockSnapshot, and so no wall clock", generation->number);
-    return GOTRACE_OK;
+    if (gt_is_salvaging(reader) && !gt_has_failed(reader))
+        gt_carry_reasons(reader);
+    return reader->failure.error.status;
 }
 
 /* With nothing left, salvage has failed only if it found nothing at all. */

@@ -13,6 +13,10 @@
 #define GT_V1_MAX_TEXT 1000000
 #define GT_V1_MAX_FRAMES 1000
 
+/* The runtime opens every v2 string table with the same labels and reasons, from the one to the other. */
+#define GT_V2_FIRST_FIXED_TEXT "Not worker"
+#define GT_V2_LAST_FIXED_TEXT "runtime.Gosched"
+
 /* A v1 record's first byte is its wire type under a two-bit count; count 3 says that a length follows. */
 #define GT_V1_TYPE_MASK 0x3f
 #define GT_V1_COUNT_SHIFT 6

@@ -1,0 +1,38 @@
+/* Salvage learns here, before it orders anything, whether events are lost: a goroutine then has
+ * fewer events than its highest sequence number. Finding out only once every stream is stuck would hold
+ * the waiting ones back, and their times with them. */
+#include "reader/reader.h"
+
+typedef struct {
+    gt_node node;
+    uint64_t count;
+    uint64_t highest;
+} tally;
+
+void gt_census_init(gt_map *census, gt_memory *memory)
+{
+    gt_map_init(census, memory, sizeof(tally));
+}
+
+void gt_census_count(gotrace_reader *reader, const gotrace_event *event)
+{
+    uint64_t id;
+    uint64_t seq = 0;
+    /* v1 counts a goroutine's status too, and leaves the number out where it is the obvious one. */
+    bool counts = gotrace_event_number(event, GOTRACE_FIELD_SEQ, &seq) ||
+                  (reader->v1 && event->type != GOTRACE_EV_GO_CREATE);
+    if (!counts || reader->format->global_sequence || !gotrace_event_number(event, GOTRACE_FIELD_TARGET, &id))
+        return;
+    tally *found = gt_map_find_or_add(&reader->census, id);
+    if (found) {
+        found->count++;
+        found->highest = GT_MAX(found->highest, seq);
+    }
+}
+
+void gt_census_close(gotrace_reader *reader)
+{
+    GT_EACH (const tally, each, &reader->census)
+        reader->generation.lossy |= each->count < each->highest;
+    gt_map_clear(&reader->census);
+}
