@@ -5,6 +5,7 @@
 #include <gotrace/decoder.h>
 #include <gotrace/encoder.h>
 #include <gotrace/reader.h>
+#include <gotrace/recorder.h>
 #include <gotrace/synth.h>
 #include <gotrace/writer.h>
 

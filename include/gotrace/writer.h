@@ -65,7 +65,7 @@ GOTRACE_API gotrace_status gotrace_writer_skip(gotrace_writer *writer, const got
 GOTRACE_API gotrace_status gotrace_writer_finish(gotrace_writer *writer);
 
 /** The size of the trace in bytes: exact after a finish, and before it an upper bound for finishing now.
- *  The next event raises that by at most 512 bytes, its texts and data, and 40 bytes a frame. */
+ *  Finishing after one more event adds at most 512 bytes, its texts and data, and 40 bytes a frame. */
 GOTRACE_API uint64_t gotrace_writer_offset(const gotrace_writer *writer);
 
 /** The latest failure; never NULL. For a refused event, the offset is the event's own. */

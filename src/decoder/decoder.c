@@ -119,8 +119,7 @@ void gotrace_decoder_finish(gotrace_decoder *decoder)
     decoder->input.finished = true;
 }
 
-/* Gets `needed` bytes in one piece. With GOTRACE_END there are fewer, and no more will come. */
-static gotrace_status gather(gotrace_decoder *decoder, size_t needed, const uint8_t **bytes, size_t *size)
+gotrace_status gt_decoder_peek(gotrace_decoder *decoder, size_t needed, const uint8_t **bytes, size_t *size)
 {
     gotrace_status status = GOTRACE_OK;
     while ((*size = gt_input_peek(&decoder->input, needed, bytes)) < needed && status == GOTRACE_OK) {
@@ -142,7 +141,7 @@ static gotrace_status read_header(gotrace_decoder *decoder)
     const uint8_t *bytes;
     size_t size;
     const gt_format *format;
-    gotrace_status status = gather(decoder, GT_HEADER_SIZE, &bytes, &size);
+    gotrace_status status = gt_decoder_peek(decoder, GT_HEADER_SIZE, &bytes, &size);
     if (status == GOTRACE_OK || status == GOTRACE_END)
         status = gt_header_parse(bytes, size, &format, &decoder->failure);
     if (status != GOTRACE_OK)
@@ -162,7 +161,7 @@ static gotrace_status look_at_record(gotrace_decoder *decoder, size_t room, gotr
 {
     for (;;) {
         size_t size;
-        gotrace_status supply = gather(decoder, GT_MAX(decoder->needed, 1), bytes, &size);
+        gotrace_status supply = gt_decoder_peek(decoder, GT_MAX(decoder->needed, 1), bytes, &size);
         if (supply != GOTRACE_OK && (supply != GOTRACE_END || size == 0))
             return supply;
         size_t at_hand = size = GT_MIN(size, room);
@@ -179,6 +178,30 @@ static gotrace_status look_at_record(gotrace_decoder *decoder, size_t room, gotr
     }
 }
 
+/* Files are opened for appending, or joined by cat. No record of any format looks like a header. */
+static gotrace_status refuse_second_trace(gotrace_decoder *decoder, uint8_t first_byte)
+{
+    const uint8_t *bytes;
+    size_t size = 0;
+    gotrace_status status =
+        first_byte == 'g' ? gt_decoder_peek(decoder, GT_HEADER_SIZE, &bytes, &size) : GOTRACE_END;
+    if (status != GOTRACE_OK || !gt_is_header(bytes, size))
+        return status == GOTRACE_END ? GOTRACE_OK : status;
+    decoder->stage = GT_PAST_TRACE;
+    return gt_fail(&decoder->failure, GOTRACE_E_CORRUPT, decoder->place.offset,
+                   "a second trace begins here; split the file at this byte to read it");
+}
+
+static gotrace_status discard_the_rest(gotrace_decoder *decoder)
+{
+    const uint8_t *bytes;
+    size_t size;
+    gotrace_status status;
+    while ((status = gt_decoder_peek(decoder, 1, &bytes, &size)) == GOTRACE_OK)
+        consume(decoder, size);
+    return status;
+}
+
 static gotrace_status seek_batch(gotrace_decoder *decoder)
 {
     const gt_format *format = decoder->grammar.format;
@@ -187,11 +210,14 @@ static gotrace_status seek_batch(gotrace_decoder *decoder)
     for (;; consume(decoder, 1)) {
         const uint8_t *bytes;
         size_t size;
-        gotrace_status status = gather(decoder, 1, &bytes, &size);
+        gotrace_status status = gt_decoder_peek(decoder, 1, &bytes, &size);
         if (status != GOTRACE_OK)
             return status;
-        if (*bytes != first_byte)
+        if (*bytes != first_byte) {
+            if ((status = refuse_second_trace(decoder, *bytes)) != GOTRACE_OK)
+                return status;
             continue;
+        }
         gotrace_event event;
         gt_place after;
         status = look_at_record(decoder, SIZE_MAX, &event, &after, &bytes);
@@ -235,7 +261,7 @@ static gotrace_status admit_v2(gotrace_decoder *decoder, uint8_t first_byte, gt_
         return GOTRACE_OK;
     const uint8_t *bytes;
     size_t size;
-    gotrace_status status = gather(decoder, STRAY_SIZE, &bytes, &size);
+    gotrace_status status = gt_decoder_peek(decoder, STRAY_SIZE, &bytes, &size);
     if (status != GOTRACE_OK && status != GOTRACE_END)
         return status;
     return gt_refuse_stray(bytes, GT_MIN(size, STRAY_SIZE), offset, &decoder->failure);
@@ -261,12 +287,13 @@ static gotrace_status decode_carefully(gotrace_decoder *decoder, gotrace_event *
 {
     const uint8_t *bytes;
     size_t size;
-    gotrace_status status = gather(decoder, 1, &bytes, &size);
+    gotrace_status status = gt_decoder_peek(decoder, 1, &bytes, &size);
     if (status != GOTRACE_OK)
         return status == GOTRACE_END ? judge_end(decoder) : status;
     uint8_t first_byte = *bytes;
     gt_section section = decoder->section;
-    if (decoder->grammar.format->format.family == 2)
+    status = refuse_second_trace(decoder, first_byte);
+    if (status == GOTRACE_OK && decoder->grammar.format->format.family == 2)
         status = admit_v2(decoder, first_byte, &section);
     if (status != GOTRACE_OK)
         return status;
@@ -294,12 +321,20 @@ gotrace_status gt_decoder_take_payload(gotrace_decoder *decoder, const uint8_t *
 {
     if (decoder->place.offset >= decoder->batch_end)
         return GOTRACE_END;
-    gotrace_status status = gather(decoder, 1, bytes, size);
+    gotrace_status status = gt_decoder_peek(decoder, 1, bytes, size);
     if (status != GOTRACE_OK)
         return status == GOTRACE_END ? judge_end(decoder) : status;
     *size = (size_t)GT_MIN(*size, decoder->batch_end - decoder->place.offset);
     consume(decoder, *size);
     return GOTRACE_OK;
+}
+
+bool gt_decoder_take_back(gotrace_decoder *decoder, const uint8_t *bytes, size_t size)
+{
+    if (!gt_input_put_back(&decoder->input, bytes, size))
+        return false;
+    decoder->batch_end = decoder->place.offset -= size;
+    return true;
 }
 
 GT_HOT_INLINE size_t decode_run(gotrace_decoder *decoder, gotrace_event *events, size_t capacity)
@@ -325,7 +360,8 @@ static gotrace_status decode_one(gotrace_decoder *decoder, gotrace_event *event)
     if (status == GOTRACE_OK && decoder->stage == GT_SEEKING_BATCH)
         status = seek_batch(decoder);
     if (status == GOTRACE_OK)
-        status = decode_carefully(decoder, event);
+        status =
+            decoder->stage == GT_PAST_TRACE ? discard_the_rest(decoder) : decode_carefully(decoder, event);
     if (status < 0)
         decoder->in_events = false;
     return status;
@@ -399,7 +435,8 @@ gotrace_status gotrace_decoder_resync(gotrace_decoder *decoder)
      * is no batch or a bad one, so the search makes progress either way. */
     gt_failure_clear(&decoder->failure);
     gt_kernel_forget(&decoder->kernel);
-    decoder->stage = GT_SEEKING_BATCH;
+    if (decoder->stage != GT_PAST_TRACE)
+        decoder->stage = GT_SEEKING_BATCH;
     decoder->batch_end = 0;
     decoder->needed = 0;
     decoder->generation_open = false;

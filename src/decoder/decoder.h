@@ -34,7 +34,7 @@ struct gotrace_decoder {
     size_t ahead_next, ahead_count;
     gt_input input;
     gt_place place;
-    enum { GT_AT_HEADER, GT_AT_RECORD, GT_SEEKING_BATCH } stage;
+    enum { GT_AT_HEADER, GT_AT_RECORD, GT_SEEKING_BATCH, GT_PAST_TRACE } stage;
     bool in_events;       /* a kernel may run */
     bool generation_open; /* a Sync has come, and the EndOfGeneration that the format owes has not */
     gt_section section;   /* inside a v2 batch; GT_SECTION_TOP until its first record */
@@ -55,8 +55,12 @@ void gt_input_consume(gt_input *input, size_t size);
  * GOTRACE_OK says to look again, GOTRACE_END that these are the last. */
 gotrace_status gt_input_extend(gt_input *input, gt_failure *failure);
 
+/* Puts bytes that were consumed in front again. Returns false if there is no room. */
+bool gt_input_put_back(gt_input *input, const uint8_t *bytes, size_t size);
+
 /* header.c */
 
+bool gt_is_header(const uint8_t *bytes, size_t size);
 /* With fewer than GT_HEADER_SIZE bytes, the input has ended. */
 gotrace_status gt_header_parse(const uint8_t *bytes, size_t size, const gt_format **format,
                                gt_failure *failure);
@@ -84,5 +88,11 @@ void gt_decoder_resume(gotrace_decoder *decoder, uint64_t offset);
 
 /* Takes the next piece of the current v2 batch's payload, undecoded. GOTRACE_END after the last. */
 gotrace_status gt_decoder_take_payload(gotrace_decoder *decoder, const uint8_t **bytes, size_t *size);
+
+/* Points at the next `needed` bytes or more, without taking them. With GOTRACE_END there are fewer. */
+gotrace_status gt_decoder_peek(gotrace_decoder *decoder, size_t needed, const uint8_t **bytes, size_t *size);
+
+/* Ends the v2 batch that was just taken before its last `size` bytes, which come next again. */
+bool gt_decoder_take_back(gotrace_decoder *decoder, const uint8_t *bytes, size_t size);
 
 #endif

@@ -32,6 +32,12 @@ gotrace_status gt_refuse_stray(const uint8_t *bytes, size_t size, uint64_t offse
     size_t length = 0;
     while (length < size && (bytes[length] == '\t' || (bytes[length] >= ' ' && bytes[length] < 0x7f)))
         length++;
+    size_t zeros = 0;
+    while (zeros < size && bytes[zeros] == 0)
+        zeros++;
+    if (zeros >= convincing)
+        return gt_fail(failure, GOTRACE_E_CORRUPT, offset,
+                       "zeros stand where a batch should start, as in a file that was not fully written");
     if (length >= convincing || (length && length < size && (bytes[length] == '\n' || bytes[length] == '\r')))
         return gt_fail(failure, GOTRACE_E_CORRUPT, offset,
                        "what stands between two batches looks like text, %s; did the program write other "

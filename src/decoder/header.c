@@ -22,6 +22,12 @@ static size_t match_header(const uint8_t *bytes, size_t size, unsigned numbers[2
     return at;
 }
 
+bool gt_is_header(const uint8_t *bytes, size_t size)
+{
+    unsigned release[2] = {0};
+    return size >= GT_HEADER_SIZE && match_header(bytes, GT_HEADER_SIZE, release) == GT_HEADER_SIZE;
+}
+
 gotrace_status gt_header_parse(const uint8_t *bytes, size_t size, const gt_format **format,
                                gt_failure *failure)
 {

@@ -66,3 +66,15 @@ gotrace_status gt_input_extend(gt_input *input, gt_failure *failure)
     input->finished = size == 0;
     return GOTRACE_OK;
 }
+
+bool gt_input_put_back(gt_input *input, const uint8_t *bytes, size_t size)
+{
+    size_t carried = input->carry_end - input->carry_start;
+    if (size > input->carry_capacity - carried)
+        return false;
+    memmove(input->carry + size, input->carry + input->carry_start, carried);
+    memcpy(input->carry, bytes, size);
+    input->carry_start = 0;
+    input->carry_end = input->carry_top = size + carried;
+    return true;
+}

@@ -71,7 +71,7 @@ static void say_subject(gt_line *line, const gotrace_event *event)
     uint64_t id;
     for (size_t i = 0; i < GT_COUNT(subjects); i++)
         if (gotrace_event_number(event, subjects[i].field, &id))
-            gt_line_print(line, " (%s %" PRIu64 ")", subjects[i].noun, id);
+            gt_line_print(line, "; the event is about %s %" PRIu64, subjects[i].noun, id);
 }
 
 /* The faults that need no details but the event's subject. */

@@ -11,8 +11,16 @@ typedef struct {
     uint64_t frequency; /* 0 until it is known */
     uint64_t whole;     /* ns in a tick, */
     uint64_t fraction;  /* and 2^-64ths of one */
+    uint64_t origin;    /* the time of tick 0 */
     uint64_t last_tick;
 } gt_clock;
+
+/* Moves all times on by `ns`. */
+static inline void gt_clock_advance(gt_clock *clock, uint64_t ns)
+{
+    clock->origin = GT_MIN(clock->origin + ns, GT_LAST_TIME);
+    clock->last_tick = (GT_LAST_TIME - clock->origin) / (clock->whole + (clock->fraction != 0));
+}
 
 /* The frequency is from 1 to INT64_MAX. */
 static inline gt_clock gt_clock_of(uint64_t frequency)
@@ -25,7 +33,7 @@ static inline gt_clock gt_clock_of(uint64_t frequency)
         rest -= rest >= frequency ? frequency : 0;
     }
     clock.fraction += rest != 0; /* upwards, so that a whole second is not a nanosecond short */
-    clock.last_tick = GT_LAST_TIME / (clock.whole + (clock.fraction != 0));
+    gt_clock_advance(&clock, 0);
     return clock;
 }
 
@@ -41,10 +49,15 @@ static inline uint64_t gt_high_product(uint64_t a, uint64_t b)
 #endif
 }
 
-static inline uint64_t gt_clock_time(const gt_clock *clock, uint64_t ticks)
+static inline uint64_t gt_clock_span(const gt_clock *clock, uint64_t ticks)
 {
     ticks = GT_MIN(ticks, clock->last_tick);
     return ticks * clock->whole + gt_high_product(ticks, clock->fraction);
+}
+
+static inline uint64_t gt_clock_time(const gt_clock *clock, uint64_t ticks)
+{
+    return clock->origin + gt_clock_span(clock, ticks);
 }
 
 #endif

@@ -15,7 +15,7 @@ bool gt_skip_damage(gotrace_reader *reader, const gotrace_error *cause, uint64_t
         gt_fail_as(&reader->failure, cause);
         return false;
     }
-    reader->generation.lossy = reader->damaged = true;
+    reader->generation.lossy = true;
     if (size)
         GT_WARN(&reader->warnings, GOTRACE_WARNING_SKIPPED, 0, cause->offset, "skipped %" PRIu64 " bytes: %s",
                 size, cause->message);
@@ -28,6 +28,7 @@ bool gt_begin_skipping(gotrace_reader *reader, const gotrace_error *cause)
 {
     if (!gt_is_salvaging(reader) || cause->status == GOTRACE_E_IO)
         return gt_skip_damage(reader, cause, 0);
+    gt_end_skipping(reader, cause->offset);
     gt_fail_as(&reader->postponed, cause);
     reader->skips = true;
     gotrace_decoder_resync(reader->decoder);
@@ -49,11 +50,22 @@ bool gt_refuse_record(gotrace_reader *reader, unsigned type, const char *format,
     (void)vsnprintf(cause, sizeof cause, format, args);
     va_end(args);
     if (gt_is_salvaging(reader))
-        GT_WARN(&reader->warnings, GOTRACE_WARNING_DROPPED, type, reader->offset, "dropped %s: %s",
-                gotrace_type_name((gotrace_type)type), cause);
+        GT_WARN(&reader->warnings, GOTRACE_WARNING_DROPPED, type, reader->offset, "dropped a record: %s",
+                cause);
     else
         gt_fail(&reader->failure, GOTRACE_E_CORRUPT, reader->offset, "%s", cause);
     return !gt_has_failed(reader);
+}
+
+bool gt_note_batch(gotrace_reader *reader, uint64_t hash, uint64_t offset)
+{
+    bool repeated = gt_map_find(&reader->batches_seen, hash);
+    if (repeated)
+        GT_WARN(&reader->warnings, GOTRACE_WARNING_DROPPED, GOTRACE_EV_EVENT_BATCH, offset,
+                "dropped a batch that repeats an earlier one");
+    else
+        gt_map_add(&reader->batches_seen, hash);
+    return repeated;
 }
 
 bool gt_report_missing_id(gotrace_reader *reader, bool of_stack, uint64_t id, const char *user)
@@ -87,7 +99,7 @@ bool gt_report_missing_ids(gotrace_reader *reader, const gotrace_event *event)
 void gt_report_skew(gotrace_reader *reader, const gt_stream *stream, uint64_t offset, uint64_t ticks)
 {
     const char *owner = reader->v1 ? "proc" : "thread";
-    uint64_t skew = gt_clock_time(&reader->clock, ticks);
+    uint64_t skew = gt_clock_span(&reader->clock, ticks);
     if (reader->v1 && gt_is_strict(reader)) {
         gt_fail(&reader->failure, GOTRACE_E_CORRUPT, offset,
                 "clock skew: an event of proc %" PRId64 " is stamped %" PRIu64
@@ -146,7 +158,10 @@ bool gt_settle_clock(gotrace_reader *reader)
                 "%s; times use %" PRIu64 " ticks a second, %s", frequency_fault(reader).text, frequency,
                 origin);
     }
-    if (frequency != reader->clock.frequency)
+    if (frequency != reader->clock.frequency) {
+        uint64_t origin = reader->clock.origin;
         reader->clock = gt_clock_of(frequency);
+        gt_clock_advance(&reader->clock, origin);
+    }
     return true;
 }

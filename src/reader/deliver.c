@@ -92,7 +92,7 @@ static uint64_t first_ticks(const gotrace_reader *reader)
     const gt_heap_entry *asides = reader->asides.entries.data;
     for (size_t i = 0; i < reader->asides.entries.size / sizeof *asides; i++)
         first = asides[i].key ? GT_MIN(first, asides[i].key) : first;
-    return first == UINT64_MAX ? 0 : first;
+    return first;
 }
 
 bool gt_begin_ordering(gotrace_reader *reader)
@@ -103,8 +103,12 @@ bool gt_begin_ordering(gotrace_reader *reader)
         !gt_streams_open(reader))
         return false;
     reader->stage = GT_ORDERING;
-    if (!reader->v1)
-        advance_time(reader, first_ticks(reader));
+    uint64_t first = reader->v1 ? UINT64_MAX : first_ticks(reader);
+    if (first != UINT64_MAX) {
+        if (gt_is_salvaging(reader))
+            gt_keep_pace(reader, first);
+        advance_time(reader, first);
+    }
     if (reader->generation.has_snapshot)
         deliver_snapshot(reader);
     return true;

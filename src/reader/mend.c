@@ -262,6 +262,6 @@ bool gt_mend(gotrace_reader *reader, gt_thread *thread, const gotrace_event *eve
                 gt_model_explain(&reader->model, thread, event, fault).text);
         return false;
     }
-    reader->repairs = reader->damaged = true;
+    reader->repairs = true;
     return gt_force(reader, thread, event, fault);
 }

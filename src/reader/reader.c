@@ -19,6 +19,7 @@ static void start_afresh(gotrace_reader *reader)
     gt_model_init(&reader->model, &reader->memory, reader->options.max_threads, reader->options.max_procs);
     gt_tables_init(&reader->tables, &reader->memory);
     gt_census_init(&reader->census, &reader->memory);
+    gt_map_init(&reader->batches_seen, &reader->memory, sizeof(gt_node));
     gt_failure_clear(&reader->failure);
     reader->warnings.count = 0;
 }
@@ -26,6 +27,7 @@ static void start_afresh(gotrace_reader *reader)
 static void free_state(gotrace_reader *reader)
 {
     gt_v1_free(reader);
+    gt_map_free(&reader->batches_seen);
     gt_map_free(&reader->census);
     gt_merge_free(&reader->merge);
     gt_model_free(&reader->model);

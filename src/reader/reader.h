@@ -31,9 +31,11 @@ typedef struct {
 /* A v2 generation, or all of a v1 trace. */
 typedef struct {
     uint64_t number;
+    uint64_t odd_number; /* that a batch amid it has claimed */
+    uint64_t batches;
     uint64_t end; /* offset */
     uint64_t frequency, frequency_offset;
-    uint64_t latest_batch; /* ticks */
+    uint64_t closing_ticks; /* of the stack table */
     gotrace_event snapshot;
     bool begun;
     bool has_frequency, has_snapshot, has_strings, has_end;
@@ -83,10 +85,10 @@ struct gotrace_reader {
     uint64_t offset;
     uint64_t ticks;
     bool repairs; /* what is invented or dropped deserves a warning */
-    bool damaged; /* something was lost, here or earlier */
     uint64_t worst_skew;
     gt_stand_ins stand_ins;
     gt_map census;
+    gt_map batches_seen;
     gt_reasons reasons;
 
     enum { GT_STARTING, GT_LOADING, GT_ORDERING, GT_ENDED } stage;
@@ -148,6 +150,8 @@ bool gt_begin_skipping(gotrace_reader *reader, const gotrace_error *cause);
 void gt_end_skipping(gotrace_reader *reader, uint64_t offset);
 /* Fails; or, in salvage, warns that the record at hand is dropped. */
 GT_PRINTF(3, 4) bool gt_refuse_record(gotrace_reader *reader, unsigned type, const char *format, ...);
+/* Salvage: warns, and returns true, if a batch with this hash has come before. */
+bool gt_note_batch(gotrace_reader *reader, uint64_t hash, uint64_t offset);
 /* Fails if strict; otherwise warns. */
 bool gt_report_missing_id(gotrace_reader *reader, bool of_stack, uint64_t id, const char *user);
 bool gt_report_missing_ids(gotrace_reader *reader, const gotrace_event *event);
@@ -156,13 +160,18 @@ void gt_report_skew(gotrace_reader *reader, const gt_stream *stream, uint64_t of
 /* Sets the clock from the generation's frequency, or from what stands in for it. */
 bool gt_settle_clock(gotrace_reader *reader);
 
-/* census.c and reasons.c, for salvage alone */
+/* census.c, reasons.c and times.c, for salvage alone */
 
 void gt_census_init(gt_map *census, gt_memory *memory);
 void gt_census_count(gotrace_reader *reader, const gotrace_event *event);
 /* Marks the generation as lossy if the count is short. */
 void gt_census_close(gotrace_reader *reader);
 bool gt_carry_reasons(gotrace_reader *reader);
+void gt_doubt_segment_times(gotrace_reader *reader);
+/* Takes a wild `dt` out of the events that a stream has just decoded. */
+void gt_tame_times(gotrace_reader *reader, gt_stream *stream);
+/* Sets the clock forward if a generation would otherwise be flattened. */
+void gt_keep_pace(gotrace_reader *reader, uint64_t first_ticks);
 
 /* tables.c */
 
@@ -275,8 +284,14 @@ void gt_supply_free_thread(gotrace_reader *reader, gt_thread *thread);
 /* `thread` matters for the statuses in which one holds the goroutine. GT_GOROUTINE_GONE ends it. */
 void gt_supply_goroutine(gotrace_reader *reader, uint64_t id, unsigned status, gt_thread *thread);
 
-/* v2_load.c and v2_order.c */
+/* v2_batch.c, v2_load.c and v2_order.c */
 
+/* Starts on the batch whose header is in. */
+bool gt_v2_accept_batch(gotrace_reader *reader);
+/* Takes input until the payload is in, and adds the batch. */
+gotrace_status gt_v2_take_payload(gotrace_reader *reader);
+/* `cut` says that the batch ends early, which has been reported. */
+bool gt_v2_add_batch(gotrace_reader *reader, bool cut);
 /* GOTRACE_OK once a generation is ready to be ordered. */
 gotrace_status gt_v2_load(gotrace_reader *reader);
 bool gt_v2_order(gotrace_reader *reader);

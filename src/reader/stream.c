@@ -42,10 +42,11 @@ static bool enter_segment(gotrace_reader *reader, gt_stream *stream)
         }
         bytes = stream->buffer;
     }
+    uint64_t ticks = segment->doubtful ? stream->run.place.ticks : segment->ticks;
     stream->upcoming = segment->next;
     stream->key = segment->seq;
     stream->run =
-        (gt_run){bytes, bytes + segment->size, {segment->offset, segment->ticks, GOTRACE_NONE, GOTRACE_NONE}};
+        (gt_run){bytes, bytes + segment->size, {segment->offset, ticks, GOTRACE_NONE, GOTRACE_NONE}};
     return true;
 }
 
@@ -64,29 +65,6 @@ static bool decode_carefully(gotrace_reader *reader, gt_stream *stream, size_t *
     const gt_row *row = gt_row_of(stream->events->schema);
     *count = gt_row_has_dt(row) && row->layout != GT_LAYOUT_SAMPLE;
     return true;
-}
-
-/* In damaged bytes a `dt` can be wild, and would drag all later times along. No event comes long after
- * its stream's next segment begins, or after the tables that close its generation. */
-static void tame_times(gotrace_reader *reader, gt_stream *stream)
-{
-    const uint64_t slack = reader->clock.frequency / 10;
-    uint64_t latest = stream->upcoming ? stream->upcoming->ticks : reader->generation.latest_batch;
-    if (!stream->upcoming && (reader->v1 || !reader->generation.has_strings))
-        return;
-    uint64_t taken_back = 0;
-    for (gotrace_event *event = stream->head; event < stream->end; event++) {
-        uint64_t *dt = &event->args[reader->format->dt_index];
-        uint64_t before = event->ticks - taken_back - *dt;
-        if (before + *dt > latest && before + *dt - latest > slack && before < before + *dt) {
-            GT_WARN(&reader->warnings, GOTRACE_WARNING_CLOCK_SKEW, 1, event->offset,
-                    "an event is stamped long after the batches that follow it, and was moved back");
-            taken_back += *dt;
-            *dt = 0;
-        }
-        event->ticks -= taken_back;
-    }
-    stream->run.place.ticks -= taken_back;
 }
 
 bool gt_stream_refill(gotrace_reader *reader, gt_stream *stream)
@@ -112,8 +90,8 @@ bool gt_stream_refill(gotrace_reader *reader, gt_stream *stream)
     }
     stream->head = stream->events;
     stream->end = stream->events + count;
-    if (reader->generation.lossy)
-        tame_times(reader, stream);
+    if (gt_is_salvaging(reader))
+        gt_tame_times(reader, stream);
     gt_stream_key_head(reader, stream, stream->head);
     return true;
 }
@@ -138,6 +116,8 @@ static bool open_stream(gotrace_reader *reader, gt_stream *stream)
 bool gt_streams_open(gotrace_reader *reader)
 {
     uint64_t rank = 0;
+    if (gt_is_salvaging(reader))
+        gt_doubt_segment_times(reader);
     GT_EACH (gt_stream, stream, &reader->merge.streams) {
         stream->rank = rank++;
         if (!open_stream(reader, stream))
@@ -165,6 +145,6 @@ gt_stream *gt_stream_to_force(gotrace_reader *reader, const gt_stream *ready)
     bool overdue = !ready || gt_clock_time(clock, ready->head->ticks) >
                                  gt_clock_time(clock, parked->head->ticks) + PATIENCE_NS;
     if (overdue && gt_is_salvaging(reader))
-        reader->generation.lossy = reader->damaged = true;
+        reader->generation.lossy = true;
     return overdue ? parked : NULL;
 }

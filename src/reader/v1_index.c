@@ -2,6 +2,8 @@
  * calls, and of all other events only where they are. */
 #include "reader/v1.h"
 
+#include "common/hash.h"
+
 #include <inttypes.h>
 
 /* The second pass holds one segment for each proc. */
@@ -12,6 +14,8 @@ typedef struct {
     uint64_t proc;
     uint64_t ticks, seq; /* before the next record */
     uint64_t batch_offset;
+    bool first_event; /* of the batch is yet to come */
+    bool repeated;    /* the batch is a copy of an earlier one */
 } indexer;
 
 static uint8_t arg_of(const gt_row *row, gotrace_field field)
@@ -118,6 +122,7 @@ static bool note_rare_record(gotrace_reader *reader, indexer *index, const gotra
     case GOTRACE_EV_EVENT_BATCH:
         *index = (indexer){.proc = record->proc, .ticks = record->ticks, .batch_offset = record->offset};
         gotrace_event_number(record, GOTRACE_FIELD_SEQ, &index->seq);
+        index->first_event = true;
         return true;
     case GOTRACE_EV_FREQUENCY:
         gt_note_frequency(&reader->generation, record);
@@ -176,6 +181,22 @@ static bool skip_false_text(gotrace_reader *reader, const gotrace_event *record,
            resume_at(reader, end - FALSE_EXCESS);
 }
 
+/* A batch is known by its proc, its time and its first event. */
+static bool is_worth_salvaging(gotrace_reader *reader, indexer *index, const gotrace_event *record)
+{
+    if (!gt_row_has_dt(gt_row_of(record->schema)))
+        return true;
+    if (index->first_event) {
+        const uint64_t facts[] = {index->proc, index->ticks, index->seq, record->type};
+        uint64_t hash = gt_hash(record->args, sizeof record->args, gt_hash(facts, sizeof facts, 0));
+        index->repeated = gt_note_batch(reader, hash, index->batch_offset);
+        index->first_event = false;
+    }
+    if (!index->repeated)
+        gt_census_count(reader, record);
+    return !index->repeated;
+}
+
 static bool note_records(gotrace_reader *reader, indexer *index, const gotrace_event *records, size_t count)
 {
     for (size_t i = 0; i < count; i++) {
@@ -183,8 +204,8 @@ static bool note_records(gotrace_reader *reader, indexer *index, const gotrace_e
         uint64_t end = i + 1 < count ? records[i + 1].offset : gotrace_decoder_offset(reader->decoder);
         if (GT_UNLIKELY(has_false_length(record, index, end)))
             return skip_false_text(reader, record, end);
-        if (GT_UNLIKELY(gt_is_salvaging(reader)))
-            gt_census_count(reader, record);
+        if (GT_UNLIKELY(gt_is_salvaging(reader)) && !is_worth_salvaging(reader, index, record))
+            continue;
         bool rare = record->type <= GOTRACE_EV_FREQUENCY ||
                     record->type == GOTRACE_EV_GO_SYSCALL_END_BLOCKED ||
                     record->type == GOTRACE_EV_TIMER_GOROUTINE;

@@ -72,7 +72,7 @@ GT_COLD static bool complain(const step *s, const char *lead, const char *cause)
 {
     gotrace_reader *reader = s->reader;
     if (gt_is_salvaging(reader))
-        return reader->repairs = reader->damaged = true;
+        return reader->repairs = true;
     gt_fail(&reader->failure, GOTRACE_E_CORRUPT, s->event->offset, "%s%s on proc %" PRId64 " %s", lead,
             s->event->schema->wire_name, (int64_t)reader->merge.current->node.id, cause);
     return false;

@@ -238,7 +238,8 @@ static bool start(gotrace_reader *reader, gt_v1_proc *proc, const gotrace_event 
 static bool leave(gotrace_reader *reader, gt_v1_proc *proc, const gotrace_event *event)
 {
     if (proc->goroutine == GOTRACE_NONE)
-        return gt_refuse_record(reader, event->type, "it needs a goroutine, but the proc runs none");
+        return gt_refuse_record(reader, event->type, "%s needs a goroutine, but the proc runs none",
+                                event->schema->wire_name);
     bool done = perform(reader, proc, event);
     proc->goroutine = GOTRACE_NONE;
     return done;

@@ -22,7 +22,7 @@ static bool wake(gotrace_reader *reader, const gotrace_event *cause, gt_fault wa
         return true;
     uint64_t early = cause->ticks > stream->key ? cause->ticks - stream->key : 0;
     bool of_goroutine = wait == GT_AWAITS_RUNNABLE || wait == GT_AWAITS_WAITING;
-    if (of_goroutine && gt_clock_time(&reader->clock, early) > USUAL_SKEW_NS)
+    if (of_goroutine && gt_clock_span(&reader->clock, early) > USUAL_SKEW_NS)
         gt_report_skew(reader, stream, stream->head->offset, early);
     return gt_merge_wake(&reader->merge, stream);
 }
@@ -69,12 +69,18 @@ static gt_fault rivalry(const gotrace_reader *reader, const gt_thread *thread, c
         uint64_t status = event->args[GT_ARG_PROC_STATUS];
         const gt_proc *proc = gt_map_find(&reader->model.procs, id);
         bool binds = status == GOTRACE_PROC_RUNNING || status == GOTRACE_PROC_SYSCALL;
-        return binds && proc != thread->proc && (thread->proc || proc->holder) ? GT_RIVAL_HOLDER : GT_FINE;
+        return binds && proc != thread->proc && (thread->proc || (proc && proc->holder)) ? GT_RIVAL_HOLDER
+                                                                                         : GT_FINE;
     }
     if (event->type != GOTRACE_EV_GO_STATUS && event->type != GOTRACE_EV_GO_STATUS_STACK)
         return GT_FINE;
     const gt_goroutine *goroutine = gt_model_live(&reader->model, id);
     bool binds = event->args[GT_ARG_GOROUTINE_STATUS] == GOTRACE_GOROUTINE_RUNNING;
+    if (event->args[GT_ARG_GOROUTINE_STATUS] == GOTRACE_GOROUTINE_SYSCALL) {
+        binds = true;
+        thread = gt_map_find(&reader->model.threads, event->args[GT_ARG_STATUS_THREAD]);
+        thread = thread ? thread : &reader->model.no_thread;
+    }
     return binds && goroutine != thread->goroutine && (thread->goroutine || goroutine->holder)
                ? GT_RIVAL_HOLDER
                : GT_FINE;
@@ -92,7 +98,7 @@ GT_NOINLINE static bool take_carefully(gotrace_reader *reader, gt_stream *stream
     bool complete = gt_tables_resolve(&reader->tables, &event, &resolved);
     if (!complete && gt_is_strict(reader))
         return gt_report_missing_ids(reader, &event);
-    gt_fault fault = reader->damaged ? rivalry(reader, stream->thread, &event) : GT_FINE;
+    gt_fault fault = gt_is_salvaging(reader) ? rivalry(reader, stream->thread, &event) : GT_FINE;
     if (!fault)
         fault = gt_perform(reader, stream->thread, &event, GT_CHECK_SEQ);
     if (fault && fault <= GT_LAST_WAIT && !forced)
@@ -119,7 +125,7 @@ GT_HOT_INLINE bool take_plainly(gotrace_reader *reader, const gt_stream *stream,
         GT_COMMON_CASES(TAKE);
     default:
         reader->offset = head->offset;
-        return TAKE(head->type);
+        return !(gt_is_salvaging(reader) && rivalry(reader, stream->thread, head)) && TAKE(head->type);
     }
 #undef TAKE
 }
@@ -127,7 +133,7 @@ GT_HOT_INLINE bool take_plainly(gotrace_reader *reader, const gt_stream *stream,
 size_t gt_v2_take_plainly(gotrace_reader *reader, gotrace_event *events, gotrace_resolved *resolved,
                           size_t capacity)
 {
-    if (reader->merge.parked || reader->damaged)
+    if (reader->merge.parked)
         return 0;
     const uint64_t due = gt_heap_least_key(&reader->asides);
     gotrace_event *event = events;

@@ -5,6 +5,8 @@
 #include <gotrace/format.h>
 
 #define GT_HEADER_SIZE 16
+/* A type, an experiment and four numbers. */
+#define GT_MOST_BATCH_HEADER 42
 
 /* What Go's readers allow. */
 #define GT_V2_MAX_BATCH 65536

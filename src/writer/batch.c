@@ -4,7 +4,6 @@
 #include <string.h>
 
 #define OUTPUT_SIZE 65536
-#define MOST_BATCH_HEADER (2 + 4 * GT_VARINT_MAX)
 
 void gt_output_flush(gotrace_writer *writer)
 {
@@ -33,7 +32,7 @@ static uint64_t exact_in_go(uint64_t time)
 static void put_header(gotrace_writer *writer, const uint8_t *lead, size_t lead_size, uint64_t thread,
                        uint64_t time, size_t size)
 {
-    uint8_t header[MOST_BATCH_HEADER];
+    uint8_t header[GT_MOST_BATCH_HEADER];
     uint8_t *at = (uint8_t *)memcpy(header, lead, lead_size) + lead_size;
     at = gt_varint_put(at, writer->generation);
     at = gt_varint_put(at, thread);
@@ -50,7 +49,7 @@ void gt_batch_close(gotrace_writer *writer, gt_batch *batch)
     put_header(writer, lead, sizeof lead, batch->thread ? batch->thread->node.id : GOTRACE_NONE, batch->base,
                batch->bytes.size);
     gt_output(writer, batch->bytes.data, batch->bytes.size);
-    writer->pending -= MOST_BATCH_HEADER + batch->bytes.size;
+    writer->pending -= GT_MOST_BATCH_HEADER + batch->bytes.size;
     batch->bytes.size = 0;
 }
 
@@ -70,7 +69,7 @@ bool gt_batch_make_room(gotrace_writer *writer, gt_batch *batch, uint8_t marker,
         batch->base = batch->time = exact_in_go(writer->time);
         *(uint8_t *)batch->bytes.data = marker;
         batch->bytes.size = marker ? 1 : 0;
-        writer->pending += MOST_BATCH_HEADER + batch->bytes.size;
+        writer->pending += GT_MOST_BATCH_HEADER + batch->bytes.size;
     }
     return true;
 }

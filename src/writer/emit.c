@@ -2,6 +2,7 @@
 #include "writer/writer.h"
 
 #include <inttypes.h>
+#include <string.h>
 
 static gotrace_status refuse(gotrace_writer *writer, const gotrace_event *event, const char *why)
 {
@@ -207,7 +208,7 @@ GT_HOT_INLINE gotrace_status write_thread_event(gotrace_writer *writer, const go
 
     /* Across threads, only a later time says "later". */
     bool new_speaker = thread != writer->speaker && !(writer->keeps_ties && writer->speaker);
-    writer->time = GT_MAX(given->time, writer->time + new_speaker);
+    writer->time += new_speaker;
     writer->speaker = thread;
     if (GT_UNLIKELY(writer->owes_gc_active | writer->model.open_pauses))
         gt_restate_running(writer, thread);
@@ -220,6 +221,7 @@ GT_HOT_INLINE gotrace_status write_thread_event(gotrace_writer *writer, const go
     gotrace_status status = apply(writer, thread, &event);
     if (GT_UNLIKELY(status))
         return status;
+    writer->time = GT_MAX(writer->time, event.time);
     if (GT_UNLIKELY(event.type == GOTRACE_EV_STW_BEGIN)) {
         put_pause(writer, thread, &event);
         return outcome(writer);
@@ -263,7 +265,16 @@ static void write_aside(gotrace_writer *writer, const gotrace_event *event)
                 "a batch of experiment 0 was left out");
 }
 
-/* Checks what needs no model, and moves the stream's clocks on. */
+GT_HOT_INLINE gotrace_status write_event(gotrace_writer *writer, const gotrace_event *event)
+{
+    if (GT_LIKELY(gt_v2_rows[event->type].section == GT_SECTION_EVENTS && !gt_writer_is_broken(writer)))
+        return write_thread_event(writer, event);
+    if (event->type != GOTRACE_EV_END_OF_GENERATION)
+        write_aside(writer, event);
+    return outcome(writer);
+}
+
+/* Checks what needs no model. */
 GT_HOT_INLINE gotrace_status admit(gotrace_writer *writer, const gotrace_event *event)
 {
     if (GT_UNLIKELY(gt_writer_is_broken(writer)))
@@ -284,12 +295,32 @@ GT_HOT_INLINE gotrace_status admit(gotrace_writer *writer, const gotrace_event *
         return event->args[0] > UINT8_MAX || event->data_size > GT_V2_MAX_BATCH
                    ? refuse(writer, event, "has a larger experiment or more data than the format holds")
                    : GOTRACE_OK;
-    if (type != GOTRACE_EV_CLOCK_SNAPSHOT)
-        return refuse(writer, event, "is framing, which the writer makes itself");
-    for (size_t i = 0; i < GOTRACE_MAX_ARGS; i++)
-        writer->clocks[i] = event->args[i];
+    return type == GOTRACE_EV_CLOCK_SNAPSHOT
+               ? GOTRACE_OK
+               : refuse(writer, event, "is framing, which the writer makes itself");
+}
+
+GT_HOT_INLINE void follow_clocks(gotrace_writer *writer, const gotrace_event *event)
+{
+    if (GT_LIKELY(event->type != GOTRACE_EV_CLOCK_SNAPSHOT))
+        return;
+    memcpy(writer->clocks, event->args, sizeof writer->clocks);
     writer->clocks_time = event->time;
-    return GOTRACE_OK;
+}
+
+/* The event may yet be refused, and must then leave no mark on the times. */
+GT_NOINLINE static gotrace_status open_generation_with(gotrace_writer *writer, const gotrace_event *event)
+{
+    bool of_thread = gt_v2_rows[event->type].section == GT_SECTION_EVENTS;
+    bool begins_trace = !writer->under_way;
+    uint64_t time = writer->time;
+    gt_open_generation(writer, of_thread && !begins_trace ? writer->stream_time : event->time);
+    gotrace_status status = write_event(writer, event);
+    if (status == GOTRACE_E_MISUSE && begins_trace && writer->sink.written == 0) {
+        gt_leave_trace(writer);
+        writer->time = time;
+    }
+    return status;
 }
 
 static bool is_full(const gotrace_writer *writer, const gotrace_event *next)
@@ -313,18 +344,14 @@ gotrace_status gotrace_writer_emit(gotrace_writer *writer, const gotrace_event *
     bool ends = event->type == GOTRACE_EV_END_OF_GENERATION;
     if (writer->in_generation && GT_UNLIKELY(ends ? gt_generation_may_end(writer) : is_full(writer, event)))
         gt_close_generation(writer);
-    if (GT_UNLIKELY(!writer->in_generation && !ends))
-        gt_open_generation(writer, event->time);
-
-    if (GT_LIKELY(gt_v2_rows[event->type].section == GT_SECTION_EVENTS))
-        status = gt_writer_is_broken(writer) ? GOTRACE_OK : write_thread_event(writer, event);
-    else if (!ends)
-        write_aside(writer, event);
+    follow_clocks(writer, event);
+    status = GT_LIKELY(writer->in_generation) || ends ? write_event(writer, event)
+                                                      : open_generation_with(writer, event);
     if (GT_UNLIKELY(status))
         return status;
     writer->stream_time = event->time;
     writer->generation_events++;
-    return outcome(writer);
+    return GOTRACE_OK;
 }
 
 gotrace_status gotrace_writer_skip(gotrace_writer *writer, const gotrace_event *event)
@@ -338,7 +365,9 @@ gotrace_status gotrace_writer_skip(gotrace_writer *writer, const gotrace_event *
         status =
             !thread || is_redundant(writer, thread, event) ? outcome(writer) : apply(writer, thread, &copy);
     }
-    if (status == GOTRACE_OK)
-        writer->stream_time = event->time;
-    return status;
+    if (status != GOTRACE_OK)
+        return status;
+    follow_clocks(writer, event);
+    writer->stream_time = event->time;
+    return GOTRACE_OK;
 }

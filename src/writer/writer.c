@@ -75,7 +75,7 @@ void gotrace_writer_reset(gotrace_writer *writer)
 }
 
 /* Between traces the model is in an opening, as the next trace will be. */
-static void leave_trace(gotrace_writer *writer)
+void gt_leave_trace(gotrace_writer *writer)
 {
     gt_batches_drop(writer);
     gt_interned_clear(&writer->interned);
@@ -87,7 +87,7 @@ static void leave_trace(gotrace_writer *writer)
 
 static void direct_to(gotrace_writer *writer, gt_sink sink)
 {
-    leave_trace(writer);
+    gt_leave_trace(writer);
     writer->sink = sink;
 }
 
@@ -116,7 +116,7 @@ gotrace_status gotrace_writer_finish(gotrace_writer *writer)
         gt_open_generation(writer, writer->stream_time);
     if (writer->in_generation)
         gt_close_generation(writer);
-    leave_trace(writer);
+    gt_leave_trace(writer);
     writer->sink.kind = GT_SINK_NONE;
     return gt_writer_is_broken(writer) ? writer->failure.error.status : GOTRACE_OK;
 }

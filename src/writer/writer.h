@@ -82,6 +82,11 @@ static inline bool gt_writer_is_broken(const gotrace_writer *writer)
     return writer->failure.error.status != GOTRACE_OK && writer->failure.error.status != GOTRACE_E_MISUSE;
 }
 
+/* writer.c */
+
+/* Drops what is left of the trace, and keeps the stream. */
+void gt_leave_trace(gotrace_writer *writer);
+
 /* batch.c */
 
 void gt_output(gotrace_writer *writer, const void *data, size_t size);
