@@ -39,9 +39,11 @@ static bool renest_regions(gotrace_reader *reader, gt_thread *thread, const gotr
     if (!is_open)
         return true;
     reader->repairs = false;
+    /* In v2 every text lasts for its generation, which the recorder relies on. */
+    gt_arena *names = reader->v1 ? &reader->queue.scratch : &reader->generation_memory;
     for (size_t i = 0; i < depth; i++) {
         gotrace_text *name = &inner[i].name;
-        if (!(name->data = gt_arena_copy(&reader->memory, &reader->queue.scratch, name->data, name->size)))
+        if (!(name->data = gt_arena_copy(&reader->memory, names, name->data, name->size)))
             return false;
         invent_region_event(reader, thread, GOTRACE_EV_USER_REGION_END, inner[i].task, *name);
     }
