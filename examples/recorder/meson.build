@@ -1,0 +1,1 @@
+example_programs += {'tripwire': {'sources': files('tripwire.c')}}

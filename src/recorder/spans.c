@@ -140,14 +140,23 @@ static bool begin_delay(gt_judge *judge, uint64_t goroutine, uint64_t time)
     return begin(judge, GT_SCHED, goroutine, time, goroutine, (gotrace_text){0});
 }
 
-/* The runtime waits for signals and for profile samples in what it calls a system call. */
+/* The runtime waits for signals and for profile samples in what it calls a system call. How many of its own
+ * frames lie above these functions differs between releases. */
+static bool is_runtime_waiting(gotrace_stack stack)
+{
+    for (size_t i = 0; i < GT_MIN(stack.count, 3); i++)
+        if (IS(stack.frames[i].function, "os/signal.signal_recv") ||
+            IS(stack.frames[i].function, "runtime/pprof.readProfile"))
+            return true;
+    return false;
+}
+
 static bool begin_syscall(gt_judge *judge, const gotrace_event *event)
 {
     gotrace_stack stack = event->resolved->stacks[0];
     gotrace_text function = stack.count ? stack.frames[0].function : (gotrace_text){0};
-    if (IS(function, "os/signal.signal_recv") || IS(function, "runtime/pprof.readProfile"))
-        return true;
-    return begin(judge, GT_SYSCALL, event->goroutine, event->time, event->goroutine, function);
+    return is_runtime_waiting(stack) ||
+           begin(judge, GT_SYSCALL, event->goroutine, event->time, event->goroutine, function);
 }
 
 /* Any goroutine may happen to start a collection, so those pauses are the program's whoever it was. */

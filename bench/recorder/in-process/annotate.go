@@ -1,0 +1,1 @@
+../../../testdata/workload/annotate.go

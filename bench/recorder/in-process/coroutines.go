@@ -1,0 +1,1 @@
+../../../testdata/workload/coroutines.go

@@ -1,0 +1,41 @@
+/* Watching standard input. */
+#include "core/input.h"
+#include "watch/session.h"
+
+#include <poll.h>
+#include <unistd.h>
+
+/* Returns false if it is time to end instead. */
+static bool await_input(struct session *session)
+{
+    struct pollfd stream = {.fd = STDIN_FILENO, .events = POLLIN};
+    while (session_goes_on(session))
+        if (poll(&stream, 1, TICK_MS) > 0)
+            return true;
+    return false;
+}
+
+int watch_pipe(struct session *session)
+{
+    if (!await_input(session))
+        return EXIT_DONE;
+    struct input *input = input_open("-");
+    if (!input)
+        return EXIT_FAILED;
+    char chunk[64 << 10];
+    size_t size = 0;
+    int error = 0;
+    bool is_accepted = true;
+    while ((error = input_read(input, chunk, sizeof chunk, &size)) == 0 && size > 0 &&
+           (is_accepted = session_feed(session, chunk, size)) && await_input(session))
+        continue;
+    const char *damage = error ? strerror(error) : input_damage(input);
+    if (damage)
+        say("cannot read standard input: %s", damage);
+    bool is_whole = session_end_stream(session, size > 0 || damage) && !damage && !session->saw_damage;
+    input_close(input);
+    if (is_accepted && is_whole)
+        return EXIT_DONE;
+    return is_accepted && gotrace_recorder_statistics(session->recorder)->generations > 0 ? EXIT_PARTIAL
+                                                                                          : EXIT_FAILED;
+}

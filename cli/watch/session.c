@@ -1,0 +1,160 @@
+#include "watch/session.h"
+
+#include "core/identify.h"
+
+#include <inttypes.h>
+#include <poll.h>
+#include <signal.h>
+#include <stdlib.h>
+#include <time.h>
+
+static volatile sig_atomic_t told_to_end;
+static volatile sig_atomic_t asked_for_snapshot;
+
+/* A second signal to end does not wait for the hook. */
+static void on_signal(int number)
+{
+    if (number == SIGUSR1)
+        asked_for_snapshot = 1;
+    else
+        told_to_end = told_to_end ? 2 : 1;
+}
+
+void session_catch_signals(void)
+{
+    static const int signals[] = {SIGHUP, SIGINT, SIGTERM, SIGUSR1};
+    (void)signal(SIGCHLD, SIG_DFL);
+    for (size_t i = 0; i < COUNT(signals); i++) {
+        struct sigaction action;
+        if (sigaction(signals[i], NULL, &action) != 0 || action.sa_handler == SIG_IGN) /* As under nohup. */
+            continue;
+        action.sa_handler = on_signal;
+        action.sa_flags = SA_RESTART;
+        (void)sigaction(signals[i], &action, NULL);
+    }
+}
+
+bool session_goes_on(struct session *session)
+{
+    if (asked_for_snapshot) {
+        asked_for_snapshot = 0;
+        gotrace_recorder_request(session->recorder, "SIGUSR1", NULL);
+    }
+    (void)hook_tend(&session->hook);
+    return !told_to_end && !session->lines.failed;
+}
+
+void session_settle(struct session *session)
+{
+    while (told_to_end < 2 && hook_tend(&session->hook))
+        (void)poll(NULL, 0, TICK_MS / 10);
+    hook_cancel(&session->hook);
+}
+
+static void add_string(struct text *line, const char *prefix, const char *string)
+{
+    text_string(line, prefix);
+    text_json(line, (gotrace_text){string, strlen(string)});
+}
+
+static void add_quantity(struct text *line, const char *key, double value)
+{
+    text_format(line, ",\"%s\":%.2f", key, value);
+    if (memcmp(line->data + line->size - 3, ".00", 3) == 0)
+        line->size -= 3;
+}
+
+static void add_report(struct text *line, const gotrace_report *report)
+{
+    const uint64_t second = 1000000000;
+    add_string(line, "{\"rule\":", report->rule);
+    add_string(line, ",\"unit\":", report->unit);
+    add_quantity(line, "reading", report->reading);
+    add_quantity(line, "average", report->average);
+    add_quantity(line, "threshold", report->threshold);
+    text_format(line, ",\"time\":%" PRIu64, report->time);
+    time_t seconds = (time_t)(report->unix_ns / second);
+    struct tm parts;
+    char stamp[32];
+    if (report->unix_ns && gmtime_r(&seconds, &parts) && strftime(stamp, sizeof stamp, "%FT%T", &parts))
+        text_format(line, ",\"wall_time\":\"%s.%09" PRIu64 "Z\"", stamp, report->unix_ns % second);
+    if (report->goroutine != GOTRACE_NONE)
+        text_format(line, ",\"g\":%" PRIu64, report->goroutine);
+    if (report->subject.size > 0) {
+        text_string(line, ",\"subject\":");
+        text_json(line, report->subject);
+    }
+    text_string(line, report->open ? ",\"open\":true}" : "}");
+}
+
+void session_on_snapshot(void *context, const gotrace_snapshot *snapshot)
+{
+    struct session *session = context;
+    char *path = folder_save(&session->folder, snapshot);
+    if (!path) {
+        say("the snapshot for %s is lost", snapshot->reports[0]->rule);
+        session->lost_snapshot = true;
+        return;
+    }
+    struct text line = {0};
+    add_string(&line, "{\"file\":", path);
+    text_format(&line, ",\"bytes\":%" PRIu64 ",\"generations\":%" PRIu64 ",\"duration\":%" PRIu64,
+                snapshot->size, snapshot->generations, snapshot->end_time - snapshot->start_time);
+    for (size_t i = 0; i < snapshot->report_count; i++) {
+        text_string(&line, i == 0 ? ",\"reports\":[" : ",");
+        add_report(&line, snapshot->reports[i]);
+    }
+    text_string(&line, "]}\n");
+    text_bytes(&session->lines, line.data, line.size);
+    text_flush(&session->lines);
+    text_free(&line);
+    hook_add(&session->hook, path);
+    free(path);
+}
+
+/* A cap that is too small drops a generation every second, so the messages thin out. */
+void session_on_drop(void *context, const gotrace_error *cause)
+{
+    struct session *session = context;
+    uint64_t count = ++session->drops;
+    bool is_limit = cause->status == GOTRACE_E_LIMIT;
+    session->saw_damage |= !is_limit;
+    if (count <= 8 || (count & (count - 1)) == 0)
+        say("at byte %" PRIu64 ": %s; starting a new window (break %" PRIu64 ")%s", cause->offset,
+            cause->message, count, is_limit ? "; raise --max-bytes" : "");
+}
+
+static void explain(struct session *session)
+{
+    const gotrace_error *error = gotrace_recorder_error(session->recorder);
+    struct text answer = {0};
+    if (error->status == GOTRACE_E_NOT_A_TRACE)
+        identify(&answer, (gotrace_text){session->head, session->head_size});
+    else if (error->offset > 0)
+        text_format(&answer, "at byte %" PRIu64 ": %s", error->offset, error->message);
+    else
+        text_string(&answer, error->message);
+    say("%s", text_terminated(&answer));
+    text_free(&answer);
+}
+
+bool session_feed(struct session *session, const void *data, size_t size)
+{
+    size_t kept = MIN(size, sizeof session->head - session->head_size);
+    memcpy(session->head + session->head_size, data, kept);
+    session->head_size += kept;
+    if (gotrace_recorder_feed(session->recorder, data, size) == GOTRACE_OK)
+        return true;
+    explain(session);
+    return false;
+}
+
+bool session_end_stream(struct session *session, bool is_expected)
+{
+    bool is_whole = gotrace_recorder_finish(session->recorder) == GOTRACE_OK || is_expected;
+    if (!is_whole)
+        explain(session);
+    gotrace_recorder_reset(session->recorder);
+    session->head_size = 0;
+    return is_whole;
+}

@@ -1,0 +1,51 @@
+/* One run of `watch`: the recorder, where its snapshots go, and the signals that steer it. */
+#ifndef CLI_WATCH_SESSION_H
+#define CLI_WATCH_SESSION_H
+
+#include "core/command.h"
+#include "core/text.h"
+#include "watch/folder.h"
+#include "watch/hook.h"
+
+/* The longest that a source may wait between two calls of session_goes_on. */
+#define TICK_MS 100
+
+struct session {
+    gotrace_recorder *recorder;
+    struct folder folder;
+    struct hook hook;
+    struct text lines;
+    char head[512]; /* The stream's first bytes, to say what it is if it is no trace. */
+    size_t head_size;
+    uint64_t drops;
+    bool saw_damage;
+    bool lost_snapshot;
+};
+
+/* session.c */
+
+/* Callbacks for the recorder, with the session as their context. */
+void session_on_snapshot(void *context, const gotrace_snapshot *snapshot);
+void session_on_drop(void *context, const gotrace_error *cause);
+
+void session_catch_signals(void);
+
+/* Attend to signals and to the hook. Returns false once it is time to end. */
+bool session_goes_on(struct session *session);
+
+/* Returns false after saying why this stream cannot be watched. */
+bool session_feed(struct session *session, const void *data, size_t size);
+
+/* End the stream, and be ready for another. With `is_expected`, it was cut short knowingly or has been
+ * explained already. Returns false after saying that it was not whole. */
+bool session_end_stream(struct session *session, bool is_expected);
+
+/* Wait for the hook. */
+void session_settle(struct session *session);
+
+/* The sources: pipe.c, and http.c or no_http.c. Each returns an exit_status. */
+
+int watch_pipe(struct session *session);
+int watch_url(struct session *session, const struct call *call);
+
+#endif

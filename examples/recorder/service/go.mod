@@ -1,0 +1,7 @@
+module service
+
+go 1.19
+
+require gotrace v0.0.0
+
+replace gotrace => ../../../go
