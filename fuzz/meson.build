@@ -38,6 +38,7 @@ foreach name, target : fuzz_targets
       dependencies: dependencies,
       link_args: '-fsanitize=fuzzer',
     )
+    input_lines += name
     foreach folder : inputs
       input_lines += name + ' ' + folder
     endforeach
