@@ -137,7 +137,7 @@ static void create(struct collector *collector, const gotrace_event *event)
     struct goroutine *goroutine = add_goroutine(collector, event->args[ARG_TARGET]);
     goroutine->member = member;
     goroutine->stack = stack_of(collector, event, 1);
-    goroutine->may_be_reborn = event->type != GOTRACE_EV_GO_CREATE;
+    goroutine->may_be_reborn = event->type == GOTRACE_EV_GO_CREATE_SYSCALL;
     if (event->type == GOTRACE_EV_GO_CREATE)
         make_runnable(collector, goroutine, event);
     else if (event->type == GOTRACE_EV_GO_CREATE_BLOCKED)
@@ -151,7 +151,7 @@ static void destroy(struct collector *collector, const gotrace_event *event)
     uint32_t index = id_map_get(&collector->goroutines_by_id, event->goroutine);
     struct goroutine *goroutine = &collector->goroutines[index];
     change(collector, goroutine, (struct activity){.kind = GONE}, 0);
-    if (index == 0 || (collector->go_compatible && event->type == GOTRACE_EV_GO_DESTROY_SYSCALL))
+    if (index == 0 || (collector->go_compatible && goroutine->may_be_reborn))
         return;
     ledger_saw_last_of(collector->ledger, goroutine);
     id_map_remove(&collector->goroutines_by_id, event->goroutine);

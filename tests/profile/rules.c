@@ -149,6 +149,23 @@ static void go_counts_only_the_last_life_of_an_id(void **state)
     assert_folded(trace, "--type syscall --go-compatible", "callback;return 20\n");
 }
 
+static void go_forgets_a_life_that_ended_in_go_too(void **state)
+{
+    (void)state;
+    story_begin(0);
+    block(5, "sleep", "main");
+    for (uint64_t time = 100; time <= 200; time += 100) {
+        ON(2, time, GO_CREATE_SYSCALL, TARGET(7));
+        ON(2, time + 1, GO_SYSCALL_END_BLOCKED, NOTHING);
+        start(time + 2, 7);
+        block(time + 3, "sync", "callback>lock");
+        unblock(time + 3 + time / 10, 7, "");
+        start(time + 50, 7);
+        AT(time + 51, GO_DESTROY, NOTHING);
+    }
+    assert_folded(story_end(300), "--type sync --go-compatible", "callback;lock 20\n");
+}
+
 static void coroutines_take_turns(void **state)
 {
     (void)state;
@@ -271,6 +288,7 @@ int main(void)
         cmocka_unit_test(a_goroutine_stuck_all_along_is_placed_by_its_stack),
         cmocka_unit_test(a_wait_from_before_the_trace_is_placed_by_how_it_ends),
         cmocka_unit_test(go_counts_only_the_last_life_of_an_id),
+        cmocka_unit_test(go_forgets_a_life_that_ended_in_go_too),
         cmocka_unit_test(coroutines_take_turns),
         cmocka_unit_test(cpu_samples_place_running_time),
         cmocka_unit_test(regions_nest_and_may_predate_the_trace),
