@@ -5,17 +5,27 @@
 #if defined(__GNUC__)
 #define GT_LIKELY(condition) __builtin_expect(!!(condition), 1)
 #define GT_UNLIKELY(condition) __builtin_expect(!!(condition), 0)
-#define GT_HOT_INLINE static inline __attribute__((always_inline))
 #define GT_NOINLINE __attribute__((noinline))
 #define GT_COLD __attribute__((cold, noinline))
 #define GT_PRINTF(format_index, first_index) __attribute__((format(printf, format_index, first_index)))
 #else
 #define GT_LIKELY(condition) (condition)
 #define GT_UNLIKELY(condition) (condition)
-#define GT_HOT_INLINE static inline
 #define GT_NOINLINE
 #define GT_COLD
 #define GT_PRINTF(format_index, first_index)
+#endif
+
+/* Under a sanitizer, forced inlining buys nothing and takes minutes to compile. */
+#if defined(__has_feature)
+#if __has_feature(address_sanitizer)
+#define GT_SANITIZED
+#endif
+#endif
+#if defined(__GNUC__) && defined(__OPTIMIZE__) && !defined(__SANITIZE_ADDRESS__) && !defined(GT_SANITIZED)
+#define GT_HOT_INLINE static inline __attribute__((always_inline))
+#else
+#define GT_HOT_INLINE static inline
 #endif
 
 #define GT_COUNT(array) (sizeof(array) / sizeof((array)[0]))

@@ -233,10 +233,7 @@ bool gt_force(gotrace_reader *reader, gt_thread *thread, const gotrace_event *ev
     if (fault != GT_RIVAL_HOLDER &&
         (event->type != GOTRACE_EV_GO_UNBLOCK || !is_overtaken(reader, thread, event)))
         fault = gt_perform(reader, thread, &believed, numbering);
-    if (!fault && reports)
-        GT_WARN(&reader->warnings, GOTRACE_WARNING_SKIPPED, 2, event->offset,
-                "the sequence number of a %s shows that events before it are missing",
-                event->schema->wire_name);
+
     for (int tries = 0; fault && fault != GT_FAILED; tries++) {
         if (fault == GT_REGION_MISMATCH)
             return renest_regions(reader, thread, &believed);
@@ -264,6 +261,9 @@ bool gt_mend(gotrace_reader *reader, gt_thread *thread, const gotrace_event *eve
                 gt_model_explain(&reader->model, thread, event, fault).text);
         return false;
     }
+    GT_WARN(&reader->warnings, GOTRACE_WARNING_MISFIT, 0, event->offset,
+            "an event does not fit those before it: %s",
+            gt_model_explain(&reader->model, thread, event, fault).text);
     reader->repairs = true;
     return gt_force(reader, thread, event, fault);
 }

@@ -71,11 +71,15 @@ GT_HOT_INLINE bool wake(gotrace_reader *reader, unsigned what, uint64_t id, uint
 GT_COLD static bool complain(const step *s, const char *lead, const char *cause)
 {
     gotrace_reader *reader = s->reader;
+    const char *name = s->event->schema->wire_name;
+    int64_t proc = (int64_t)reader->merge.current->node.id;
     if (gt_is_salvaging(reader))
-        return reader->repairs = true;
-    gt_fail(&reader->failure, GOTRACE_E_CORRUPT, s->event->offset, "%s%s on proc %" PRId64 " %s", lead,
-            s->event->schema->wire_name, (int64_t)reader->merge.current->node.id, cause);
-    return false;
+        GT_WARN(&reader->warnings, GOTRACE_WARNING_MISFIT, 0, s->event->offset,
+                "an event does not fit those before it: %s on proc %" PRId64 " %s", name, proc, cause);
+    else
+        gt_fail(&reader->failure, GOTRACE_E_CORRUPT, s->event->offset, "%s%s on proc %" PRId64 " %s", lead,
+                name, proc, cause);
+    return reader->repairs = gt_is_salvaging(reader);
 }
 
 GT_COLD static bool complain_of_need(const step *s, need wanted)
@@ -95,9 +99,6 @@ GT_COLD static bool complain_of_need(const step *s, need wanted)
     else if (wanted.what < AWAITS_GC_BEGIN)
         gt_line_print(&line, "is stuck before step %" PRIu64 ", and this is step %" PRIu64, s->target->seq,
                       wanted.seq);
-    if (gt_is_salvaging(s->reader))
-        GT_WARN(&s->reader->warnings, GOTRACE_WARNING_SKIPPED, 2, s->event->offset,
-                "events are missing: %s %s", s->event->schema->wire_name, why.text);
     return complain(s, "no proc can go on: ", why.text);
 }
 
