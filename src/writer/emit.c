@@ -16,75 +16,9 @@ static gotrace_status outcome(const gotrace_writer *writer)
     return gt_writer_is_broken(writer) ? writer->failure.error.status : GOTRACE_OK;
 }
 
-static bool format_has(const gotrace_writer *writer, unsigned type)
-{
-    return gt_format_has(writer->format, &gt_v2_rows[type]);
-}
-
-GT_COLD static void warn_of_loss(gotrace_writer *writer, unsigned type, gotrace_warning_kind kind,
-                                 const char *fate)
-{
-    GT_WARN(&writer->warnings, kind, type, writer->offset, "format 1.%u has no %s; it %s",
-            writer->format->format.version, gt_v2_rows[type].schema.wire_name, fate);
-}
-
-/* Statuses */
-
 static bool is_goroutine_status(unsigned type)
 {
     return type == GOTRACE_EV_GO_STATUS || type == GOTRACE_EV_GO_STATUS_STACK;
-}
-
-static bool repeats_proc_status(const gotrace_writer *writer, const gt_thread *thread,
-                                const gotrace_event *event)
-{
-    const gt_proc *proc = gt_map_find(&writer->model.procs, event->args[GT_ARG_SUBJECT]);
-    uint64_t status = event->args[GT_ARG_PROC_STATUS];
-    if (!proc || status == GOTRACE_PROC_IDLE)
-        return proc && proc->status == status;
-    if (status == GOTRACE_PROC_ABANDONED)
-        return proc->status == status || (proc->status == GOTRACE_PROC_SYSCALL && proc->holders);
-    return proc->status == status && thread->proc == proc;
-}
-
-static bool repeats_goroutine_status(const gotrace_writer *writer, const gt_thread *thread,
-                                     const gotrace_event *event)
-{
-    const gt_goroutine *goroutine = gt_model_live(&writer->model, event->args[GT_ARG_SUBJECT]);
-    bool adds_stack = event->type == GOTRACE_EV_GO_STATUS_STACK && format_has(writer, event->type) &&
-                      event->resolved && event->resolved->stacks[0].count;
-    if (!goroutine || goroutine->status != event->args[GT_ARG_GOROUTINE_STATUS] || adds_stack ||
-        goroutine->counter.generation != writer->model.generation)
-        return false;
-    if (goroutine->status == GOTRACE_GOROUTINE_SYSCALL)
-        thread = gt_map_find(&writer->model.threads, event->args[GT_ARG_STATUS_THREAD]);
-    else if (goroutine->status != GOTRACE_GOROUTINE_RUNNING)
-        return true;
-    return thread && thread->goroutine == goroutine;
-}
-
-/* Whether a status or Active event says only what the writer says itself. */
-static bool is_redundant(const gotrace_writer *writer, const gt_thread *thread, const gotrace_event *event)
-{
-    const gt_proc *proc;
-    const gt_goroutine *goroutine;
-    switch (event->type) {
-    case GOTRACE_EV_PROC_STATUS:
-        return repeats_proc_status(writer, thread, event);
-    case GOTRACE_EV_GO_STATUS:
-    case GOTRACE_EV_GO_STATUS_STACK:
-        return repeats_goroutine_status(writer, thread, event);
-    case GOTRACE_EV_GC_ACTIVE:
-        return writer->model.gc == GT_GC_RUNNING;
-    case GOTRACE_EV_GC_SWEEP_ACTIVE:
-        proc = gt_map_find(&writer->model.procs, event->args[GT_ARG_SUBJECT]);
-        return proc && proc->sweeping;
-    case GOTRACE_EV_GC_MARK_ASSIST_ACTIVE:
-        goroutine = gt_model_live(&writer->model, event->args[GT_ARG_SUBJECT]);
-        return goroutine && goroutine->assisting;
-    default:
-        return false;
-    }
 }
 
 /* The event's target, if it lives and has had no status in this generation. */
@@ -98,68 +32,11 @@ GT_HOT_INLINE gt_goroutine *unstated_target(const gotrace_writer *writer, const 
     return target && target->counter.generation != writer->model.generation ? target : NULL;
 }
 
-/* Events that an older format lacks, in those that it has. The model has already taken them. */
-
-static void spell_switch(gotrace_writer *writer, gt_thread *thread, const gotrace_event *event)
-{
-    gt_goroutine *target = gt_model_live(&writer->model, event->args[GT_ARG_SUBJECT]);
-    GT_PUT(writer, thread, GO_UNBLOCK, target->node.id, target->counter.value, 0);
-    if (event->type == GOTRACE_EV_GO_SWITCH)
-        GT_PUT(writer, thread, GO_BLOCK, 0, 0);
-    else
-        GT_PUT(writer, thread, GO_DESTROY, 0);
-    GT_PUT(writer, thread, GO_START, target->node.id, ++target->counter.value);
-}
-
-/* Only a running goroutine can block, so the new one borrows its creator's thread for an instant. */
-static void spell_blocked_creation(gotrace_writer *writer, gt_thread *thread, const gotrace_event *event)
-{
-    gt_goroutine *created = gt_model_live(&writer->model, event->args[GT_ARG_SUBJECT]);
-    gt_goroutine *creator = thread->goroutine;
-    gt_put_made_up(writer, thread, GOTRACE_EV_GO_CREATE, event->args);
-    if (creator)
-        GT_PUT(writer, thread, GO_STOP, 0, 0);
-    GT_PUT(writer, thread, GO_START, created->node.id, ++created->counter.value);
-    GT_PUT(writer, thread, GO_BLOCK, 0, 0);
-    if (creator)
-        GT_PUT(writer, thread, GO_START, creator->node.id, ++creator->counter.value);
-}
-
-static bool can_spell(const gt_thread *thread, const gotrace_event *event)
-{
-    return event->type != GOTRACE_EV_GO_CREATE_BLOCKED ||
-           (event->args[GT_ARG_SUBJECT] != GOTRACE_NONE &&
-            (!thread->goroutine || thread->goroutine->status != GT_GOROUTINE_GONE));
-}
-
-GT_NOINLINE static void spell_out(gotrace_writer *writer, gt_thread *thread, const gotrace_event *event)
-{
-    switch (event->type) {
-    case GOTRACE_EV_GO_SWITCH:
-    case GOTRACE_EV_GO_SWITCH_DESTROY:
-        warn_of_loss(writer, event->type, GOTRACE_WARNING_REWRITTEN,
-                     "was spelled out as a wakeup and a start");
-        spell_switch(writer, thread, event);
-        break;
-    case GOTRACE_EV_GO_CREATE_BLOCKED:
-        warn_of_loss(writer, event->type, GOTRACE_WARNING_REWRITTEN,
-                     "was spelled out as a creation and a block");
-        spell_blocked_creation(writer, thread, event);
-        break;
-    case GOTRACE_EV_GO_STATUS_STACK:
-        warn_of_loss(writer, event->type, GOTRACE_WARNING_REWRITTEN, "was written without its stack");
-        gt_put_made_up(writer, thread, GOTRACE_EV_GO_STATUS, event->args);
-        break;
-    default:
-        warn_of_loss(writer, event->type, GOTRACE_WARNING_DROPPED, "was left out");
-    }
-}
-
 /* Events of threads */
 
-GT_HOT_INLINE void intern_references(gotrace_writer *writer, gotrace_event *event)
+GT_HOT_INLINE void intern_references(gotrace_writer *writer, gotrace_event *event, unsigned type)
 {
-    gt_references references = writer->references[event->type];
+    gt_references references = writer->references[type];
     const gotrace_resolved *resolved = event->resolved;
     for (size_t slot = 0; slot < 2 && references.texts[slot]; slot++)
         event->args[references.texts[slot]] = resolved ? gt_intern_text(writer, resolved->texts[slot]) : 0;
@@ -187,6 +64,13 @@ GT_HOT_INLINE gotrace_status apply(gotrace_writer *writer, gt_thread *thread, go
                    gt_model_explain(&writer->model, thread, event, fault).text);
 }
 
+/* Across threads, only a later time says "later". */
+GT_HOT_INLINE void take_turn(gotrace_writer *writer, gt_thread *thread)
+{
+    writer->time += thread != writer->speaker && !(writer->keeps_ties && writer->speaker);
+    writer->speaker = thread;
+}
+
 static void put_pause(gotrace_writer *writer, gt_thread *thread, const gotrace_event *event)
 {
     gt_range *pause = thread->goroutine->pauses;
@@ -197,19 +81,16 @@ static void put_pause(gotrace_writer *writer, gt_thread *thread, const gotrace_e
            event->resolved ? gt_intern_stack(writer, &event->resolved->stacks[0]) : 0);
 }
 
-GT_HOT_INLINE gotrace_status write_thread_event(gotrace_writer *writer, const gotrace_event *given)
+static gotrace_status write_thread_event(gotrace_writer *writer, const gotrace_event *given)
 {
     gt_thread *thread = actor_of(writer, given);
-    if (!thread || is_redundant(writer, thread, given))
+    if (!thread || gt_is_redundant(writer, thread, given))
         return outcome(writer);
-    bool fits = format_has(writer, given->type);
-    if (GT_UNLIKELY(!fits) && !can_spell(thread, given))
+    bool fits = gt_writes_type(writer, given->type);
+    if (GT_UNLIKELY(!fits) && !gt_can_spell(thread, given))
         return refuse(writer, given, "cannot be spelled out for this format here");
 
-    /* Across threads, only a later time says "later". */
-    bool new_speaker = thread != writer->speaker && !(writer->keeps_ties && writer->speaker);
-    writer->time += new_speaker;
-    writer->speaker = thread;
+    take_turn(writer, thread);
     if (GT_UNLIKELY(writer->owes_gc_active | writer->model.open_pauses))
         gt_restate_running(writer, thread);
     gt_goroutine *unstated = unstated_target(writer, given);
@@ -227,11 +108,11 @@ GT_HOT_INLINE gotrace_status write_thread_event(gotrace_writer *writer, const go
         return outcome(writer);
     }
     if (fits || !is_goroutine_status(event.type))
-        intern_references(writer, &event);
+        intern_references(writer, &event, event.type);
     if (GT_LIKELY(fits))
         gt_put_event(writer, thread, event.type, event.args);
     else
-        spell_out(writer, thread, &event);
+        gt_spell_out(writer, thread, &event);
     if (GT_UNLIKELY(unstated) && is_goroutine_status(event.type))
         gt_note_stated(writer, thread, unstated);
     return outcome(writer);
@@ -254,8 +135,8 @@ static void put_sample(gotrace_writer *writer, const gotrace_event *event)
 
 static void write_aside(gotrace_writer *writer, const gotrace_event *event)
 {
-    if (!format_has(writer, event->type))
-        warn_of_loss(writer, event->type, GOTRACE_WARNING_DROPPED, "was left out");
+    if (!gt_writes_type(writer, event->type))
+        gt_spell_out(writer, NULL, event);
     else if (event->type == GOTRACE_EV_CPU_SAMPLE)
         put_sample(writer, event);
     else if (event->type == GOTRACE_EV_EXPERIMENTAL_BATCH && event->args[0])
@@ -323,7 +204,7 @@ GT_NOINLINE static gotrace_status open_generation_with(gotrace_writer *writer, c
     return status;
 }
 
-static bool is_full(const gotrace_writer *writer, const gotrace_event *next)
+GT_HOT_INLINE bool is_full(const gotrace_writer *writer, const gotrace_event *next)
 {
     uint64_t size = writer->sink.written + writer->output.size + writer->pending - writer->generation_start;
     if (GT_LIKELY(size < writer->options.generation_size))
@@ -334,7 +215,7 @@ static bool is_full(const gotrace_writer *writer, const gotrace_event *next)
     return !may_reveal && !pausing && gt_generation_may_end(writer);
 }
 
-gotrace_status gotrace_writer_emit(gotrace_writer *writer, const gotrace_event *event)
+GT_NOINLINE static gotrace_status emit_carefully(gotrace_writer *writer, const gotrace_event *event)
 {
     gotrace_status status = admit(writer, event);
     if (GT_UNLIKELY(status))
@@ -354,6 +235,48 @@ gotrace_status gotrace_writer_emit(gotrace_writer *writer, const gotrace_event *
     return GOTRACE_OK;
 }
 
+/* A short cut for the common events, amid a generation and with nothing owed. If it does not hold, it
+ * returns false and has changed nothing. */
+GT_HOT_INLINE bool emit_as(gotrace_writer *writer, const gotrace_event *given, unsigned type)
+{
+    gt_thread *thread = given->schema == &gt_v2_rows[type].schema ? actor_of(writer, given) : NULL;
+    bool has_target = type == GOTRACE_EV_GO_START || type == GOTRACE_EV_GO_UNBLOCK;
+    gotrace_event event;
+    event.type = (uint16_t)type;
+    event.resolved = given->resolved;
+    memcpy(event.args, given->args, sizeof event.args);
+    if (GT_UNLIKELY(!thread || (has_target && unstated_target(writer, given)) ||
+                    gt_model_step(&writer->model, thread, &event, type, GT_ASSIGN_SEQ)))
+        return false;
+    take_turn(writer, thread);
+    writer->time = GT_MAX(writer->time, given->time);
+    writer->stream_time = given->time;
+    writer->offset = given->offset;
+    writer->generation_events++;
+    intern_references(writer, &event, type);
+    gt_put_event(writer, thread, type, event.args);
+    return true;
+}
+
+GT_HOT_INLINE bool emit_plainly(gotrace_writer *writer, const gotrace_event *event)
+{
+#define EMIT(type) emit_as(writer, event, type)
+    switch (event->type) {
+        GT_COMMON_CASES(EMIT);
+    default:
+        return false;
+    }
+#undef EMIT
+}
+
+gotrace_status gotrace_writer_emit(gotrace_writer *writer, const gotrace_event *event)
+{
+    bool plain = writer->in_generation && !writer->owes_gc_active && !writer->model.open_pauses &&
+                 !gt_writer_is_broken(writer) && event->time >= writer->stream_time &&
+                 event->time <= INT64_MAX && !is_full(writer, event);
+    return GT_LIKELY(plain && emit_plainly(writer, event)) ? outcome(writer) : emit_carefully(writer, event);
+}
+
 gotrace_status gotrace_writer_skip(gotrace_writer *writer, const gotrace_event *event)
 {
     if (writer->under_way && !gt_writer_is_broken(writer))
@@ -362,8 +285,8 @@ gotrace_status gotrace_writer_skip(gotrace_writer *writer, const gotrace_event *
     if (status == GOTRACE_OK && gt_v2_rows[event->type].section == GT_SECTION_EVENTS) {
         gotrace_event copy = *event;
         gt_thread *thread = actor_of(writer, event);
-        status =
-            !thread || is_redundant(writer, thread, event) ? outcome(writer) : apply(writer, thread, &copy);
+        status = !thread || gt_is_redundant(writer, thread, event) ? outcome(writer)
+                                                                   : apply(writer, thread, &copy);
     }
     if (status != GOTRACE_OK)
         return status;

@@ -1,1 +1,1 @@
-allocating_sources += files('batch.c', 'emit.c', 'generation.c', 'intern.c', 'restate.c', 'writer.c')
+allocating_sources += files('batch.c', 'emit.c', 'generation.c', 'intern.c', 'restate.c', 'spell.c', 'writer.c')

@@ -113,3 +113,54 @@ void gt_restate_the_rest(gotrace_writer *writer)
     }
     writer->unstated = 0;
 }
+
+static bool repeats_proc_status(const gotrace_writer *writer, const gt_thread *thread,
+                                const gotrace_event *event)
+{
+    const gt_proc *proc = gt_map_find(&writer->model.procs, event->args[GT_ARG_SUBJECT]);
+    uint64_t status = event->args[GT_ARG_PROC_STATUS];
+    if (!proc || status == GOTRACE_PROC_IDLE)
+        return proc && proc->status == status;
+    if (status == GOTRACE_PROC_ABANDONED)
+        return proc->status == status || (proc->status == GOTRACE_PROC_SYSCALL && proc->holders);
+    return proc->status == status && thread->proc == proc;
+}
+
+static bool repeats_goroutine_status(const gotrace_writer *writer, const gt_thread *thread,
+                                     const gotrace_event *event)
+{
+    const gt_goroutine *goroutine = gt_model_live(&writer->model, event->args[GT_ARG_SUBJECT]);
+    bool adds_stack = event->type == GOTRACE_EV_GO_STATUS_STACK && gt_writes_type(writer, event->type) &&
+                      event->resolved && event->resolved->stacks[0].count;
+    if (!goroutine || goroutine->status != event->args[GT_ARG_GOROUTINE_STATUS] || adds_stack ||
+        goroutine->counter.generation != writer->model.generation)
+        return false;
+    if (goroutine->status == GOTRACE_GOROUTINE_SYSCALL)
+        thread = gt_map_find(&writer->model.threads, event->args[GT_ARG_STATUS_THREAD]);
+    else if (goroutine->status != GOTRACE_GOROUTINE_RUNNING)
+        return true;
+    return thread && thread->goroutine == goroutine;
+}
+
+bool gt_is_redundant(const gotrace_writer *writer, const gt_thread *thread, const gotrace_event *event)
+{
+    const gt_proc *proc;
+    const gt_goroutine *goroutine;
+    switch (event->type) {
+    case GOTRACE_EV_PROC_STATUS:
+        return repeats_proc_status(writer, thread, event);
+    case GOTRACE_EV_GO_STATUS:
+    case GOTRACE_EV_GO_STATUS_STACK:
+        return repeats_goroutine_status(writer, thread, event);
+    case GOTRACE_EV_GC_ACTIVE:
+        return writer->model.gc == GT_GC_RUNNING;
+    case GOTRACE_EV_GC_SWEEP_ACTIVE:
+        proc = gt_map_find(&writer->model.procs, event->args[GT_ARG_SUBJECT]);
+        return proc && proc->sweeping;
+    case GOTRACE_EV_GC_MARK_ASSIST_ACTIVE:
+        goroutine = gt_model_live(&writer->model, event->args[GT_ARG_SUBJECT]);
+        return goroutine && goroutine->assisting;
+    default:
+        return false;
+    }
+}

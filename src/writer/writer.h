@@ -82,6 +82,11 @@ static inline bool gt_writer_is_broken(const gotrace_writer *writer)
     return writer->failure.error.status != GOTRACE_OK && writer->failure.error.status != GOTRACE_E_MISUSE;
 }
 
+static inline bool gt_writes_type(const gotrace_writer *writer, unsigned type)
+{
+    return gt_format_has(writer->format, &gt_v2_rows[type]);
+}
+
 /* writer.c */
 
 /* Drops what is left of the trace, and keeps the stream. */
@@ -158,5 +163,13 @@ void gt_note_stated(gotrace_writer *writer, gt_thread *speaker, gt_goroutine *go
 void gt_restate_the_rest(gotrace_writer *writer);
 /* Writes what only a thread with a proc and a goroutine can: GCActive, and pauses begun before the trace. */
 void gt_restate_running(gotrace_writer *writer, gt_thread *thread);
+/* Whether a status or Active event says only what the writer says itself. */
+bool gt_is_redundant(const gotrace_writer *writer, const gt_thread *thread, const gotrace_event *event);
+
+/* spell.c: for an event that the format lacks. */
+
+bool gt_can_spell(const gt_thread *thread, const gotrace_event *event);
+/* Writes it as other events, or leaves it out; and warns. */
+void gt_spell_out(gotrace_writer *writer, gt_thread *thread, const gotrace_event *event);
 
 #endif
