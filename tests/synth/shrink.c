@@ -130,8 +130,8 @@ static void a_hang_is_a_failure_to_keep(void **state)
 {
     (void)state;
     put_input(generated(25, 1, 100));
-    assert_in_range(shrunk(SHRINK("--timeout", "20ms", "--", self, "hang"), "runs for more than 20", 25, true), 1,
-                    5);
+    assert_in_range(
+        shrunk(SHRINK("--timeout", "20ms", "--", self, "hang"), "runs for more than 20", 25, true), 1, 5);
 }
 
 static void an_interruption_saves_the_best_so_far(void **state)
