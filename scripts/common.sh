@@ -90,7 +90,7 @@ configure() {
 quietly() {
     local output
     output=$("$@" 2>&1 </dev/null) && return
-    echo "$output" >&2
+    grep -v '^\[[0-9]*/[0-9]*\] ' <<<"$output" >&2 || true # Not ninja's progress.
     return 1
 }
 
