@@ -18,7 +18,7 @@ typedef struct {
 } traits;
 
 static const traits traits_of[GT_V2_ROW_COUNT] = {
-    [GOTRACE_EV_GO_CREATE] = {ALWAYS, .alive = 1, .has_target = true},
+    [GOTRACE_EV_GO_CREATE] = {FOR(GT_SCHED), .alive = 1, .has_target = true},
     [GOTRACE_EV_GO_CREATE_BLOCKED] = {.alive = 1, .has_target = true},
     [GOTRACE_EV_GO_CREATE_SYSCALL] = {.alive = 1, .has_target = true},
     [GOTRACE_EV_GO_STATUS] = {ALWAYS, .alive = 1, .has_target = true},
@@ -41,7 +41,7 @@ static const traits traits_of[GT_V2_ROW_COUNT] = {
     [GOTRACE_EV_USER_REGION_END] = {.concerns = FOR(GT_REGION)},
     [GOTRACE_EV_USER_LOG] = {ALWAYS, .is_global = true},
     [GOTRACE_EV_HEAP_ALLOC] = {.is_global = true},
-    [GOTRACE_EV_GC_END] = {ALWAYS, .is_global = true},
+    [GOTRACE_EV_GC_END] = {.is_global = true},
     [GOTRACE_EV_PROCS_CHANGE] = {ALWAYS, .is_global = true},
     [GOTRACE_EV_CLOCK_SNAPSHOT] = {ALWAYS, .is_global = true},
 };
@@ -170,6 +170,16 @@ static bool is_of_tracer(gotrace_stack start)
             starts_with(function, "runtime.(*traceAdvancerState)"));
 }
 
+/* They start with the trace, so only a generation that opens a window is searched. */
+static bool ignore_tracer(gt_judge *judge, const gotrace_event *events, size_t count)
+{
+    for (const gotrace_event *event = events; event < events + count; event++)
+        if (event->type == GOTRACE_EV_GO_CREATE && is_of_tracer(event->resolved->stacks[1]) &&
+            !gt_judge_ignore(judge, event->args[GT_ARG_SUBJECT]))
+            return false;
+    return true;
+}
+
 static void follow_log(gt_judge *judge, const gotrace_event *event)
 {
     static const gotrace_text request = {GOTRACE_REQUEST_CATEGORY, sizeof GOTRACE_REQUEST_CATEGORY - 1};
@@ -203,14 +213,8 @@ static bool look_closer(gt_judge *judge, const gotrace_event *event)
     case GOTRACE_EV_CLOCK_SNAPSHOT:
         judge->unix_offset = event->args[GT_ARG_SEC] * GT_SECOND + event->args[GT_ARG_NSEC] - event->time;
         return true;
-    case GOTRACE_EV_GO_CREATE:
-        if (!is_of_tracer(event->resolved->stacks[1]))
-            return gt_spans_follow(judge, event);
-        judge->levels.tally.goroutines--;
-        return gt_judge_ignore(judge, event->args[GT_ARG_SUBJECT]);
     case GOTRACE_EV_GO_STATUS:
     case GOTRACE_EV_GO_STATUS_STACK:
-    case GOTRACE_EV_GC_END:
     case GOTRACE_EV_PROCS_CHANGE:
         return gt_levels_follow(judge, event) && gt_spans_follow(judge, event);
     default:
@@ -248,29 +252,53 @@ static bool end_generation(gt_judge *judge)
     return true;
 }
 
-bool gt_judge_follow(gt_judge *judge, const gotrace_event *events, size_t count)
+static uint64_t pick(bool condition, uint64_t if_so, uint64_t otherwise)
+{
+    return otherwise ^ ((if_so ^ otherwise) & (0 - (uint64_t)condition));
+}
+
+/* Adds the events to the tally, and lists those that need more. Returns how many those are. */
+static size_t sift(gt_judge *judge, const gotrace_event *events, size_t count, const gotrace_event **notable)
 {
     gt_levels *levels = &judge->levels;
-    gt_tally *tally = &levels->tally;
-    if (!judge->in_generation)
-        begin_generation(judge, events->time);
+    const uint32_t concerns = judge->concerns;
+    gt_tally tally = levels->tally;
+    uint64_t heap = levels->heap;
+    size_t found = 0;
     for (const gotrace_event *event = events; event < events + count; event++) {
         const traits *type = &traits_of[event->type];
         uint64_t subject = event->args[GT_ARG_SUBJECT];
-        uint64_t goroutines[] = {event->goroutine, subject};
-        if (gt_judge_ignores(judge, goroutines[type->has_target]) && !type->is_global)
+        if (gt_judge_ignores(judge, pick(type->has_target, subject, event->goroutine)) && !type->is_global)
             continue;
-        tally->goroutines += type->alive;
-        tally->running += type->running;
-        tally->running_time -= (uint64_t)type->running * event->time;
-        uint64_t heaps[] = {levels->heap, subject};
-        levels->heap = heaps[event->type == GOTRACE_EV_HEAP_ALLOC];
-        tally->peak_heap = GT_MAX(tally->peak_heap, levels->heap);
-        uint64_t thread = event->thread;
-        if (GT_UNLIKELY(tally->recent_threads[thread % GT_COUNT(tally->recent_threads)] != thread + 1) &&
-            !gt_levels_note_thread(levels, thread))
+        tally.goroutines += type->alive;
+        tally.running += type->running;
+        tally.running_time -= (uint64_t)type->running * event->time;
+        heap = pick(event->type == GOTRACE_EV_HEAP_ALLOC, subject, heap);
+        tally.peak_heap = GT_MAX(tally.peak_heap, heap);
+        if (GT_UNLIKELY(event->type == GOTRACE_EV_GC_END))
+            tally.marked_heap = heap; /* the collector has just set the heap to what it marked */
+        notable[found] = event;
+        found += ((type->concerns & concerns) != 0) | !gt_levels_knows_thread(levels, event->thread);
+    }
+    levels->tally = tally;
+    levels->heap = heap;
+    return found;
+}
+
+bool gt_judge_follow(gt_judge *judge, const gotrace_event *events, size_t count)
+{
+    if (!judge->in_generation)
+        begin_generation(judge, events->time);
+    if ((events->flags & GOTRACE_OPENING) && !ignore_tracer(judge, events, count))
+        return false;
+    const gotrace_event *notable[GT_EVENTS_AT_ONCE];
+    size_t found = sift(judge, events, count, notable);
+    for (size_t i = 0; i < found; i++) {
+        const gotrace_event *event = notable[i];
+        if (!gt_levels_knows_thread(&judge->levels, event->thread) &&
+            !gt_levels_note_thread(&judge->levels, event->thread))
             return false;
-        if ((type->concerns & judge->concerns) && !look_closer(judge, event))
+        if ((traits_of[event->type].concerns & judge->concerns) && !look_closer(judge, event))
             return false;
     }
     const gotrace_event *last = &events[count - 1];

@@ -8,6 +8,8 @@
 
 #include <gotrace/recorder.h>
 
+#define GT_EVENTS_AT_ONCE 64
+
 /* A report, with the room for its texts. */
 typedef struct {
     gotrace_report report;
@@ -39,12 +41,12 @@ typedef struct {
     uint64_t running_time; /* modulo 2^64, and less that of the goroutines still running */
     uint64_t peak_heap;
     uint64_t marked_heap;
-    uint64_t recent_threads[64]; /* one more than the id: a cache of `threads` */
 } gt_tally;
 
 typedef struct {
     gt_tally tally;
     gt_map threads;
+    uint64_t recent_threads[256]; /* one more than the id: a cache of `threads` */
     uint64_t heap, procs;
     uint64_t last_duration;
     gt_history histories[GT_LEVEL_COUNT]; /* CPU in busy cores */
@@ -115,6 +117,11 @@ bool gt_levels_follow(gt_judge *judge, const gotrace_event *event);
 void gt_levels_end(gt_judge *judge);
 /* The generation's CPU use in percent, against the rule's cores; 0 if it has no reading. */
 double gt_levels_cpu(const gt_levels *levels, const gt_rule *rule);
+
+static inline bool gt_levels_knows_thread(const gt_levels *levels, uint64_t thread)
+{
+    return levels->recent_threads[thread % GT_COUNT(levels->recent_threads)] == thread + 1;
+}
 
 /* spans.c */
 

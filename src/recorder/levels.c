@@ -8,12 +8,13 @@
 void gt_levels_begin(gt_levels *levels)
 {
     levels->tally = (gt_tally){0};
+    memset(levels->recent_threads, 0, sizeof levels->recent_threads);
     gt_map_clear(&levels->threads);
 }
 
 bool gt_levels_note_thread(gt_levels *levels, uint64_t thread)
 {
-    levels->tally.recent_threads[thread % GT_COUNT(levels->tally.recent_threads)] = thread + 1;
+    levels->recent_threads[thread % GT_COUNT(levels->recent_threads)] = thread + 1;
     return thread == GOTRACE_NONE || gt_map_find_or_add(&levels->threads, thread);
 }
 
@@ -22,8 +23,6 @@ bool gt_levels_follow(gt_judge *judge, const gotrace_event *event)
     gt_levels *levels = &judge->levels;
     if (event->type == GOTRACE_EV_PROCS_CHANGE) {
         gotrace_event_number(event, GOTRACE_FIELD_PROCS, &levels->procs);
-    } else if (event->type == GOTRACE_EV_GC_END) {
-        levels->tally.marked_heap = levels->heap; /* the collector has just set the heap to what it marked */
     } else if (event->args[GT_ARG_GOROUTINE_STATUS] == GOTRACE_GOROUTINE_RUNNING) {
         /* A status comes with a goroutine's first event, and says how it has been since the start. */
         levels->tally.running++;

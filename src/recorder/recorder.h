@@ -40,7 +40,7 @@ typedef struct {
 } gt_owed;
 
 struct gotrace_recorder {
-    gotrace_event events[64];
+    gotrace_event events[GT_EVENTS_AT_ONCE];
     gotrace_recorder_options options;
     gotrace_recorder_stats stats;
     gotrace_decoder *decoder; /* for the framing alone */
