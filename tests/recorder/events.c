@@ -1,0 +1,160 @@
+/* Rules on durations and logs, and requests. */
+#include "recorder/scene.h"
+
+#include <stdio.h>
+
+/* Lists each report as its subject and reading (a duration in ms), with "+" if it was open. */
+static void assert_reports(struct bytes trace, const char *rule, const char *expected)
+{
+    char seen[1024] = "";
+    struct recording *recording = recording_of(trace, DEFAULTS, RULES(rule));
+    for (const struct shot *shot = recording->shots; shot < recording->shots + recording->count; shot++)
+        snprintf(seen + strlen(seen), sizeof seen - strlen(seen), "%s%s=%.0f%s", *seen ? " " : "",
+                 shot->subject, shot->report.reading / (strcmp(shot->report.unit, "ns") == 0 ? 1e6 : 1),
+                 shot->report.open ? "+" : "");
+    if (strcmp(seen, expected) != 0)
+        fail_msg("%s gave \"%s\", not \"%s\"", rule, seen, expected);
+    assert_int_equal(recording->drops, 0);
+    recording_free(recording);
+}
+
+static void regions_nest_and_fire_once(void **state)
+{
+    (void)state;
+    struct scene *scene = scene_begin();
+    AT(scene, 100, USER_REGION_BEGIN, GOTRACE_TEXT(NAME, "outer"));
+    AT(scene, 200, USER_REGION_BEGIN, GOTRACE_TEXT(NAME, "inner"));
+    AT(scene, 250, USER_REGION_END, GOTRACE_TEXT(NAME, "inner"));
+    AT(scene, 300, USER_REGION_BEGIN, GOTRACE_TEXT(NAME, "inner"));
+    AT(scene, 380, USER_REGION_END, GOTRACE_TEXT(NAME, "inner"));
+    AT(scene, 990, USER_REGION_BEGIN, GOTRACE_TEXT(NAME, "a,b>c"));
+    scene_turn(scene, 1000);
+    scene_turn(scene, 2000);
+    scene_turn(scene, 3000);
+    AT(scene, 3100, USER_REGION_END, GOTRACE_TEXT(NAME, "a,b>c"));
+    AT(scene, 3200, GO_DESTROY, NOTHING);
+    scene_turn(scene, 9000);
+    struct bytes trace = scene_end(scene);
+    assert_reports(trace, "region:inner>40ms,cooldown=0", "inner=80");
+    assert_reports(trace, "region:inner>81ms", "");
+    assert_reports(trace, "region:inn>1ms", "");
+    assert_reports(trace, "region:*n*r>1ms", "inner=80");
+    assert_reports(trace, "region:outer>500ms,cooldown=0", "outer=900+");
+    assert_reports(trace, "region:outer>3s", "outer=3100");
+    assert_reports(trace, "region>3.2s", "");
+    assert_reports(trace, "region:a\\,b\\>c>2.1s", "a,b>c=2110");
+    assert_reports(trace, "region>500ms,cooldown=0", "outer=900+ a,b>c=1010+");
+
+    /* The window reaches back to the start of what a rule measures. */
+    struct recording *recording =
+        recording_of(trace, (gotrace_recorder_options){.max_age = 1}, RULES("region:outer>3s", "region>3s"));
+    assert_int_equal(recording->count, 1);
+    assert_int_equal(recording->shots[0].report_count, 2);
+    assert_true(recording->shots[0].start_time <= SCENE_START);
+    assert_int_equal(recording->shots[0].report.goroutine, 1);
+    recording_free(recording);
+    free(trace.data);
+}
+
+static void tasks_overlap(void **state)
+{
+    (void)state;
+    struct scene *scene = scene_begin();
+    AT(scene, 100, USER_TASK_BEGIN, GOTRACE_NUMBER(TASK, 1), GOTRACE_TEXT(NAME, "first"));
+    AT(scene, 200, USER_TASK_BEGIN, GOTRACE_NUMBER(TASK, 2), GOTRACE_TEXT(NAME, "endless"));
+    AT(scene, 400, USER_TASK_END, GOTRACE_NUMBER(TASK, 1));
+    AT(scene, 500, USER_TASK_END, GOTRACE_NUMBER(TASK, 77));
+    for (uint64_t time = 1000; time <= 4000; time += 1000)
+        scene_turn(scene, time);
+    struct bytes trace = scene_end(scene);
+    assert_reports(trace, "task:first>299ms", "first=300");
+    assert_reports(trace, "task>2s,cooldown=0", "endless=2800+");
+    assert_reports(trace, "task>4s", "");
+    free(trace.data);
+}
+
+static void pauses_delays_and_system_calls(void **state)
+{
+    (void)state;
+    const gotrace_frame read[] = {{1, 1, {"syscall.read", 12}, {"a.go", 4}}};
+    struct scene *scene = scene_begin();
+    AT(scene, 10, STW_BEGIN, GOTRACE_TEXT(REASON, "start trace"));
+    AT(scene, 90, STW_END, NOTHING);
+    AT(scene, 100, STW_BEGIN, GOTRACE_TEXT(REASON, "GC mark termination"));
+    AT(scene, 107, STW_END, NOTHING);
+    AT(scene, 200, GO_CREATE, GOTRACE_NUMBER(TARGET, 2));
+    AT(scene, 210, GO_BLOCK, NOTHING);
+    AT(scene, 230, GO_START, GOTRACE_NUMBER(TARGET, 2));
+    scene_turn(scene, 1000);
+    AT(scene, 1100, GO_SYSCALL_BEGIN, GOTRACE_STACK(STACK, read, 1));
+    AT(scene, 1500, GO_SYSCALL_END, NOTHING);
+    AT(scene, 1900, GO_UNBLOCK, GOTRACE_NUMBER(TARGET, 1));
+    scene_turn(scene, 2000);
+    scene_turn(scene, 3000);
+    AT(scene, 3100, GO_STOP, NOTHING);
+    AT(scene, 3150, GO_START, GOTRACE_NUMBER(TARGET, 1));
+    AT(scene, 3200, GO_SYSCALL_BEGIN, NOTHING);
+    scene_turn(scene, 4000);
+    struct bytes trace = scene_end(scene);
+    assert_reports(trace, "stw>5ms", "GC mark termination=7");
+    assert_reports(trace, "stw:GC sweep*>5ms", "");
+    assert_reports(trace, "sched>20ms,cooldown=0", "=30 =100+ =900+");
+    assert_reports(trace, "sched>1.2s", "=1250");
+    assert_reports(trace, "syscall>300ms,cooldown=0", "syscall.read=400 =800+");
+    assert_reports(trace, "syscall:*.write>1ms", "");
+    free(trace.data);
+}
+
+static void logs_match_and_request(void **state)
+{
+    (void)state;
+    struct scene *scene = scene_begin();
+    AT(scene, 1, USER_LOG, GOTRACE_TEXT(KEY, "db"), GOTRACE_TEXT(VALUE, "a timeout"));
+    AT(scene, 2, USER_LOG, GOTRACE_TEXT(KEY, "db"), GOTRACE_TEXT(VALUE, "2*3"));
+    AT(scene, 3, USER_LOG, GOTRACE_TEXT(KEY, ""), GOTRACE_TEXT(VALUE, "timeouts"));
+    struct bytes trace = scene_end(scene);
+    assert_reports(trace, "log", "a timeout=3");
+    assert_reports(trace, "log:db", "a timeout=2");
+    assert_reports(trace, "log~timeout", "a timeout=2");
+    assert_reports(trace, " log : d* ~ t*out , cooldown = 1s\r\n", "a timeout=1");
+    assert_reports(trace, "log~\\*", "2*3=1");
+    assert_reports(trace, "log:db~outs", "");
+    free(trace.data);
+
+    scene = scene_begin();
+    for (uint64_t time = 1000; time <= 2000; time += 1000) {
+        AT(scene, time, USER_LOG, GOTRACE_TEXT(KEY, GOTRACE_REQUEST_CATEGORY), GOTRACE_TEXT(VALUE, "now"));
+        scene_turn(scene, time);
+    }
+    trace = scene_end(scene);
+    assert_reports(trace, "stw>1s", "now=1 now=1");
+    free(trace.data);
+}
+
+/* The tour profiles itself, and the profiler's reader waits in a system call for 100 ms at a time. */
+static void the_runtimes_own_waits_are_no_system_calls(void **state)
+{
+    (void)state;
+    struct paths paths = list_testdata("go1.2[2-6]/tour.trace");
+    for (size_t i = 0; i < paths.count; i++) {
+        struct bytes trace = load_file(paths.items[i].text);
+        assert_reports(trace, "syscall:runtime*>15ms", "");
+        struct recording *recording = recording_of(trace, DEFAULTS, RULES("syscall>20ms"));
+        assert_string_equal(recording->shots[0].subject, "syscall.Nanosleep");
+        recording_free(recording);
+        free(trace.data);
+    }
+    free(paths.items);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(regions_nest_and_fire_once),
+        cmocka_unit_test(tasks_overlap),
+        cmocka_unit_test(pauses_delays_and_system_calls),
+        cmocka_unit_test(logs_match_and_request),
+        cmocka_unit_test(the_runtimes_own_waits_are_no_system_calls),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
