@@ -1,0 +1,1 @@
+example_programs += {'blocked': {'sources': files('blocked.c')}}

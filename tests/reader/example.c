@@ -1,0 +1,36 @@
+#include "reader/reading.h"
+
+TEST(the_example_ranks_the_longest_blocks)
+{
+    struct bytes trace = script_trace(
+        26, TWO_RUNNING
+        "GoStatus 3 none waiting; @1000000 GoBlock 'chan send' 1; m1 @2000000 GoUnblock 3 1; "
+        "@3000000 GoUnblock 2 1; @4000000 GoBlock 'sleep'; m2 GoStart 2 2; @9000000 GoSwitch 1 1; "
+        "GoBlock 'forever'");
+    struct outcome outcome = run_program((const char *[]){EXAMPLE, NULL}, &trace);
+    const char *const parts[] = {"5.000 ms: GoBlock", "g=1",       "sleep", "\n2.000 ms: GoBlock", "g=2",
+                                 "chan send",         "main.work", "\n"};
+    const char *rest = outcome.out;
+    for (size_t i = 0; i < COUNT_OF(parts); i++) {
+        assert_contains(rest, parts[i]);
+        rest = strstr(rest, parts[i]) + strlen(parts[i]);
+    }
+    assert_string_equal(rest, "");
+    assert_int_equal(outcome.status, 0);
+    outcome_free(&outcome);
+
+    trace.size--;
+    outcome = run_program((const char *[]){EXAMPLE, NULL}, &trace);
+    assert_contains(outcome.err, "ends before");
+    assert_int_equal(outcome.status, 1);
+    outcome_free(&outcome);
+    free(trace.data);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(the_example_ranks_the_longest_blocks),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
