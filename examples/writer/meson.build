@@ -1,0 +1,1 @@
+example_programs += {'redact': {'sources': files('redact.c')}}
