@@ -1,0 +1,1 @@
+bench_programs += {'writer': {'sources': files('writer.c') + measure_sources}}
