@@ -42,7 +42,7 @@ GOTRACE_API gotrace_status gotrace_generate_from_bytes(const void *data, size_t 
  *  tail. What is no trace at all is replaced by a short one.
  *
  *  `data` holds `size` bytes and has room for `capacity`. Returns the new size; or 0, with `data` unchanged,
- *  if no trace fits or malloc refuses (it takes `capacity` and 1.5 MiB). This fits libFuzzer's hook:
+ *  if no trace fits or malloc refuses (it takes `capacity` and at most 1.5 MiB). This fits libFuzzer's hook:
  *
  *      size_t LLVMFuzzerCustomMutator(uint8_t *data, size_t size, size_t max_size, unsigned seed)
  *      {

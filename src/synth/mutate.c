@@ -10,6 +10,10 @@
 #define MOST_TRIES 200
 #define TRIES_AT_FULL_LENGTH 4
 
+/* No record is longer than its trace, so a small one needs less than the decoder's usual limit. */
+#define SMALL_SOURCE (1U << 20)
+#define LEAST_RECORD_LIMIT 128
+
 typedef struct {
     gt_mutation mutation;
     gotrace_encoder *encoder;
@@ -100,7 +104,11 @@ static size_t try_edits(mutator *self, uint8_t *out, size_t capacity)
 
 size_t gotrace_mutate(uint8_t *data, size_t size, size_t capacity, uint64_t seed)
 {
-    size_t decoder_size = gotrace_decoder_size(NULL);
+    /* A fuzzer calls this all the time, under a sanitizer that makes it pay for each byte allocated. */
+    gotrace_decoder_options decoding = {.size = sizeof decoding};
+    if (size < SMALL_SOURCE)
+        decoding.max_record_size = GT_MAX(size, LEAST_RECORD_LIMIT);
+    size_t decoder_size = gotrace_decoder_size(&decoding);
     size_t encoder_size = gotrace_encoder_size(NULL);
     size_t fixed_size = sizeof(mutator) + decoder_size + encoder_size;
     mutator *self = capacity <= SIZE_MAX - fixed_size ? malloc(fixed_size + capacity) : NULL;
@@ -116,7 +124,7 @@ size_t gotrace_mutate(uint8_t *data, size_t size, size_t capacity, uint64_t seed
     m->source_size = size;
     m->count = 0;
     memset(m->counts, 0, sizeof m->counts);
-    gotrace_decoder_init(&m->decoder, decoder_memory, decoder_size, NULL);
+    gotrace_decoder_init(&m->decoder, decoder_memory, decoder_size, &decoding);
     survey(m);
     gotrace_encoder_options options = {.size = sizeof options, .version = m->format->format.version};
     gotrace_encoder_init(&self->encoder, encoder_memory, encoder_size, &options);

@@ -47,18 +47,18 @@ static size_t pick_record(gt_mutation *m)
     return pick_of_type(m, type);
 }
 
+static size_t pick_size(gt_mutation *m, size_t most)
+{
+    return gt_one_in(&m->dice, 2) ? (size_t)gt_roll_length(&m->dice, most) : 1;
+}
+
 /* Mostly a neighbour, which is likely to be of the same thread and goroutine. */
 static size_t pick_partner(gt_mutation *m, size_t index)
 {
     if (gt_one_in(&m->dice, 4))
         return pick_record(m);
-    size_t distance = (size_t)gt_roll_length(&m->dice, 16);
+    size_t distance = pick_size(m, 16);
     return gt_one_in(&m->dice, 2) ? index - GT_MIN(distance, index) : GT_MIN(index + distance, m->count - 1);
-}
-
-static size_t pick_size(gt_mutation *m, size_t most)
-{
-    return gt_one_in(&m->dice, 2) ? (size_t)gt_roll_length(&m->dice, most) : 1;
 }
 
 /* The record at the patch's place, in the builder, to be changed and then kept. */
@@ -186,7 +186,8 @@ static void change_value(gt_mutation *m, gt_patch *patch)
 void gt_mutation_plan(gt_mutation *mutation)
 {
     static void (*const edits[])(gt_mutation *, gt_patch *) = {
-        drop, drop, repeat, swap, splice, splice, insert, retype, change_value, change_value, change_value,
+        drop,   drop,   repeat, swap,         swap,         swap,         splice,
+        splice, insert, retype, change_value, change_value, change_value,
     };
     memset(mutation->patches, 0, sizeof mutation->patches);
     if (mutation->count == 0) {
