@@ -145,8 +145,8 @@ static bool begin_delay(gt_judge *judge, uint64_t goroutine, uint64_t time)
 static bool is_runtime_waiting(gotrace_stack stack)
 {
     for (size_t i = 0; i < GT_MIN(stack.count, 3); i++)
-        if (IS(stack.frames[i].function, "os/signal.signal_recv") ||
-            IS(stack.frames[i].function, "runtime/pprof.readProfile"))
+        if (IS(stack.frames[i].function, "os/signal.loop") ||
+            IS(stack.frames[i].function, "runtime/pprof.profileWriter"))
             return true;
     return false;
 }
