@@ -16,6 +16,7 @@ import (
 type worker struct {
 	recorder *Recorder
 	options  Options
+	handle   cgo.Handle
 	c        *C.gotrace_recorder
 }
 
@@ -42,29 +43,28 @@ func check(c *C.gotrace_recorder, status C.gotrace_status) error {
 func (w *worker) run(started chan<- error) {
 	// With a thread of its own, the cost of recording can be told from the program's.
 	runtime.LockOSThread()
-	r := w.recorder
-	handle := cgo.NewHandle(w)
-	err := misuse("a callback ended the recorder's goroutine")
-	defer func() {
-		r.stopTracing()
-		C.gotrace_recorder_destroy(w.c)
-		handle.Delete()
-		r.lock.Lock()
-		r.err, r.stats.Memory = err, 0
-		r.lock.Unlock()
-		close(r.done)
-	}()
-	failure := w.open(handle)
-	started <- failure
-	if failure == nil {
-		if failure = w.record(); failure != nil {
-			w.report(failure)
-		}
+	w.handle = cgo.NewHandle(w)
+	err := w.open()
+	started <- err
+	if err == nil {
+		err = w.record()
+		w.report(err)
 	}
-	err = failure
+	w.close(err)
 }
 
-func (w *worker) open(handle cgo.Handle) error {
+func (w *worker) close(err error) {
+	r := w.recorder
+	r.stopTracing()
+	C.gotrace_recorder_destroy(w.c)
+	w.handle.Delete()
+	r.lock.Lock()
+	r.err, r.stats.Memory = err, 0
+	r.lock.Unlock()
+	close(r.done)
+}
+
+func (w *worker) open() error {
 	r := w.recorder
 	self := currentGoroutine()
 	r.lock.Lock()
@@ -76,7 +76,7 @@ func (w *worker) open(handle cgo.Handle) error {
 		after:     C.uint64_t(w.options.After),
 	}
 	var c *C.gotrace_recorder
-	if status := C.glue_recorder_create(&c, options, C.uintptr_t(handle), w.options.OnEvent != nil); status != C.GOTRACE_OK {
+	if status := C.glue_recorder_create(&c, options, C.uintptr_t(w.handle), w.options.OnEvent != nil); status != C.GOTRACE_OK {
 		return errorOfStatus(status)
 	}
 	w.c = c
@@ -142,17 +142,27 @@ func (w *worker) publishStats() {
 
 func (w *worker) report(err error) {
 	if err != nil && w.options.OnError != nil {
-		err = protect(func() error { w.options.OnError(err); return nil })
+		err = w.protect(func() error { w.options.OnError(err); return nil })
 	}
 	if err != nil {
 		log.Print(err)
 	}
 }
 
-// protect keeps a panic from unwinding through C, and from ending the program.
-func protect(call func() error) (err error) {
+// protect lets nothing unwind through C. A panic becomes an error. runtime.Goexit cannot be undone, and would
+// crash the tracer on the frames that it leaves behind, so the goroutine stays here for good.
+func (w *worker) protect(call func() error) (err error) {
+	returned := false
+	defer func() {
+		if !returned && err == nil {
+			go w.close(misuse("a callback ended the recorder's goroutine"))
+			select {}
+		}
+	}()
 	defer catch(&err)
-	return call()
+	err = call()
+	returned = true
+	return err
 }
 
 func workerOf(handle C.uintptr_t) *worker { return cgo.Handle(handle).Value().(*worker) }
@@ -163,8 +173,10 @@ func gotraceOnSnapshot(handle C.uintptr_t, c unsafe.Pointer) {
 	w.publishStats()
 	if w.options.OnSnapshot != nil {
 		snapshot := newSnapshot((*C.gotrace_snapshot)(c))
-		defer snapshot.expire()
-		w.report(protect(func() error { return w.options.OnSnapshot(snapshot) }))
+		w.report(w.protect(func() error {
+			defer snapshot.expire()
+			return w.options.OnSnapshot(snapshot)
+		}))
 	}
 	w.takeRules()
 }
@@ -176,7 +188,7 @@ func gotraceOnEvents(handle C.uintptr_t, first unsafe.Pointer, count C.size_t) {
 		return
 	}
 	events := eventsAt((*C.gotrace_event)(first), count)
-	err := protect(func() error {
+	err := w.protect(func() error {
 		var cause *Event
 		for i := range events {
 			if w.options.OnEvent(&events[i]) && cause == nil {
