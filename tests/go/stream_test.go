@@ -1,0 +1,160 @@
+package tests
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"runtime"
+	"runtime/trace"
+	"strings"
+	"testing"
+
+	"gotrace"
+)
+
+type opener func(func(*gotrace.Event)) *gotrace.Stream
+
+func pour(stream *gotrace.Stream, data []byte, chunk int) error {
+	for ; len(data) > chunk; data = data[chunk:] {
+		stream.Write(data[:chunk])
+	}
+	stream.Write(data)
+	return stream.Close()
+}
+
+func textOf(e *gotrace.Event, field gotrace.Field) string {
+	text, _ := e.Text(field)
+	return string(text)
+}
+
+func TestStreamDecodesEveryRecordHoweverSplit(t *testing.T) {
+	for _, name := range []string{"go1.5/tour.trace", "go1.21/long-region.trace", "go1.26/allocfree.trace"} {
+		var transcripts [2]strings.Builder
+		count := 0
+		for i, chunk := range []int{7, 1 << 20} {
+			count = 0
+			must(t, pour(gotrace.NewDecoder(func(e *gotrace.Event) {
+				count++
+				fmt.Fprintln(&transcripts[i], e.Offset(), e, textOf(e, gotrace.FieldData))
+			}), testdata(t, name), chunk))
+		}
+		stats, err := exec.Command(os.Getenv("GOTRACE_COMMAND"), "stats", "--json", "../../testdata/"+name).Output()
+		must(t, err)
+		if !strings.Contains(strings.ReplaceAll(string(stats), " ", ""), fmt.Sprintf(`"events":%d,`, count)) {
+			t.Errorf("%s: %d events, but the command says %.200s", name, count, stats)
+		}
+		if transcripts[0].String() != transcripts[1].String() {
+			t.Errorf("%s: the split changes the events", name)
+		}
+	}
+}
+
+func TestStreamGivesWhatOldTypesImply(t *testing.T) {
+	seen := map[string]bool{}
+	must(t, pour(gotrace.NewDecoder(func(e *gotrace.Event) {
+		status, _ := e.Number(gotrace.FieldStatus)
+		seen[fmt.Sprint(e.Type(), " ", textOf(e, gotrace.FieldReason), status)] = true
+	}), testdata(t, "go1.21/tour.trace"), 4096))
+	for _, want := range []string{"GoBlock chan send0", "STWBegin read mem stats0", "STWBegin GOMAXPROCS0", "GoStatus 4"} {
+		if !seen[want] {
+			t.Errorf("no %q among %v", want, seen)
+		}
+	}
+}
+
+func TestStreamNeitherAllocatesNorCallsCForEachEvent(t *testing.T) {
+	for _, test := range []struct {
+		open opener
+		name string
+	}{
+		{gotrace.NewDecoder, "go1.21/tour.trace"},
+		{gotrace.NewDecoder, "go1.26/tour.trace"},
+		{gotrace.NewReader, "go1.26/tour.trace"},
+	} {
+		data := testdata(t, test.name)
+		var events, calls int64
+		allocations := testing.AllocsPerRun(1, func() {
+			events, calls = 0, -runtime.NumCgoCall()
+			must(t, pour(test.open(func(e *gotrace.Event) {
+				events++
+				e.Number(gotrace.FieldTarget)
+				e.Text(gotrace.FieldReason)
+				e.Stack(gotrace.FieldStack)
+			}), data, len(data)))
+			calls += runtime.NumCgoCall()
+		})
+		if allocations > 10 || events < 1000 || calls > events/25 {
+			t.Errorf("%s: %v allocations and %d calls for %d events", test.name, allocations, calls, events)
+		}
+	}
+}
+
+func TestStreamDecodesThisProcess(t *testing.T) {
+	found := false
+	decoder := gotrace.NewDecoder(func(e *gotrace.Event) {
+		found = found || textOf(e, gotrace.FieldData) == "a live category"
+	})
+	must(t, trace.Start(decoder))
+	trace.Log(context.Background(), "a live category", "x")
+	trace.Stop()
+	must(t, decoder.Close())
+	if !found {
+		t.Error("the log's category did not come")
+	}
+}
+
+func TestStreamOrdersThisProcess(t *testing.T) {
+	var value string
+	var inThisTest bool
+	reader := gotrace.NewReader(func(e *gotrace.Event) {
+		if e.Type() == gotrace.EvUserLog && e.Goroutine() != gotrace.None && e.Time() > 0 {
+			value = textOf(e, gotrace.FieldValue)
+			frames, _ := e.Stack(gotrace.FieldStack)
+			for i := range frames {
+				inThisTest = inThisTest || bytes.HasSuffix(frames[i].Function(), []byte(t.Name())) &&
+					bytes.HasSuffix(frames[i].File(), []byte("stream_test.go")) && frames[i].Line() > 0
+			}
+		}
+	})
+	must(t, trace.Start(reader))
+	trace.Log(context.Background(), "key", "value")
+	trace.Stop()
+	err := reader.Close()
+	if hasRelease("go1.22") {
+		if err != nil || value != "value" || !inThisTest {
+			t.Errorf("got %v, %q, %v", err, value, inThisTest)
+		}
+		return
+	}
+	_, startErr := gotrace.Start(gotrace.Options{})
+	for _, err := range []error{err, startErr} {
+		if !errors.Is(err, gotrace.ErrUnsupported) || !strings.Contains(err.Error(), "Go 1.22") || trace.IsEnabled() {
+			t.Errorf("got %v", err)
+		}
+	}
+}
+
+func TestStreamSurvivesBadInputAndPanics(t *testing.T) {
+	for _, open := range []opener{gotrace.NewDecoder, gotrace.NewReader} {
+		for name, want := range map[string]error{
+			"not-traces/pprof.out":          gotrace.ErrNotATrace,
+			"not-traces/newer-go.out":       gotrace.ErrUnsupported,
+			"damaged/cut-1.23.trace":        gotrace.ErrTruncated,
+			"damaged/stray-text-1.26.trace": gotrace.ErrCorrupt,
+		} {
+			if err := pour(open(func(*gotrace.Event) {}), testdata(t, name), 1000); !errors.Is(err, want) {
+				t.Errorf("%s: got %v", name, err)
+			}
+		}
+		stream := open(func(*gotrace.Event) { panic("oops") })
+		if err := pour(stream, testdata(t, "go1.26/tour.trace"), 1000); !errors.Is(err, gotrace.ErrPanic) {
+			t.Errorf("got %v", err)
+		}
+		if _, err := stream.Write([]byte("more")); err == nil {
+			t.Error("a closed stream took bytes")
+		}
+	}
+}
