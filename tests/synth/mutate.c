@@ -111,7 +111,7 @@ static void what_is_no_trace_becomes_one_if_it_fits(void **state)
     (void)state;
     uint8_t text[] = "not a trace at all";
     for (uint64_t seed = 0; seed < 50; seed++)
-        free(mutated((struct bytes){text, seed % sizeof text}, 100, seed).data);
+        free(mutated((struct bytes){text, (size_t)(seed % sizeof text)}, 100, seed).data);
     assert_int_equal(gotrace_mutate(text, sizeof text, 16, 1), 0);
     assert_int_equal(gotrace_mutate(text, sizeof text, SIZE_MAX, 1), 0);
     assert_string_equal(text, "not a trace at all");
