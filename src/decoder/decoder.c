@@ -276,7 +276,9 @@ static void follow_framing(gotrace_decoder *decoder, const gotrace_event *event,
         uint64_t payload = 0;
         gotrace_event_number(event, GOTRACE_FIELD_SIZE, &payload);
         decoder->batch_end = decoder->place.offset + payload;
-        decoder->last_batch = gt_batch_note(event, bytes, size);
+        gt_last_batch note = gt_batch_note(event, bytes, size);
+        if (note.padded || !decoder->last_batch.padded) /* Among padded ones, another may be damage. */
+            decoder->last_batch = note;
     } else if (event->type == GOTRACE_EV_SYNC || event->type == GOTRACE_EV_END_OF_GENERATION) {
         decoder->generation_open = format->ends_generations && event->type == GOTRACE_EV_SYNC;
     }

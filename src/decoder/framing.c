@@ -91,9 +91,9 @@ bool gt_batch_is_plausible(const gt_last_batch *last, const gotrace_event *batch
                             : next.ticks >> 28 != 0;
     if (batch->flags & GOTRACE_KNOWS_PROC)
         return near_in_time && (batch->proc < most_procs || batch->proc == GOTRACE_NONE);
-    if (next.generation == 0 || (last->known && next.generation - last->generation > most_generations_apart))
+    if (next.generation == 0 ||
+        (last->known && distance(next.generation, last->generation) > most_generations_apart))
         return false;
     /* The runtime's padded size is all but unmistakable. */
-    return next.padded ||
-           (last->known && !last->padded && near_in_time && next.generation - last->generation < 2);
+    return next.padded || (last->known && near_in_time && next.generation - last->generation < 2);
 }

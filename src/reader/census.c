@@ -21,6 +21,10 @@ void gt_census_count(gotrace_reader *reader, const gotrace_event *event)
     /* v1 counts a goroutine's status too, and leaves the number out where it is the obvious one. */
     bool counts = gotrace_event_number(event, GOTRACE_FIELD_SEQ, &seq) ||
                   (reader->v1 && event->type != GOTRACE_EV_GO_CREATE);
+    if (!reader->v1 && event->type >= GOTRACE_EV_GC_ACTIVE && event->type <= GOTRACE_EV_GC_END) {
+        reader->generation.gc_events++;
+        reader->generation.highest_gc_seq = GT_MAX(reader->generation.highest_gc_seq, seq);
+    }
     if (!counts || reader->format->global_sequence || !gotrace_event_number(event, GOTRACE_FIELD_TARGET, &id))
         return;
     tally *found = gt_map_find_or_add(&reader->census, id);
@@ -32,7 +36,13 @@ void gt_census_count(gotrace_reader *reader, const gotrace_event *event)
 
 void gt_census_close(gotrace_reader *reader)
 {
+    gt_generation *generation = &reader->generation;
+    /* The collector's count, and the generations', run on from one generation to the next. */
+    generation->lossy |= reader->model.gc != GT_GC_UNKNOWN &&
+                         generation->highest_gc_seq > reader->model.gc_seq + generation->gc_events;
+    generation->lossy |= reader->last_number && generation->number != reader->last_number + 1;
+    reader->last_number = generation->number;
     GT_EACH (const tally, each, &reader->census)
-        reader->generation.lossy |= each->count < each->highest;
+        generation->lossy |= each->count < each->highest;
     gt_map_clear(&reader->census);
 }

@@ -71,8 +71,8 @@ bool gt_note_batch(gotrace_reader *reader, uint64_t hash, uint64_t offset)
 bool gt_report_missing_id(gotrace_reader *reader, bool of_stack, uint64_t id, const char *user)
 {
     const char *what = of_stack ? "stack" : "string";
-    /* Go's v1 parsers read a missing id as empty too. */
-    if (gt_is_strict(reader) && !reader->v1)
+    /* Go's readers check neither v1 nor CPU samples for this. */
+    if (gt_is_strict(reader) && !reader->v1 && user != gt_v2_rows[GOTRACE_EV_CPU_SAMPLE].schema.wire_name)
         gt_fail(&reader->failure, GOTRACE_E_CORRUPT, reader->offset,
                 "%s refers to %s %" PRIu64 ", which generation %" PRIu64 " does not define", user, what, id,
                 reader->generation.number);

@@ -106,7 +106,7 @@ bool gt_begin_ordering(gotrace_reader *reader)
     uint64_t first = reader->v1 ? UINT64_MAX : first_ticks(reader);
     if (first != UINT64_MAX) {
         if (gt_is_salvaging(reader))
-            gt_keep_pace(reader, first);
+            gt_keep_pace(reader);
         advance_time(reader, first);
     }
     if (reader->generation.has_snapshot)

@@ -33,7 +33,8 @@ typedef struct {
     uint64_t number;
     uint64_t odd_number; /* that a batch amid it has claimed */
     uint64_t batches;
-    uint64_t end; /* offset */
+    uint64_t gc_events, highest_gc_seq; /* counted ahead, by salvage */
+    uint64_t end;                       /* offset */
     uint64_t frequency, frequency_offset;
     uint64_t closing_ticks; /* of the stack table */
     gotrace_event snapshot;
@@ -87,13 +88,15 @@ struct gotrace_reader {
     bool repairs; /* what is invented or dropped deserves a warning */
     uint64_t worst_skew;
     gt_stand_ins stand_ins;
+    uint64_t effort; /* bytes parsed in search of sound records */
     gt_map census;
     gt_map batches_seen;
     gt_reasons reasons;
 
     enum { GT_STARTING, GT_LOADING, GT_ORDERING, GT_ENDED } stage;
     const gt_format *format;
-    uint64_t delivered; /* bytes in finished generations */
+    uint64_t last_number; /* of the generation before */
+    uint64_t delivered;   /* bytes in finished generations */
     gt_incoming incoming;
     gt_v1 *v1;
     gt_failure postponed; /* the fault that follows the generation at hand, or that salvage met last */
@@ -160,18 +163,23 @@ void gt_report_skew(gotrace_reader *reader, const gt_stream *stream, uint64_t of
 /* Sets the clock from the generation's frequency, or from what stands in for it. */
 bool gt_settle_clock(gotrace_reader *reader);
 
-/* census.c, reasons.c and times.c, for salvage alone */
+/* census.c, reasons.c, resume.c and times.c, for salvage alone */
 
 void gt_census_init(gt_map *census, gt_memory *memory);
 void gt_census_count(gotrace_reader *reader, const gotrace_event *event);
 /* Marks the generation as lossy if the count is short. */
 void gt_census_close(gotrace_reader *reader);
 bool gt_carry_reasons(gotrace_reader *reader);
+/* Tries each start from `first` up to `limit`. Returns `size` if none leads to sound records. */
+size_t gt_find_sound_records(gotrace_reader *reader, const uint8_t *bytes, size_t size, size_t first,
+                             size_t limit, gt_section section);
+/* Where a batch's header starts in the first `limit` of some bytes, or `limit`. */
+size_t gt_find_header(const gotrace_decoder *decoder, const uint8_t *bytes, size_t size, size_t limit);
 void gt_doubt_segment_times(gotrace_reader *reader);
 /* Takes a wild `dt` out of the events that a stream has just decoded. */
 void gt_tame_times(gotrace_reader *reader, gt_stream *stream);
 /* Sets the clock forward if a generation would otherwise be flattened. */
-void gt_keep_pace(gotrace_reader *reader, uint64_t first_ticks);
+void gt_keep_pace(gotrace_reader *reader);
 
 /* tables.c */
 

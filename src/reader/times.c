@@ -14,23 +14,27 @@ static void warn_of_wild_time(gotrace_reader *reader, uint64_t offset)
             "a time lies far from those of the batches around it, and was moved among them");
 }
 
-/* The runtime writes the stack table after a generation's last event. If most batches agree with that,
- * its time is the latest there can be. */
-static uint64_t latest_ticks(const gotrace_reader *reader)
+/* Whether most segments start on the right side of a bound, which could itself be damaged. */
+static bool most_agree(const gotrace_reader *reader, uint64_t bound, bool is_upper)
 {
     int64_t votes = 0;
     GT_EACH (const gt_stream, stream, &reader->merge.streams)
         for (const gt_segment *segment = stream->upcoming; segment; segment = segment->next)
-            votes += segment->ticks < reader->generation.closing_ticks ? 1 : -1;
-    return votes > 0 ? reader->generation.closing_ticks : UINT64_MAX;
+            votes += (segment->ticks < bound) == is_upper ? 1 : -1;
+    return votes > 0;
 }
 
 void gt_doubt_segment_times(gotrace_reader *reader)
 {
-    uint64_t latest = reader->generation.closing_ticks = latest_ticks(reader);
+    /* The runtime takes the snapshot before a generation's first event, and writes stacks after its last. */
+    gt_generation *generation = &reader->generation;
+    uint64_t opening = most_agree(reader, generation->snapshot.ticks, false) ? generation->snapshot.ticks : 0;
+    if (!most_agree(reader, generation->closing_ticks, true))
+        generation->closing_ticks = UINT64_MAX;
+    uint64_t latest = generation->closing_ticks;
     uint64_t earliest = UINT64_MAX;
     GT_EACH (const gt_stream, stream, &reader->merge.streams) {
-        uint64_t previous = 0;
+        uint64_t previous = opening;
         for (gt_segment *segment = stream->upcoming; segment; segment = segment->next) {
             /* Of two that are out of order, the wrong one is that which does not fit those before. */
             const gt_segment *next = segment->next;
@@ -67,13 +71,19 @@ void gt_tame_times(gotrace_reader *reader, gt_stream *stream)
     stream->run.place.ticks -= taken_back;
 }
 
-void gt_keep_pace(gotrace_reader *reader, uint64_t first_ticks)
+void gt_keep_pace(gotrace_reader *reader)
 {
     const uint64_t most_overlap = GT_NS_PER_SECOND;
-    uint64_t start = gt_clock_time(&reader->clock, first_ticks);
-    if (start + most_overlap >= reader->time)
+    uint64_t first = UINT64_MAX;
+    uint64_t last = 0;
+    GT_EACH (const gt_stream, stream, &reader->merge.streams)
+        if (stream->head) {
+            first = GT_MIN(first, stream->head->ticks);
+            last = GT_MAX(last, stream->head->ticks);
+        }
+    if (first > last || gt_clock_time(&reader->clock, last) + most_overlap >= reader->time)
         return;
     GT_WARN(&reader->warnings, GOTRACE_WARNING_CLOCK_SKEW, 2, reader->delivered,
             "a generation starts long before the last one ended; it and those after it were moved on");
-    gt_clock_advance(&reader->clock, reader->time - start);
+    gt_clock_advance(&reader->clock, reader->time - gt_clock_time(&reader->clock, first));
 }

@@ -162,7 +162,10 @@ static bool resume_at(gotrace_reader *reader, uint64_t offset)
 {
     gt_source source = reader->decoder->input.source;
     int problem = gt_source_seek(&source, offset);
+    gt_place place = reader->decoder->place;
     gt_decoder_resume(reader->decoder, offset);
+    place.offset = offset;
+    reader->decoder->place = place;
     reader->decoder->input.source = source;
     if (problem)
         gt_fail_io(&reader->failure, problem, offset, "seek in the trace");
@@ -216,6 +219,28 @@ static bool note_records(gotrace_reader *reader, indexer *index, const gotrace_e
     return true;
 }
 
+/* A v1 batch has no size, so a long gap may hide the start of another proc's. Only after a short one are
+ * the records known to be of the same batch. */
+static void pass_fault(gotrace_reader *reader, indexer *index)
+{
+    const size_t short_gap = 256;
+    gotrace_decoder *decoder = reader->decoder;
+    const size_t lookahead = GT_MIN(8192, decoder->grammar.max_record_size);
+    gt_failure fault;
+    gt_fail_as(&fault, gotrace_decoder_error(decoder));
+    index->segment = NULL;
+    const uint8_t *bytes = NULL;
+    size_t size = 0;
+    if (gt_is_salvaging(reader) && fault.error.status == GOTRACE_E_CORRUPT && decoder->stage == GT_AT_RECORD)
+        gt_decoder_peek(decoder, lookahead, &bytes, &size);
+    size = GT_MIN(size, lookahead);
+    size_t gap = gt_find_sound_records(reader, bytes, size, 1, GT_MIN(size, short_gap), GT_SECTION_TOP);
+    if (gap == size || gt_find_header(decoder, bytes, size, gap) < gap)
+        gt_begin_skipping(reader, gotrace_decoder_error(decoder));
+    else if (gt_skip_damage(reader, &fault.error, gap))
+        resume_at(reader, fault.error.offset + gap);
+}
+
 gotrace_status gt_v1_index(gotrace_reader *reader)
 {
     indexer index = {0};
@@ -228,7 +253,7 @@ gotrace_status gt_v1_index(gotrace_reader *reader)
             gt_end_skipping(reader, count ? records[0].offset : gotrace_decoder_offset(reader->decoder));
             note_records(reader, &index, records, count);
         } else {
-            gt_begin_skipping(reader, gotrace_decoder_error(reader->decoder));
+            pass_fault(reader, &index);
         }
     }
     reader->generation.end = gotrace_decoder_offset(reader->decoder);

@@ -6,6 +6,9 @@
 #include <inttypes.h>
 #include <string.h>
 
+/* What salvage sees past a batch: an EndOfGeneration and a header. */
+#define LOOKAHEAD (1 + GT_MOST_BATCH_HEADER)
+
 static bool add_clock_record(gotrace_reader *reader, const gotrace_event *record)
 {
     gt_generation *generation = &reader->generation;
@@ -58,28 +61,6 @@ static bool parse_next(const gotrace_reader *reader, cursor *c, gotrace_event *r
     return sound;
 }
 
-/* After a bad record, finds where sound ones go on: a long chain of them is no accident. A chain that
- * starts out of step soon falls into it, so its first records are not trusted. */
-static size_t find_sound_records(const gotrace_reader *reader, size_t bad, gt_section section, size_t *effort)
-{
-    const size_t size = reader->incoming.size;
-    const size_t chain = section == GT_SECTION_EVENTS ? 16 : 4;
-    const size_t untrusted = chain / 4;
-    gotrace_event record;
-    gt_failure failure;
-    for (size_t start = bad + 1; start < size && *effort; start++) {
-        cursor c = {.section = section, .at = start};
-        size_t length = 0;
-        size_t trusted = size;
-        while (length < chain && parse_next(reader, &c, &record, &failure))
-            trusted = ++length == untrusted ? c.at : trusted;
-        if (length == chain || (c.at == size && length > untrusted))
-            return trusted;
-        *effort -= GT_MIN(*effort, 1 + c.at - start);
-    }
-    return size;
-}
-
 static bool add_segment(gotrace_reader *reader, size_t start, size_t end, uint64_t ticks)
 {
     const gt_incoming *batch = &reader->incoming;
@@ -94,7 +75,6 @@ static bool add_records(gotrace_reader *reader, gt_section section, bool cut)
     const gt_incoming *batch = &reader->incoming;
     cursor c = {
         .place = {.ticks = batch->header.ticks, .thread = batch->header.thread, .proc = GOTRACE_NONE}};
-    size_t effort = 16 * batch->size;
     gotrace_event record;
     gt_failure failure;
     do {
@@ -106,7 +86,9 @@ static bool add_records(gotrace_reader *reader, gt_section section, bool cut)
             return false;
         size_t bad = c.at;
         c.section = section;
-        c.at = gt_is_salvaging(reader) ? find_sound_records(reader, bad, section, &effort) : batch->size;
+        c.at = gt_is_salvaging(reader)
+                   ? gt_find_sound_records(reader, batch->bytes, batch->size, bad + 1, batch->size, section)
+                   : batch->size;
         if (bad < c.at && !(cut && c.at == batch->size) &&
             !gt_skip_damage(reader, &failure.error, c.at - bad))
             return false;
@@ -153,7 +135,7 @@ bool gt_v2_accept_batch(gotrace_reader *reader)
     batch->offset = gotrace_decoder_offset(reader->decoder);
     batch->size = 0;
     batch->state = GT_BATCH_COMING;
-    if (!(batch->bytes = gt_generation_take(reader, size + GT_MOST_BATCH_HEADER)))
+    if (!(batch->bytes = gt_generation_take(reader, size + LOOKAHEAD)))
         return false;
     if (header->type == GOTRACE_EV_EVENT_BATCH)
         return true;
@@ -163,45 +145,52 @@ bool gt_v2_accept_batch(gotrace_reader *reader)
     return gt_add_aside(reader, header, batch->offset - header->offset);
 }
 
-/* Where a batch's header starts in the first `limit` of some bytes, or `limit`. */
-static size_t find_header(const gotrace_decoder *decoder, const uint8_t *bytes, size_t size, size_t limit)
+/* Whether some bytes, of which there are enough for a header, start what may follow a batch. */
+static bool may_follow(const gotrace_decoder *decoder, const uint8_t *bytes, size_t size)
 {
-    for (size_t at = 0; at < limit; at++) {
-        gt_place place = {0};
-        gotrace_event header;
-        gt_failure failure;
-        size_t length = size - at;
-        if (bytes[at] == GOTRACE_EV_EVENT_BATCH &&
-            gt_record_parse(&decoder->grammar, &place, bytes + at, &length, &header, &failure) ==
-                GOTRACE_OK &&
-            gt_batch_is_plausible(&decoder->last_batch, &header, bytes + at, length))
-            return at;
+    static const uint8_t padding[] = {0x80, 0x80, 0x80, 0x80, 0x80, 0x80, 0};
+    if (size && bytes[0] == GOTRACE_EV_END_OF_GENERATION) {
+        bytes++;
+        size--;
     }
-    return limit;
+    for (size_t at = 0; at + sizeof padding <= size && bytes[0] == GOTRACE_EV_EXPERIMENTAL_BATCH; at++)
+        if (memcmp(bytes + at, padding, sizeof padding) == 0)
+            return true;
+    return size == 0 || gt_find_header(decoder, bytes, size, 1) == 0;
 }
 
-/* A batch that has lost bytes swallows the start of the next. That is given back. Sets *cut if so. */
-static gotrace_status mind_next_batch(gotrace_reader *reader, bool *cut)
+/* A batch that has lost bytes swallows the start of the next, which is given back. After one that has
+ * gained some, or has a damaged header, come bytes that could pass for anything. */
+static gotrace_status add_with_care(gotrace_reader *reader)
 {
+    gotrace_decoder *decoder = reader->decoder;
     gt_incoming *batch = &reader->incoming;
-    const uint8_t *next;
+    const uint8_t *ahead;
     size_t size;
-    gotrace_status status = gt_decoder_peek(reader->decoder, GT_MOST_BATCH_HEADER, &next, &size);
+    gotrace_status status = gt_decoder_peek(decoder, LOOKAHEAD, &ahead, &size);
     if (status != GOTRACE_OK && status != GOTRACE_END)
         return status;
-    size = GT_MIN(size, GT_MOST_BATCH_HEADER);
-    if (size == 0 || !reader->decoder->last_batch.padded || find_header(reader->decoder, next, size, 1) == 0)
-        return GOTRACE_OK;
-    memcpy(batch->bytes + batch->size, next, size);
-    size_t kept = find_header(reader->decoder, batch->bytes, batch->size + size, batch->size);
-    if (kept < batch->size &&
-        gt_decoder_take_back(reader->decoder, batch->bytes + kept, batch->size - kept)) {
+    uint8_t *next = batch->bytes + batch->size;
+    if ((size = GT_MIN(size, LOOKAHEAD)))
+        memcpy(next, ahead, size);
+    /* Without the runtime's padding, headers are too hard to tell from records. */
+    bool in_step = !decoder->last_batch.padded || may_follow(decoder, next, size);
+    size_t kept =
+        in_step ? batch->size : gt_find_header(decoder, batch->bytes, batch->size + size, batch->size);
+    bool cut = kept < batch->size && gt_decoder_take_back(decoder, batch->bytes + kept, batch->size - kept);
+    if (cut) {
         gt_failure fault;
         gt_fail(&fault, GOTRACE_E_CORRUPT, batch->header.offset,
                 "a batch is %zu bytes shorter than it claims", batch->size - kept);
-        *cut = gt_skip_damage(reader, &fault.error, 0);
+        gt_skip_damage(reader, &fault.error, 0);
         batch->size = kept;
     }
+    if (!gt_v2_add_batch(reader, cut) || in_step || cut || status == GOTRACE_END)
+        return GOTRACE_OK;
+    const gt_row *row = decoder->grammar.rows[next[0]];
+    bool ends = next[0] == GOTRACE_EV_END_OF_GENERATION && reader->generation.ends_with_strings;
+    if (row && row->section == GT_SECTION_TOP && !ends)
+        return gt_refuse_stray(next, size, batch->offset + batch->size, &decoder->failure);
     return GOTRACE_OK;
 }
 
@@ -216,9 +205,8 @@ gotrace_status gt_v2_take_payload(gotrace_reader *reader)
         memcpy(batch->bytes + batch->size, bytes, size);
     if (status != GOTRACE_END)
         return status;
-    bool cut = false;
-    status = gt_is_salvaging(reader) ? mind_next_batch(reader, &cut) : GOTRACE_OK;
-    if (status == GOTRACE_OK)
-        gt_v2_add_batch(reader, cut);
-    return status;
+    if (gt_is_salvaging(reader))
+        return add_with_care(reader);
+    gt_v2_add_batch(reader, false);
+    return GOTRACE_OK;
 }
