@@ -258,7 +258,7 @@ static uint64_t pick(bool condition, uint64_t if_so, uint64_t otherwise)
 }
 
 /* Adds the events to the tally, and lists those that need more. Returns how many those are. */
-static size_t sift(gt_judge *judge, const gotrace_event *events, size_t count, const gotrace_event **notable)
+static size_t sift(gt_judge *judge, const gotrace_event *events, size_t count, uint8_t *notable)
 {
     gt_levels *levels = &judge->levels;
     const uint32_t concerns = judge->concerns;
@@ -277,7 +277,7 @@ static size_t sift(gt_judge *judge, const gotrace_event *events, size_t count, c
         tally.peak_heap = GT_MAX(tally.peak_heap, heap);
         if (GT_UNLIKELY(event->type == GOTRACE_EV_GC_END))
             tally.marked_heap = heap; /* the collector has just set the heap to what it marked */
-        notable[found] = event;
+        notable[found] = (uint8_t)(event - events);
         found += ((type->concerns & concerns) != 0) | !gt_levels_knows_thread(levels, event->thread);
     }
     levels->tally = tally;
@@ -291,10 +291,10 @@ bool gt_judge_follow(gt_judge *judge, const gotrace_event *events, size_t count)
         begin_generation(judge, events->time);
     if ((events->flags & GOTRACE_OPENING) && !ignore_tracer(judge, events, count))
         return false;
-    const gotrace_event *notable[GT_EVENTS_AT_ONCE];
+    uint8_t notable[GT_EVENTS_AT_ONCE] = {0};
     size_t found = sift(judge, events, count, notable);
     for (size_t i = 0; i < found; i++) {
-        const gotrace_event *event = notable[i];
+        const gotrace_event *event = &events[notable[i]];
         if (!gt_levels_knows_thread(&judge->levels, event->thread) &&
             !gt_levels_note_thread(&judge->levels, event->thread))
             return false;

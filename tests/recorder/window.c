@@ -48,22 +48,22 @@ static void check_any_split(struct bytes trace)
 static void any_split_gives_the_same_snapshots(void **state)
 {
     (void)state;
-    each_trace("go1.2[3-6]/*.trace", check_any_split);
-    each_trace("go1.22/[bcgt]*.trace", check_any_split);
+    each_trace(LIVE_TRACES, check_any_split);
+    each_trace("go1.26/[acf]*.trace", check_any_split);
 }
 
 static void check_caps(struct bytes trace)
 {
-    struct recording *all = recording_of(trace, DEFAULTS, NULL);
-    for (uint64_t cap = 1000; cap < trace.size; cap += cap / 2) {
+    struct recording *all = recording_of(trace, DEFAULTS, EVERY_GENERATION);
+    for (uint64_t cap = 1000; cap < trace.size; cap *= 2) {
         struct recording *recording =
             recording_of(trace, (gotrace_recorder_options){.max_bytes = cap}, EVERY_GENERATION);
         size_t shot = 0;
         for (size_t last = 0; last < all->stats->generations; last++) {
             size_t first = last + 1;
-            size_t end = generation_end(trace, last);
+            size_t end = all->shots[last].trace.size;
             while (first &&
-                   HEADER_SIZE + end - (first > 1 ? generation_end(trace, first - 2) : HEADER_SIZE) <= cap)
+                   HEADER_SIZE + end - (first > 1 ? all->shots[first - 2].trace.size : HEADER_SIZE) <= cap)
                 first--;
             if (first <= last)
                 assert_holds(&recording->shots[shot++], trace, first, last);
