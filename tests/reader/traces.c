@@ -147,10 +147,10 @@ TEST(each_mode_meets_each_damaged_trace)
         } else {
             assert_same_events(&lenient, &salvage);
         }
-        struct reading *readings[] = {&strict, &lenient, &salvage};
-        for (size_t j = 0; j < COUNT_OF(readings); j++) {
-            assert_writable(readings[j]);
-            reading_free(readings[j]);
+        struct reading *readings[] = {&strict, &lenient, &salvage, NULL};
+        for (struct reading **reading = readings; *reading; reading++) {
+            assert_writable(*reading);
+            reading_free(*reading);
         }
         free(trace.data);
     }

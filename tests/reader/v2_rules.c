@@ -215,6 +215,12 @@ TEST(tables_are_checked)
                 RULE(RUNNING "Stack 1", "stack 1 is defined twice"),
                 RULE_IN(23, RUNNING "Frequency 5; Frequency 6", "second Frequency"),
                 RULE(RUNNING "ClockSnapshot 1 2 3", "second ClockSnapshot"));
+
+    /* Go's reader does not check samples. */
+    struct reading reading = read_script(26, RUNNING "CPUSample 25 1 0 1 9", STRICT);
+    assert_int_equal(reading.status, GOTRACE_END);
+    assert_int_equal(find_event(&reading, GOTRACE_EV_CPU_SAMPLE, 0)->resolved->stacks[0].count, 0);
+    reading_free(&reading);
 }
 
 TEST(an_event_knows_who_acted_just_before_it)

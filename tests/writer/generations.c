@@ -3,9 +3,9 @@
 
 #define IN_EVERY_RANGE                                                                                       \
     RUNNING                                                                                                  \
-        "GoStatus 2 none waiting; GCBegin; GCSweepBegin; GCMarkAssistBegin; STWBegin 'why'; "                \
-        "UserTaskBegin 5 0 't'; UserRegionBegin 5 'r'; m2 ProcStatus 1 running; GoStatus 3 none running; "   \
-        "GoSyscallBegin; m1 "
+    "GoStatus 2 none waiting; GCBegin; GCSweepBegin; GCMarkAssistBegin; STWBegin 'why'; "                    \
+    "UserTaskBegin 5 0 't'; UserRegionBegin 5 'r'; m2 ProcStatus 1 running; GoStatus 3 none running; "       \
+    "GoSyscallBegin; m1 "
 #define OUT_OF_EVERY_RANGE                                                                                   \
     "UserRegionEnd 5 'r'; UserTaskEnd 5; STWEnd; GCMarkAssistEnd; GCSweepEnd; GCEnd; GoUnblock 2; m2 "       \
     "GoSyscallEnd"

@@ -57,14 +57,14 @@ TEST(a_redacted_stack_is_not_taken_for_its_original)
 {
     struct writing *writing = start_running();
     const gotrace_frame redacted = {0x2000, 1, {"hidden", 6}, {"", 0}};
-    const gotrace_frame *frames[] = {script_stack, script_stack, &redacted, script_stack};
+    const gotrace_frame *frames[] = {script_stack, script_stack, &redacted, script_stack, NULL};
     log_stack(writing, NULL, 0);
-    for (size_t i = 0; i < COUNT_OF(frames); i++) {
+    for (size_t i = 0; frames[i]; i++) {
         writing->builder.resolved.stacks[0] = (gotrace_stack){frames[i], 1, 99};
         write_built(writing, GOTRACE_OK);
     }
     writing_finish(writing);
-    for (size_t i = 0; i < COUNT_OF(frames); i++)
+    for (size_t i = 0; frames[i]; i++)
         assert_int_equal(logged_stack(writing, i + 1).frames->pc, frames[i]->pc);
     assert_int_equal(count_records(writing, GOTRACE_EV_STACK), 2);
     writing_free(writing);

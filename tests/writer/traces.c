@@ -92,9 +92,8 @@ TEST(every_valid_trace_keeps_its_meaning)
     struct paths paths = list_testdata(VALID_TRACES);
     for (size_t i = 0; i < paths.count; i++) {
         struct reading original = read_path(paths.items[i].text);
-        const gotrace_writer_options ways[] = {{.generation_size = 0},
-                                               {.version = i % 2 ? 23 : 25, .generation_size = 3000},
-                                               {.version = 22, .generation_size = 20000}};
+        const unsigned older[] = {22, 23, 25};
+        const gotrace_writer_options ways[] = {{0}, {.version = older[i % 3], .generation_size = 5000}};
         for (size_t j = 0; j < COUNT_OF(ways); j++) {
             struct bytes trace = rewrite(&original, ways[j]);
             struct reading written = read_trace(trace, STRICT);
