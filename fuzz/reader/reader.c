@@ -1,9 +1,10 @@
-/* The reader, in every mode: its stream is in order and resolved, feeding gives what pulling does, and a
+/* The reader, in every mode: its stream is in order and resolved, chunks give what the whole does, and a
  * trace that a stricter mode accepts reads the same in the others. */
 #include "fuzz.h"
 
 #include <gotrace/reader.h>
 
+#include <string.h>
 #include <xxhash.h>
 
 typedef struct {
@@ -91,13 +92,48 @@ static story fed(gotrace_mode mode, const uint8_t *data, size_t size, size_t chu
     return told;
 }
 
+typedef struct {
+    const uint8_t *data;
+    size_t size, position, chunk;
+} file;
+
+static int read_file(void *context, void *buffer, size_t capacity, size_t *size)
+{
+    file *from = context;
+    *size = from->size - from->position < from->chunk ? from->size - from->position : from->chunk;
+    *size = *size < capacity ? *size : capacity;
+    memcpy(buffer, from->data + from->position, *size);
+    from->position += *size;
+    return 0;
+}
+
+static int seek_file(void *context, uint64_t offset)
+{
+    file *in = context;
+    REQUIRE(offset <= in->size);
+    in->position = (size_t)offset;
+    return 0;
+}
+
+static story read_in_chunks(gotrace_mode mode, const uint8_t *data, size_t size, size_t chunk)
+{
+    story told = {0};
+    file from = {data, size, 0, chunk};
+    gotrace_reader *reader = create(mode);
+    gotrace_reader_from_callback(reader, read_file, seek_file, &from);
+    drain(reader, &told);
+    gotrace_reader_destroy(reader);
+    return told;
+}
+
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
     uint64_t dice = XXH3_64bits(data, size);
     gotrace_mode mode = (gotrace_mode)(dice % 3);
     story told = pulled(mode, data, size);
-    if (told.version >= 22) {
-        story again = fed(mode, data, size, 1 + (size_t)(dice >> 8) % 300);
+    if (told.version) {
+        story again =
+            (told.version >= 22 ? fed : read_in_chunks)(mode, data, size, 1 + (size_t)(dice >> 8) % 300);
         REQUIRE(again.status == told.status && again.digest == told.digest);
     }
     if (mode == GOTRACE_MODE_STRICT && told.status == GOTRACE_END) {
