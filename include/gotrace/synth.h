@@ -30,7 +30,7 @@ typedef struct gotrace_generate_options {
 GOTRACE_API gotrace_status gotrace_generate(uint64_t seed, const gotrace_generate_options *options,
                                             gotrace_write_fn write, void *context);
 
-/** As gotrace_generate, but a fuzzer's bytes make the choices, some five of them for an event. Any bytes
+/** As gotrace_generate, but a fuzzer's bytes make the choices, about ten of them for an event. Any bytes
  *  will do. The trace ends when they run out, if that is before `events`. */
 GOTRACE_API gotrace_status gotrace_generate_from_bytes(const void *data, size_t size,
                                                        const gotrace_generate_options *options,
