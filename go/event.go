@@ -59,7 +59,7 @@ func (e *Event) Number(field Field) (uint64, bool) {
 	switch index, found := e.find(field); {
 	case found != nil && index < int(e.c.schema.arg_count):
 		return uint64(e.c.args[index]), true
-	case found != nil && found.kind == C.GOTRACE_KIND_IMPLIED:
+	case found != nil && found.storage == C.GOTRACE_STORAGE_IMPLIED:
 		value := e.implied(field)
 		return uint64(value.number), bool(value.isNumber)
 	}
@@ -71,11 +71,11 @@ func (e *Event) Number(field Field) (uint64, bool) {
 func (e *Event) Text(field Field) ([]byte, bool) {
 	switch _, found := e.find(field); {
 	case found == nil:
-	case found.kind == C.GOTRACE_KIND_STRING_ID && e.c.resolved != nil:
+	case found.storage == C.GOTRACE_STORAGE_STRING_ID && e.c.resolved != nil:
 		return bytesOf(e.c.resolved.texts[found.slot]), true
-	case found.kind == C.GOTRACE_KIND_INLINE_TEXT:
+	case found.storage == C.GOTRACE_STORAGE_INLINE_TEXT:
 		return unsafe.Slice((*byte)(e.c.data), e.c.data_size), true
-	case found.kind == C.GOTRACE_KIND_IMPLIED:
+	case found.storage == C.GOTRACE_STORAGE_IMPLIED:
 		value := e.implied(field)
 		return bytesOf(value.text), !bool(value.isNumber)
 	}
@@ -85,7 +85,7 @@ func (e *Event) Text(field Field) ([]byte, bool) {
 // Stack returns a stack, which may be empty, and whether the event has it. A decoder has only the id.
 func (e *Event) Stack(field Field) ([]Frame, bool) {
 	_, found := e.find(field)
-	if found == nil || found.kind != C.GOTRACE_KIND_STACK_ID || e.c.resolved == nil {
+	if found == nil || found.storage != C.GOTRACE_STORAGE_STACK_ID || e.c.resolved == nil {
 		return nil, false
 	}
 	stack := &e.c.resolved.stacks[found.slot]

@@ -77,7 +77,7 @@ const (
 )
 
 // A Field names a number, text or stack of an event.
-type Field uint8
+type Field uint16
 
 // The fields. gotrace/format.h describes each.
 const (
@@ -123,7 +123,7 @@ const (
 
 var typeNames = func() (names [C.GOTRACE_TYPE_LIMIT]string) {
 	for i := range names {
-		names[i] = C.GoString(C.gotrace_type_name(C.gotrace_type(i)))
+		names[i] = C.GoString(C.gotrace_type_name(C.uint(i)))
 	}
 	return names
 }()

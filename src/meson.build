@@ -16,7 +16,6 @@ subdir('synth')
 version_script = meson.current_source_dir() / 'gotrace.map'
 libgotrace = both_libraries(
   'gotrace', static_memory_sources + allocating_sources,
-  c_args: '-DGT_RELEASE="@0@"'.format(meson.project_version()),
   include_directories: [public_includes, private_includes],
   dependencies: xxhash_dep,
   gnu_symbol_visibility: 'hidden',

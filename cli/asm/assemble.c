@@ -201,7 +201,7 @@ static bool read_record(struct assembler *self, gotrace_event *event)
     if (schema->type == GOTRACE_EV_STACK)
         return read_stack(self, event);
     bool has_data = schema->field_count > schema->arg_count &&
-                    schema->fields[schema->arg_count].kind == GOTRACE_KIND_INLINE_TEXT;
+                    schema->fields[schema->arg_count].storage == GOTRACE_STORAGE_INLINE_TEXT;
     return advance(self) && (!has_data || read_data(self, event));
 }
 

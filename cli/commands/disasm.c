@@ -38,7 +38,7 @@ static void print_record(struct text *out, const gotrace_event *event)
     if (event->type == GOTRACE_EV_STACK)
         print_frames(out, event);
     for (size_t i = schema->arg_count; i < schema->field_count; i++) {
-        if (schema->fields[i].kind == GOTRACE_KIND_INLINE_TEXT) {
+        if (schema->fields[i].storage == GOTRACE_STORAGE_INLINE_TEXT) {
             text_string(out, "\tdata=");
             text_quoted(out, (gotrace_text){(const char *)event->data, event->data_size});
             text_char(out, '\n');

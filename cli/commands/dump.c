@@ -29,8 +29,8 @@ static int add_type(struct filter *filter, const struct call *call, const char *
     bool is_prefix = length > 0 && item[length - 1] == '*';
     bool found = false;
     for (size_t type = 0; type < GOTRACE_TYPE_LIMIT; type++) {
-        if (is_delivered((gotrace_type)type) && strncasecmp(gotrace_type_name((gotrace_type)type), item,
-                                                            is_prefix ? length - 1 : length + 1) == 0)
+        if (is_delivered((gotrace_type)type) &&
+            strncasecmp(gotrace_type_name(type), item, is_prefix ? length - 1 : length + 1) == 0)
             found = filter->types[type] = true;
     }
     if (!found)

@@ -51,7 +51,7 @@ static gotrace_text text_of(const gotrace_event *event, const gotrace_schema_fie
 /* NULL unless the field is a stack with frames. */
 static const gotrace_stack *stack_of(const gotrace_event *event, const gotrace_schema_field *field)
 {
-    if (field->kind != GOTRACE_KIND_STACK_ID || !event->resolved)
+    if (field->storage != GOTRACE_STORAGE_STACK_ID || !event->resolved)
         return NULL;
     const gotrace_stack *stack = &event->resolved->stacks[field->slot];
     return stack->count > 0 ? stack : NULL;
@@ -94,7 +94,7 @@ static void print_json(struct printer *printer, const gotrace_event *event, uint
         const gotrace_schema_field *field = &event->schema->fields[i];
         const struct label *key = &printer->fields[field->field];
         const gotrace_stack *stack = stack_of(event, field);
-        if (field->kind == GOTRACE_KIND_NUMBER) {
+        if (field->storage == GOTRACE_STORAGE_NUMBER) {
             if (field->field == GOTRACE_FIELD_DT || event->args[i] == GOTRACE_NONE)
                 continue;
             print_label(out, key);
@@ -102,7 +102,7 @@ static void print_json(struct printer *printer, const gotrace_event *event, uint
         } else if (stack) {
             print_label(out, key);
             stack_cache_print(&printer->stacks, out, stack);
-        } else if (field->kind != GOTRACE_KIND_STACK_ID) {
+        } else if (field->storage != GOTRACE_STORAGE_STACK_ID) {
             print_label(out, key);
             text_json(out, text_of(event, field));
         }
@@ -160,9 +160,9 @@ static void print_value(struct text *out, const gotrace_event *event, size_t ind
     static const char *const of_goroutines[] = {NULL, "runnable", "running", "syscall", "waiting"};
     const gotrace_schema_field *field = &event->schema->fields[index];
     uint64_t number = event->args[index];
-    if (field->kind == GOTRACE_KIND_INLINE_TEXT)
+    if (field->storage == GOTRACE_STORAGE_INLINE_TEXT)
         text_format(out, "(%" PRIu32 " bytes)", event->data_size);
-    else if (field->kind != GOTRACE_KIND_NUMBER)
+    else if (field->storage != GOTRACE_STORAGE_NUMBER)
         text_quoted(out, text_of(event, field));
     else if (field->field == GOTRACE_FIELD_STATUS && number > 0 && number < COUNT(of_procs))
         text_string(out, (event->type == GOTRACE_EV_PROC_STATUS ? of_procs : of_goroutines)[number]);
@@ -198,7 +198,7 @@ static void print_line(struct printer *printer, const gotrace_event *event, uint
     size_t padding = TYPE_WIDTH - MIN(TYPE_WIDTH, type->size);
     for (size_t i = 0; i < event->schema->field_count; i++) {
         const gotrace_schema_field *field = &event->schema->fields[i];
-        if (field->kind == GOTRACE_KIND_STACK_ID || field->field == GOTRACE_FIELD_DT ||
+        if (field->storage == GOTRACE_STORAGE_STACK_ID || field->field == GOTRACE_FIELD_DT ||
             field->field == GOTRACE_FIELD_SEQ || field->field == GOTRACE_FIELD_TICKS)
             continue;
         text_spaces(out, padding);
@@ -231,11 +231,9 @@ struct printer *printer_create(struct text *out, enum print_style style)
     printer->style = style;
     printer->stacks.render = json ? render_json_stack : render_stack_lines;
     for (size_t i = 0; i < COUNT(printer->types); i++)
-        make_label(&printer->types[i], json ? ",\"type\":\"" : " ", gotrace_type_name((gotrace_type)i),
-                   json ? "\"" : "");
+        make_label(&printer->types[i], json ? ",\"type\":\"" : " ", gotrace_type_name(i), json ? "\"" : "");
     for (size_t i = 0; i < COUNT(printer->fields); i++)
-        make_label(&printer->fields[i], json ? ",\"" : " ", gotrace_field_name((gotrace_field)i),
-                   json ? "\":" : "=");
+        make_label(&printer->fields[i], json ? ",\"" : " ", gotrace_field_name(i), json ? "\":" : "=");
     return printer;
 }
 

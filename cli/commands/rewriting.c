@@ -9,7 +9,7 @@ static int create_writer(gotrace_writer **writer, const struct call *call)
     gotrace_writer_options options = {
         .size = sizeof options,
         .version = (uint32_t)option_number(call, "to", 0),
-        .max_memory = option_number(call, "max-memory", 0),
+        .max_memory = (size_t)MIN(option_number(call, "max-memory", 0), SIZE_MAX),
     };
     gotrace_status status = gotrace_writer_create(writer, &options);
     if (status == GOTRACE_E_UNSUPPORTED)

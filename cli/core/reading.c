@@ -8,7 +8,7 @@ static bool attach_reader(struct reading *reading, const struct call *call)
     gotrace_reader_options options = {
         .size = sizeof options,
         .mode = reading->mode,
-        .max_memory = option_number(call, "max-memory", 0),
+        .max_memory = (size_t)MIN(option_number(call, "max-memory", 0), SIZE_MAX),
         .frequency = option_number(call, "frequency", 0),
     };
     if (reads_twice && !input_allow_seeking(reading->input))

@@ -2,6 +2,7 @@
 #include "synth/trial.h"
 
 #include "core/output.h"
+#include "core/program.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -15,23 +16,6 @@
 #include <unistd.h>
 
 enum { BILLION = 1000000000, CHUNK_SIZE = 64 << 10 };
-
-static char **fill_in(char *const *program, const char *path)
-{
-    size_t count = 0;
-    while (program[count])
-        count++;
-    char **words = must_allocate(count + 2, sizeof *words);
-    bool has_path = false;
-    for (size_t i = 0; i < count; i++) {
-        const char *mark = strstr(program[i], "{}");
-        words[i] = mark ? must_format("%.*s%s%s", (int)(mark - program[i]), program[i], path, mark + 2)
-                        : must_format("%s", program[i]);
-        has_path |= mark != NULL;
-    }
-    words[count] = has_path ? NULL : must_format("%s", path);
-    return words;
-}
 
 /* A signal that was ignored when we started, as under nohup, stays so. */
 static void hold_signals(struct trial *trial)
@@ -64,7 +48,7 @@ bool trial_open(struct trial *trial, char *const *program, const char *match, ui
     trial->folder = folder;
     trial->trace_path = must_format("%s/candidate.trace", folder);
     trial->log_path = match ? must_format("%s/output", folder) : must_format("/dev/null");
-    trial->words = fill_in(program, trial->trace_path);
+    trial->words = program_words(program, trial->trace_path);
     return true;
 }
 
@@ -184,9 +168,7 @@ void trial_close(struct trial *trial)
 {
     if (trial->folder) /* The program may have put files of its own beside the trace. */
         (void)nftw(trial->folder, remove_entry, 8, FTW_DEPTH | FTW_PHYS | FTW_MOUNT);
-    for (char **word = trial->words; word && *word; word++)
-        free(*word);
-    free(trial->words);
+    program_words_free(trial->words);
     free(trial->folder);
     free(trial->trace_path);
     free(trial->log_path);

@@ -20,7 +20,7 @@ int main(void)
     gotrace_event event;
     while (gotrace_decoder_next(decoder, &event) == GOTRACE_OK) {
         if (++records % 40 == 0)
-            puts(gotrace_type_name((gotrace_type)event.type));
+            puts(gotrace_type_name(event.type));
         if (event.type == GOTRACE_EV_GO_CREATE)
             goroutines++;
     }

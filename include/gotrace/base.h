@@ -2,8 +2,11 @@
  *
  * Conventions:
  * - The library has no global state. An object belongs to one thread at a time.
- * - An options struct starts with its own size. Zero members, and a NULL struct, mean the defaults.
- * - Structs that the library hands out by pointer may grow at their end; do not copy or embed them.
+ * - An options struct starts with its own size. Zero in any other member, and a NULL struct, mean the
+ *   defaults.
+ * - A create or init function that fails sets its result to NULL.
+ * - Options may grow at their end. So may errors, warnings, formats, schemas, and the recorder's reports,
+ *   snapshots and stats, which the library hands out by pointer. All other structs are fixed.
  * - Enums may gain values. */
 #ifndef GOTRACE_BASE_H
 #define GOTRACE_BASE_H
@@ -11,6 +14,11 @@
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
+
+/** The release of these headers. */
+#define GOTRACE_VERSION_MAJOR 1
+#define GOTRACE_VERSION_MINOR 0
+#define GOTRACE_VERSION_PATCH 0
 
 #if defined(__GNUC__)
 #define GOTRACE_API __attribute__((visibility("default")))

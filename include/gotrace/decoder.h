@@ -53,21 +53,21 @@ GOTRACE_API void gotrace_decoder_from_callback(gotrace_decoder *decoder, gotrace
 
 /** Lend the next chunk of input, until a call returns GOTRACE_NEED_INPUT.
  *  @retval GOTRACE_E_MISUSE  The last chunk is not used up, input is finished, or there is a source.
- *                            Nothing changes. */
+ *                            Nothing changes, not even the error. */
 GOTRACE_API gotrace_status gotrace_decoder_feed(gotrace_decoder *decoder, const void *data, size_t size);
 
 /** Say that no more input comes after what was fed. */
 GOTRACE_API void gotrace_decoder_finish(gotrace_decoder *decoder);
 
-/** Decode one event. Its pointers last until the next call that takes events or input.
+/** Decode one event. Its pointers last until the next call that takes events or input, or resets.
  *  @retval GOTRACE_OK          `*event` is filled.
  *  @retval GOTRACE_NEED_INPUT  Feed or finish. Never with a source.
  *  @retval GOTRACE_END         There are no more events.
  *  @retval <0                  See gotrace_decoder_error. It repeats until a reset or resync. */
 GOTRACE_API gotrace_status gotrace_decoder_next(gotrace_decoder *decoder, gotrace_event *event);
 
-/** Decode up to `capacity` events, which is faster; some 64 at a time suit the cache. Results are those
- *  of gotrace_decoder_next: with GOTRACE_OK `*count` is at least 1, otherwise it is 0. */
+/** Decode up to `capacity` events (at least 1), which is faster; some 64 at a time suit the cache. Results
+ * are those of gotrace_decoder_next: with GOTRACE_OK `*count` is at least 1, otherwise it is 0. */
 GOTRACE_API gotrace_status gotrace_decoder_read(gotrace_decoder *decoder, gotrace_event *events,
                                                 size_t capacity, size_t *count);
 

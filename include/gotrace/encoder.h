@@ -21,7 +21,9 @@
 #include <gotrace/event.h>
 
 #ifdef __cplusplus
+extern "C++" {
 #include <initializer_list>
+}
 extern "C" {
 #endif
 

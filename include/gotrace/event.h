@@ -44,7 +44,8 @@ typedef struct gotrace_frame {
 typedef struct gotrace_stack {
     const gotrace_frame *frames;
     size_t count;
-    /** A hash of the frames, to key caches by; 0 if there is none. Clear it when you change them. */
+    /** A hash of the frames, to key caches by within one process; 0 if there is none. Clear it when you
+     *  change them. */
     uint64_t digest;
 } gotrace_stack;
 

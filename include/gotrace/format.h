@@ -1,4 +1,6 @@
-/* The vocabulary of events, and what each trace format holds. All results are static.
+/* The vocabulary of events, and what each trace format holds. All results are static, and the
+ * library takes only its own formats and schemas, never copies. A `type` is a gotrace_type, and a `field` a
+ * gotrace_field.
  *
  * A format's `version` is the N of its header, "go 1.N trace". Formats 5 to 21 are the v1 family,
  * with one stream for each proc; 22 and later are v2, with one for each thread, in generations. */
@@ -152,19 +154,19 @@ typedef enum gotrace_proc_status {
 } gotrace_proc_status;
 
 /** How a record gives one of its fields. */
-typedef enum gotrace_field_kind {
-    GOTRACE_KIND_NUMBER = 0,      /**< An argument. */
-    GOTRACE_KIND_STRING_ID = 1,   /**< An argument that names a String record; 0 is the empty text. */
-    GOTRACE_KIND_STACK_ID = 2,    /**< An argument that names a Stack record; 0 is no stack. */
-    GOTRACE_KIND_INLINE_TEXT = 3, /**< Bytes after the arguments. */
-    GOTRACE_KIND_IMPLIED = 4      /**< v1: a number or text that the wire type stands for. */
-} gotrace_field_kind;
+typedef enum gotrace_storage {
+    GOTRACE_STORAGE_NUMBER = 0,      /**< An argument. */
+    GOTRACE_STORAGE_STRING_ID = 1,   /**< An argument that names a String record; 0 is the empty text. */
+    GOTRACE_STORAGE_STACK_ID = 2,    /**< An argument that names a Stack record; 0 is no stack. */
+    GOTRACE_STORAGE_INLINE_TEXT = 3, /**< Bytes after the arguments. */
+    GOTRACE_STORAGE_IMPLIED = 4      /**< v1: a number or text that the wire type stands for. */
+} gotrace_storage;
 
 /** One field of a schema. */
 typedef struct gotrace_schema_field {
     const char *wire_name; /**< As in the text form; NULL for an implied field. */
-    uint8_t field;         /**< A gotrace_field. */
-    uint8_t kind;          /**< A gotrace_field_kind. */
+    uint16_t field;        /**< A gotrace_field. */
+    uint8_t storage;       /**< A gotrace_storage. */
     uint8_t slot;          /**< Of a text or stack: its index in gotrace_resolved. */
 } gotrace_schema_field;
 
@@ -197,16 +199,16 @@ GOTRACE_API const gotrace_format *gotrace_format_find(unsigned release);
 GOTRACE_API const gotrace_schema *gotrace_format_schema_at(const gotrace_format *format, size_t index);
 
 /** The format's schema for a type, or NULL if it has none. Of several v1 wire types, the plainest. */
-GOTRACE_API const gotrace_schema *gotrace_format_schema(const gotrace_format *format, gotrace_type type);
+GOTRACE_API const gotrace_schema *gotrace_format_schema(const gotrace_format *format, unsigned type);
 
 /** A type's name, such as "GoBlock", or NULL if there is no such type. */
-GOTRACE_API const char *gotrace_type_name(gotrace_type type);
+GOTRACE_API const char *gotrace_type_name(unsigned type);
 
 /** The format that introduced a type, or NULL if there is no such type. */
-GOTRACE_API const gotrace_format *gotrace_type_first_format(gotrace_type type);
+GOTRACE_API const gotrace_format *gotrace_type_first_format(unsigned type);
 
 /** A field's name, such as "target", or NULL if there is no such field. */
-GOTRACE_API const char *gotrace_field_name(gotrace_field field);
+GOTRACE_API const char *gotrace_field_name(unsigned field);
 
 #ifdef __cplusplus
 }

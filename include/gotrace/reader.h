@@ -32,15 +32,15 @@ typedef enum gotrace_mode {
 } gotrace_mode;
 
 typedef struct gotrace_reader_options {
-    uint32_t size;            /**< sizeof this struct. */
-    uint32_t mode;            /**< A gotrace_mode. */
-    uint64_t max_memory;      /**< Bytes held at once; by default 4 GiB. */
-    uint64_t max_record_size; /**< As the decoder's; by default 1 MiB. */
-    uint64_t max_threads;     /**< Distinct threads; by default 4,194,304. */
-    uint64_t max_procs;       /**< Distinct procs; by default 65,536. */
+    uint32_t size;                      /**< sizeof this struct. */
+    uint32_t mode;                      /**< A gotrace_mode. */
+    const gotrace_allocator *allocator; /**< Copied; by default malloc and free. */
+    size_t max_memory;                  /**< Bytes held at once; by default 4 GiB. */
+    uint64_t max_record_size;           /**< As the decoder's; by default 1 MiB. */
+    uint64_t max_threads;               /**< Distinct threads; by default 4,194,304. */
+    uint64_t max_procs;                 /**< Distinct procs; by default 65,536. */
     /** Ticks in a second, for a trace that has lost its frequency. Without it, only salvage goes on. */
     uint64_t frequency;
-    const gotrace_allocator *allocator; /**< Copied; by default malloc and free. */
 } gotrace_reader_options;
 
 /** Make a reader, to be fed or given a source.
@@ -64,20 +64,20 @@ GOTRACE_API void gotrace_reader_from_callback(gotrace_reader *reader, gotrace_re
 
 /** Lend the next chunk of a v2 trace, until a call returns GOTRACE_NEED_INPUT.
  *  @retval GOTRACE_E_MISUSE  The last chunk is not used up, input is finished, or there is a source.
- *                            Nothing changes. */
+ *                            Nothing changes, not even the error. */
 GOTRACE_API gotrace_status gotrace_reader_feed(gotrace_reader *reader, const void *data, size_t size);
 
 /** Say that no more input comes after what was fed. */
 GOTRACE_API void gotrace_reader_finish(gotrace_reader *reader);
 
-/** Take one event. Its pointers last until the next call that takes events or input.
+/** Take one event. Its pointers last until the next call that takes events or input, or resets.
  *  @retval GOTRACE_OK          `*event` is filled.
  *  @retval GOTRACE_NEED_INPUT  Feed or finish. Never with a source.
  *  @retval GOTRACE_END         There are no more events.
  *  @retval <0                  See gotrace_reader_error. It repeats until a reset. */
 GOTRACE_API gotrace_status gotrace_reader_next(gotrace_reader *reader, gotrace_event *event);
 
-/** Take up to `capacity` events, which is faster. Results are those of gotrace_reader_next: with
+/** Take up to `capacity` events (at least 1), which is faster. Results are those of gotrace_reader_next: with
  *  GOTRACE_OK `*count` is at least 1, otherwise it is 0. An EndOfGeneration is always the last. */
 GOTRACE_API gotrace_status gotrace_reader_read(gotrace_reader *reader, gotrace_event *events, size_t capacity,
                                                size_t *count);

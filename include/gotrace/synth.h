@@ -14,10 +14,10 @@ extern "C" {
 typedef struct gotrace_generate_options {
     uint32_t size;    /**< sizeof this struct. */
     uint32_t version; /**< A format, or a Go release that writes it; by default the latest. */
+    const gotrace_allocator *allocator; /**< By default malloc and free. */
+    size_t max_memory;                  /**< Bytes held at once; by default 4 GiB. It needs a few MiB. */
     /** How many events to make up; by default 1000. Framing, tables and restated statuses come on top. */
     uint64_t events;
-    uint64_t max_memory;                /**< Bytes held at once; by default 4 GiB. It needs a few MiB. */
-    const gotrace_allocator *allocator; /**< By default malloc and free. */
 } gotrace_generate_options;
 
 /** Make up a trace from a seed, and hand it to `write` in pieces. A v2 trace is one that Go's reader accepts:

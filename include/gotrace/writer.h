@@ -23,12 +23,12 @@ typedef struct gotrace_writer gotrace_writer;
 typedef struct gotrace_writer_options {
     uint32_t size;    /**< sizeof this struct. */
     uint32_t version; /**< A v2 format, or a Go release that writes it; by default the latest. */
+    const gotrace_allocator *allocator; /**< Copied; by default malloc and free. */
+    size_t max_memory;                  /**< Bytes held at once; by default 4 GiB. */
     /** A generation ends once it holds this many bytes (by default 4 MiB), or at an EndOfGeneration. It
      *  runs on through a pause, through events marked GOTRACE_OPENING, and while it is so short that
      *  restating every goroutine would outweigh it. */
     uint64_t generation_size;
-    uint64_t max_memory;                /**< Bytes held at once; by default 4 GiB. */
-    const gotrace_allocator *allocator; /**< Copied; by default malloc and free. */
 } gotrace_writer_options;
 
 /** Make a writer. Give it an output before the first event.
@@ -41,7 +41,7 @@ GOTRACE_API gotrace_status gotrace_writer_create(gotrace_writer **writer,
 /** Free a writer, without finishing its trace. NULL is allowed. */
 GOTRACE_API void gotrace_writer_destroy(gotrace_writer *writer);
 
-/** Set the output of the next trace; it must outlast that. The state of the stream stays, so after a
+/** Set the output of the next trace; it must outlast that. Unlike the encoder's, these do not reset: after a
  *  finish the new trace carries on where the last one stopped, and opens alone. An unfinished trace is
  *  abandoned. The file descriptor stays the caller's to close. Filling the memory is GOTRACE_E_IO. */
 GOTRACE_API void gotrace_writer_to_memory(gotrace_writer *writer, void *memory, size_t size);

@@ -81,14 +81,14 @@ static void set_frames(gotrace_builder *builder, const gt_format *format, const 
 static bool set_text(gotrace_builder *builder, const gotrace_schema_field *field, gotrace_text text)
 {
     gotrace_event *event = &builder->event;
-    if (field->kind == GOTRACE_KIND_STRING_ID) {
+    if (field->storage == GOTRACE_STORAGE_STRING_ID) {
         builder->resolved.texts[field->slot] = text;
         event->resolved = &builder->resolved;
-    } else if (field->kind == GOTRACE_KIND_INLINE_TEXT) {
+    } else if (field->storage == GOTRACE_STORAGE_INLINE_TEXT) {
         event->data = (const uint8_t *)text.data;
         event->data_size = (uint32_t)text.size;
     } else {
-        return field->kind == GOTRACE_KIND_IMPLIED &&
+        return field->storage == GOTRACE_STORAGE_IMPLIED &&
                gt_row_imply_text(gt_row_of(event->schema), text, event->args);
     }
     return true;
@@ -103,7 +103,7 @@ static bool set_field(gotrace_builder *builder, const gt_format *format, int ind
     const gotrace_schema_field *field = &row->schema.fields[index];
     if (is_text(value))
         return set_text(builder, field, text_of(value));
-    if (value->kind == GOTRACE_VALUE_STACK && field->kind == GOTRACE_KIND_STACK_ID) {
+    if (value->kind == GOTRACE_VALUE_STACK && field->storage == GOTRACE_STORAGE_STACK_ID) {
         builder->resolved.stacks[field->slot] = (gotrace_stack){value->data, (size_t)value->number, 0};
         event->resolved = &builder->resolved;
         return true;
@@ -181,11 +181,11 @@ static const gt_row *next_row_of(const gt_format *format, gotrace_type type, siz
 static bool kind_takes(const gotrace_schema_field *field, const gotrace_value *value)
 {
     if (value->kind == GOTRACE_VALUE_NUMBER)
-        return field->kind <= GOTRACE_KIND_STACK_ID;
+        return field->storage <= GOTRACE_STORAGE_STACK_ID;
     if (value->kind == GOTRACE_VALUE_STACK)
-        return field->kind == GOTRACE_KIND_STACK_ID;
+        return field->storage == GOTRACE_STORAGE_STACK_ID;
     return is_text(value) &&
-           (field->kind == GOTRACE_KIND_STRING_ID || field->kind == GOTRACE_KIND_INLINE_TEXT);
+           (field->storage == GOTRACE_STORAGE_STRING_ID || field->storage == GOTRACE_STORAGE_INLINE_TEXT);
 }
 
 static bool any_format_takes(gotrace_type type, const gotrace_value *value)
@@ -204,7 +204,7 @@ static bool any_format_takes(gotrace_type type, const gotrace_value *value)
 
 static const char *name_of(const gotrace_value *value)
 {
-    const char *name = gotrace_field_name((gotrace_field)value->field);
+    const char *name = gotrace_field_name(value->field);
     return name && value->kind != GOTRACE_VALUE_CONTEXT ? name : "unknown";
 }
 

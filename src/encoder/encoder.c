@@ -116,8 +116,8 @@ static bool has_only_resolved(const gotrace_event *event)
     for (size_t i = 0; event->resolved && i < schema->arg_count; i++) {
         const gotrace_schema_field *field = &schema->fields[i];
         if (event->args[i] == 0 &&
-            ((field->kind == GOTRACE_KIND_STRING_ID && event->resolved->texts[field->slot].size) ||
-             (field->kind == GOTRACE_KIND_STACK_ID && event->resolved->stacks[field->slot].count)))
+            ((field->storage == GOTRACE_STORAGE_STRING_ID && event->resolved->texts[field->slot].size) ||
+             (field->storage == GOTRACE_STORAGE_STACK_ID && event->resolved->stacks[field->slot].count)))
             return true;
     }
     return false;

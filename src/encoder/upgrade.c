@@ -40,14 +40,14 @@ static bool carry_field(gt_draft *draft, const gt_draft *old, size_t index)
     const gotrace_schema_field *field = &old->row->schema.fields[index];
     const gotrace_schema *schema = &draft->row->schema;
     int place = gt_row_find(draft->row, (gotrace_field)field->field);
-    if (field->kind == GOTRACE_KIND_INLINE_TEXT)
-        return old->data_size == 0 || (place >= 0 && schema->fields[place].kind == field->kind);
-    if (field->kind == GOTRACE_KIND_IMPLIED && old->row->implied_texts)
+    if (field->storage == GOTRACE_STORAGE_INLINE_TEXT)
+        return old->data_size == 0 || (place >= 0 && schema->fields[place].storage == field->storage);
+    if (field->storage == GOTRACE_STORAGE_IMPLIED && old->row->implied_texts)
         return gt_row_imply_text(draft->row, gt_row_implied_text(old->row, old->args), draft->args);
-    uint64_t value = field->kind == GOTRACE_KIND_IMPLIED ? old->row->implied_number : old->args[index];
+    uint64_t value = field->storage == GOTRACE_STORAGE_IMPLIED ? old->row->implied_number : old->args[index];
     if (place >= 0 && place < schema->arg_count)
         draft->args[place] = value;
-    return place >= 0 || field->kind != GOTRACE_KIND_STRING_ID || value == 0;
+    return place >= 0 || field->storage != GOTRACE_STORAGE_STRING_ID || value == 0;
 }
 
 bool gt_draft_upgrade(gt_draft *draft, const gt_format *format)
@@ -80,7 +80,7 @@ gt_plain_upgrade gt_upgrade_plan(const gt_row *old, const gt_format *format)
     for (uint8_t i = 0; i < old->schema.arg_count; i++) {
         const gotrace_schema_field *field = &old->schema.fields[i];
         int place = gt_row_find(blank.row, (gotrace_field)field->field);
-        if (place < 0 && field->kind == GOTRACE_KIND_STRING_ID)
+        if (place < 0 && field->storage == GOTRACE_STORAGE_STRING_ID)
             return plan; /* whether a text is lost depends on the id */
         if (place >= 0 && place < blank.row->schema.arg_count) {
             plan.sources[place] = i;

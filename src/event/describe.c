@@ -47,7 +47,7 @@ size_t gotrace_event_describe(const gotrace_event *event, char *buffer, size_t s
 {
     gt_line line = {.size = size};
     line.buffer = buffer;
-    const char *name = gotrace_type_name((gotrace_type)event->type);
+    const char *name = gotrace_type_name(event->type);
     gt_line_print(&line, "%s", name ? name : "Unknown");
     if (event->flags & GOTRACE_KNOWS_TIME)
         gt_line_print(&line, " time=%" PRIu64, event->time);

@@ -24,7 +24,7 @@ bool gotrace_event_number(const gotrace_event *event, gotrace_field field, uint6
     ptrdiff_t index = found - row->schema.fields;
     if (index < row->schema.arg_count)
         *value = event->args[index];
-    else if (found->kind == GOTRACE_KIND_IMPLIED && !row->implied_texts)
+    else if (found->storage == GOTRACE_STORAGE_IMPLIED && !row->implied_texts)
         *value = row->implied_number;
     else
         return false;
@@ -37,11 +37,11 @@ bool gotrace_event_text(const gotrace_event *event, gotrace_field field, gotrace
     if (!found)
         return false;
     const gt_row *row = gt_row_of(event->schema);
-    if (found->kind == GOTRACE_KIND_STRING_ID && event->resolved)
+    if (found->storage == GOTRACE_STORAGE_STRING_ID && event->resolved)
         *text = event->resolved->texts[found->slot];
-    else if (found->kind == GOTRACE_KIND_INLINE_TEXT)
+    else if (found->storage == GOTRACE_STORAGE_INLINE_TEXT)
         *text = (gotrace_text){(const char *)event->data, event->data_size};
-    else if (found->kind == GOTRACE_KIND_IMPLIED && row->implied_texts)
+    else if (found->storage == GOTRACE_STORAGE_IMPLIED && row->implied_texts)
         *text = gt_row_implied_text(row, event->args);
     else
         return false;
@@ -51,7 +51,7 @@ bool gotrace_event_text(const gotrace_event *event, gotrace_field field, gotrace
 bool gotrace_event_stack(const gotrace_event *event, gotrace_field field, gotrace_stack *stack)
 {
     const gotrace_schema_field *found = find(event, field);
-    if (!found || found->kind != GOTRACE_KIND_STACK_ID || !event->resolved)
+    if (!found || found->storage != GOTRACE_STORAGE_STACK_ID || !event->resolved)
         return false;
     *stack = event->resolved->stacks[found->slot];
     return true;

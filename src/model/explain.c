@@ -197,7 +197,7 @@ gt_explanation gt_model_explain(const gt_model *model, const gt_thread *thread, 
 {
     gt_explanation explanation;
     gt_line line = {explanation.text, sizeof explanation.text, 0};
-    const char *name = gotrace_type_name((gotrace_type)event->type);
+    const char *name = gotrace_type_name(event->type);
     gt_line_print(&line, "%s", name ? name : "an unknown type");
     if (thread->goroutine)
         gt_line_print(&line, " by goroutine %" PRIu64, thread->goroutine->node.id);

@@ -86,10 +86,10 @@ bool gt_report_missing_id(gotrace_reader *reader, bool of_stack, uint64_t id, co
 bool gt_report_missing_ids(gotrace_reader *reader, const gotrace_event *event)
 {
     for (size_t i = 0; i < event->schema->arg_count; i++) {
-        unsigned kind = event->schema->fields[i].kind;
-        bool of_stack = kind == GOTRACE_KIND_STACK_ID;
+        unsigned storage = event->schema->fields[i].storage;
+        bool of_stack = storage == GOTRACE_STORAGE_STACK_ID;
         const gt_table *table = of_stack ? &reader->tables.stacks : &reader->tables.strings;
-        if ((of_stack || kind == GOTRACE_KIND_STRING_ID) && !gt_table_find(table, event->args[i]) &&
+        if ((of_stack || storage == GOTRACE_STORAGE_STRING_ID) && !gt_table_find(table, event->args[i]) &&
             !gt_report_missing_id(reader, of_stack, event->args[i], event->schema->wire_name))
             return false;
     }

@@ -48,7 +48,9 @@ gotrace_status gotrace_reader_create(gotrace_reader **reader, const gotrace_read
     settled.max_procs = settled.max_procs ? settled.max_procs : DEFAULT_MAX_PROCS;
     gotrace_decoder_options decoding = {.size = sizeof decoding, .max_record_size = settled.max_record_size};
     size_t decoder_size = gotrace_decoder_size(&decoding);
-    if (!decoder_size || settled.mode > GOTRACE_MODE_SALVAGE || settled.frequency > INT64_MAX)
+    if (settled.mode > GOTRACE_MODE_SALVAGE)
+        return GOTRACE_E_UNSUPPORTED;
+    if (!decoder_size || settled.frequency > INT64_MAX)
         return GOTRACE_E_MISUSE;
 
     gt_memory memory;

@@ -89,7 +89,7 @@ bool gt_random_data(gt_dice *dice, const gt_format *format, gotrace_builder *bui
         return true;
     }
     if (schema->field_count == schema->arg_count ||
-        schema->fields[schema->arg_count].kind != GOTRACE_KIND_INLINE_TEXT)
+        schema->fields[schema->arg_count].storage != GOTRACE_STORAGE_INLINE_TEXT)
         return false;
     gotrace_text text = gt_random_text(dice, (char *)builder->frame_bytes);
     if (text.size == 0 && schema->type == GOTRACE_EV_STRING && format->format.family == 1)

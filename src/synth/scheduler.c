@@ -92,7 +92,7 @@ gotrace_status gt_generate_v2(gt_commission *commission)
         .size = sizeof options,
         .version = commission->format->format.version,
         .generation_size = UINT64_MAX, /* the world ends its generations itself */
-        .max_memory = GT_MAX(memory->limit - memory->used, 1),
+        .max_memory = (size_t)GT_MAX(memory->limit - memory->used, 1),
         .allocator = &memory->allocator,
     };
     gotrace_status status = gotrace_writer_create(&world->writer, &options);

@@ -158,7 +158,7 @@ void gt_world_emit(gt_world *world, const gt_world_thread *thread, gotrace_statu
     gotrace_event *event = &world->builder.event;
     for (size_t i = 0; i < event->schema->arg_count; i++) {
         const gotrace_schema_field *field = &event->schema->fields[i];
-        if (field->kind == GOTRACE_KIND_STACK_ID) {
+        if (field->storage == GOTRACE_STORAGE_STACK_ID) {
             world->builder.resolved.stacks[field->slot] = make_stack(world);
             event->resolved = &world->builder.resolved;
         }

@@ -9,12 +9,12 @@
 #define STILL_WRITTEN UINT8_MAX
 
 /* clang-format off */
-#define NUMBER(field, wire_name)       {wire_name, GOTRACE_FIELD_##field, GOTRACE_KIND_NUMBER, 0}
-#define STRING(field, wire_name, slot) {wire_name, GOTRACE_FIELD_##field, GOTRACE_KIND_STRING_ID, slot}
-#define INLINE_TEXT(field, slot)       {"data", GOTRACE_FIELD_##field, GOTRACE_KIND_INLINE_TEXT, slot}
-#define IMPLIED(field)                 {NULL, GOTRACE_FIELD_##field, GOTRACE_KIND_IMPLIED, 0}
-#define STACK_ID                       {"stack", GOTRACE_FIELD_STACK, GOTRACE_KIND_STACK_ID, 0}
-#define NEW_STACK                      {"new_stack", GOTRACE_FIELD_TARGET_STACK, GOTRACE_KIND_STACK_ID, 1}
+#define NUMBER(field, wire_name)       {wire_name, GOTRACE_FIELD_##field, GOTRACE_STORAGE_NUMBER, 0}
+#define STRING(field, wire_name, slot) {wire_name, GOTRACE_FIELD_##field, GOTRACE_STORAGE_STRING_ID, slot}
+#define INLINE_TEXT(field, slot)       {"data", GOTRACE_FIELD_##field, GOTRACE_STORAGE_INLINE_TEXT, slot}
+#define IMPLIED(field)                 {NULL, GOTRACE_FIELD_##field, GOTRACE_STORAGE_IMPLIED, 0}
+#define STACK_ID                       {"stack", GOTRACE_FIELD_STACK, GOTRACE_STORAGE_STACK_ID, 0}
+#define NEW_STACK                      {"new_stack", GOTRACE_FIELD_TARGET_STACK, GOTRACE_STORAGE_STACK_ID, 1}
 #define DT                             NUMBER(DT, "dt")
 #define G                              NUMBER(TARGET, "g")
 #define NEW_G                          NUMBER(TARGET, "new_g")

@@ -85,7 +85,7 @@ const gotrace_schema *gotrace_format_schema_at(const gotrace_format *format, siz
     return row ? &row->schema : NULL;
 }
 
-const gotrace_schema *gotrace_format_schema(const gotrace_format *format, gotrace_type type)
+const gotrace_schema *gotrace_format_schema(const gotrace_format *format, unsigned type)
 {
     size_t position = 0;
     for (const gt_row *row; (row = gt_format_next_row(gt_format_of(format), &position));)
@@ -95,7 +95,7 @@ const gotrace_schema *gotrace_format_schema(const gotrace_format *format, gotrac
     return NULL;
 }
 
-const gotrace_format *gotrace_type_first_format(gotrace_type type)
+const gotrace_format *gotrace_type_first_format(unsigned type)
 {
     for (size_t i = 0; i < GT_COUNT(formats); i++)
         if (gotrace_format_schema(&formats[i].format, type))
@@ -103,9 +103,9 @@ const gotrace_format *gotrace_type_first_format(gotrace_type type)
     return NULL;
 }
 
-const char *gotrace_type_name(gotrace_type type)
+const char *gotrace_type_name(unsigned type)
 {
-    if ((unsigned)type < GT_V2_ROW_COUNT)
+    if (type < GT_V2_ROW_COUNT)
         return gt_v2_rows[type].schema.wire_name;
     const gotrace_format *format = gotrace_type_first_format(type);
     return format ? gotrace_format_schema(format, type)->wire_name : NULL;

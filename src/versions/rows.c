@@ -27,9 +27,9 @@ static const char *const field_names[] = {
     [GOTRACE_FIELD_ORDER] = "order", [GOTRACE_FIELD_FILLER] = "filler",
 };
 
-const char *gotrace_field_name(gotrace_field field)
+const char *gotrace_field_name(unsigned field)
 {
-    return (unsigned)field < GT_COUNT(field_names) ? field_names[field] : NULL;
+    return field < GT_COUNT(field_names) ? field_names[field] : NULL;
 }
 
 uint8_t gt_row_first_byte(const gt_format *format, const gt_row *row)
@@ -55,9 +55,9 @@ gt_references gt_row_references(const gt_row *row)
     gt_references references = {0};
     for (uint8_t i = 0; i < row->schema.arg_count; i++) {
         const gotrace_schema_field *field = &row->schema.fields[i];
-        if (field->kind == GOTRACE_KIND_STRING_ID)
+        if (field->storage == GOTRACE_STORAGE_STRING_ID)
             references.texts[field->slot] = i;
-        else if (field->kind == GOTRACE_KIND_STACK_ID)
+        else if (field->storage == GOTRACE_STORAGE_STACK_ID)
             references.stacks[field->slot] = i;
     }
     return references;

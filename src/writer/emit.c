@@ -6,7 +6,7 @@
 
 static gotrace_status refuse(gotrace_writer *writer, const gotrace_event *event, const char *why)
 {
-    const char *name = gotrace_type_name((gotrace_type)event->type);
+    const char *name = gotrace_type_name(event->type);
     return gt_fail(&writer->failure, GOTRACE_E_MISUSE, event->offset, "%s %s", name ? name : "the event",
                    why);
 }

@@ -35,10 +35,11 @@ static void check_fields(const gotrace_schema *schema)
     assert_in_range(schema->arg_count, 0, schema->field_count);
     for (size_t i = 0; i < schema->field_count; i++) {
         const gotrace_schema_field *field = &schema->fields[i];
-        bool is_argument = field->kind != GOTRACE_KIND_INLINE_TEXT && field->kind != GOTRACE_KIND_IMPLIED;
+        bool is_argument =
+            field->storage != GOTRACE_STORAGE_INLINE_TEXT && field->storage != GOTRACE_STORAGE_IMPLIED;
         assert_int_equal(is_argument, i < schema->arg_count);
-        assert_int_equal(field->wire_name == NULL, field->kind == GOTRACE_KIND_IMPLIED);
-        assert_non_null(gotrace_field_name((gotrace_field)field->field));
+        assert_int_equal(field->wire_name == NULL, field->storage == GOTRACE_STORAGE_IMPLIED);
+        assert_non_null(gotrace_field_name(field->field));
         assert_in_range(field->slot, 0, 1);
         for (size_t other = 0; other < i; other++)
             assert_int_not_equal(schema->fields[other].field, field->field);
@@ -95,7 +96,7 @@ static void a_type_knows_its_name_and_its_first_format(void **state)
     }
     unsigned named = 0;
     for (unsigned type = 0; type <= GOTRACE_TYPE_LIMIT; type++) {
-        bool exists = gotrace_type_name((gotrace_type)type) != NULL;
+        bool exists = gotrace_type_name(type) != NULL;
         assert_int_equal(gotrace_type_first_format((gotrace_type)type) != NULL, exists);
         named += exists;
     }
@@ -117,12 +118,11 @@ static void fields_and_statuses_have_names_of_their_own(void **state)
 {
     (void)state;
     assert_string_equal(gotrace_field_name(GOTRACE_FIELD_TARGET_STACK), "target_stack");
-    assert_null(gotrace_field_name((gotrace_field)0));
-    assert_null(gotrace_field_name((gotrace_field)255));
+    assert_null(gotrace_field_name(0));
+    assert_null(gotrace_field_name(255));
     for (int a = GOTRACE_FIELD_DT; a <= GOTRACE_FIELD_FILLER; a++)
         for (int b = GOTRACE_FIELD_DT; b < a; b++)
-            assert_string_not_equal(gotrace_field_name((gotrace_field)a),
-                                    gotrace_field_name((gotrace_field)b));
+            assert_string_not_equal(gotrace_field_name(a), gotrace_field_name(b));
 
     assert_string_equal(gotrace_status_name(GOTRACE_E_TRUNCATED), "truncated");
     for (int a = GOTRACE_E_MISUSE - 1; a <= GOTRACE_LOSSY; a++)

@@ -30,7 +30,7 @@ static bool is_timed_and_plain(const gotrace_schema *schema)
 {
     return schema->arg_count > 0 &&
            (schema->fields[0].field == GOTRACE_FIELD_DT || schema->fields[0].field == GOTRACE_FIELD_DSEQ) &&
-           schema->fields[schema->field_count - 1].kind != GOTRACE_KIND_INLINE_TEXT &&
+           schema->fields[schema->field_count - 1].storage != GOTRACE_STORAGE_INLINE_TEXT &&
            schema->type != GOTRACE_EV_CPU_SAMPLE && schema->type != GOTRACE_EV_CLOCK_SNAPSHOT;
 }
 

@@ -139,7 +139,7 @@ void random_record(struct random *random, const gotrace_format *format, uint64_t
         random_frames(random, format, builder);
     for (size_t i = 0; i < schema->field_count; i++) {
         const gotrace_schema_field *field = &schema->fields[i];
-        if (field->kind == GOTRACE_KIND_INLINE_TEXT) {
+        if (field->storage == GOTRACE_STORAGE_INLINE_TEXT) {
             event->data = builder->frame_bytes;
             event->data_size = text_sizes[random_below(random, COUNT_OF(text_sizes))];
             for (size_t j = 0; j <= event->data_size; j++)

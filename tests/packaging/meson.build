@@ -21,3 +21,11 @@ cxx = find_program('c++', 'g++', 'clang++', required: false)
 if cxx.found()
   test('headers-c++', headers_test, args: [include_dir, 'c++', 'c++11', cxx.full_path()], suite: 'packaging')
 endif
+
+header_release = []
+foreach part : ['MAJOR', 'MINOR', 'PATCH']
+  header_release += cc.get_define(
+    'GOTRACE_VERSION_' + part, prefix: '#include <gotrace/base.h>', include_directories: public_includes,
+  )
+endforeach
+assert('.'.join(header_release) == meson.project_version(), 'base.h and meson.build name different releases')

@@ -268,7 +268,7 @@ TEST(options_are_checked)
     const gotrace_allocator hollow = {0};
     assert_int_equal(try_options(NULL), GOTRACE_OK);
     assert_int_equal(try_options(&(gotrace_reader_options){.size = 0}), GOTRACE_E_MISUSE);
-    assert_int_equal(TRY_OPTIONS(.mode = 3), GOTRACE_E_MISUSE);
+    assert_int_equal(TRY_OPTIONS(.mode = 3), GOTRACE_E_UNSUPPORTED);
     assert_int_equal(TRY_OPTIONS(.max_record_size = 1), GOTRACE_E_MISUSE);
     assert_int_equal(TRY_OPTIONS(.frequency = UINT64_MAX), GOTRACE_E_MISUSE);
     assert_int_equal(TRY_OPTIONS(.allocator = &hollow), GOTRACE_E_MISUSE);

@@ -117,7 +117,7 @@ static void tell_field(FILE *story, const gotrace_event *event, const gotrace_sc
             fprintf(story, " '%.*s'", (int)text.size, text.data);
     } else if (field->field == GOTRACE_FIELD_STATUS) {
         fprintf(story, " %s", status_word(event->type == GOTRACE_EV_PROC_STATUS, status));
-    } else if (field->kind == GOTRACE_KIND_NUMBER && field->field > GOTRACE_FIELD_TICKS &&
+    } else if (field->storage == GOTRACE_STORAGE_NUMBER && field->field > GOTRACE_FIELD_TICKS &&
                field->field != GOTRACE_FIELD_SEQ &&
                (field->field != GOTRACE_FIELD_THREAD || status == GOTRACE_GOROUTINE_SYSCALL)) {
         tell_id(story, " ", number);

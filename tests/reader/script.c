@@ -64,12 +64,12 @@ static void set_field(struct parser *parser, size_t index, gotrace_text word)
     const gotrace_schema_field *field = &event->schema->fields[index];
     if (*word.data != '\'') {
         event->args[index] = number_in(word, event->type == GOTRACE_EV_PROC_STATUS);
-        if (field->kind == GOTRACE_KIND_STACK_ID && event->args[index] == 1)
+        if (field->storage == GOTRACE_STORAGE_STACK_ID && event->args[index] == 1)
             parser->resolved.stacks[field->slot] = (gotrace_stack){script_stack, 1, 0};
         return;
     }
     gotrace_text text = {word.data + 1, word.size - 2};
-    if (field->kind == GOTRACE_KIND_INLINE_TEXT) {
+    if (field->storage == GOTRACE_STORAGE_INLINE_TEXT) {
         event->data = (const uint8_t *)text.data;
         event->data_size = (uint32_t)text.size;
     } else {

@@ -49,9 +49,9 @@ static bool same_meaning(const gotrace_event *a, const gotrace_event *b)
                 a->goroutine == b->goroutine && b->time - a->time <= most_parting_ns;
     for (size_t i = 0; same && i < a->schema->arg_count; i++) {
         const gotrace_schema_field *field = &a->schema->fields[i];
-        if (field->kind == GOTRACE_KIND_STRING_ID)
+        if (field->storage == GOTRACE_STORAGE_STRING_ID)
             same = same_text(a->resolved->texts[field->slot], b->resolved->texts[field->slot]);
-        else if (field->kind == GOTRACE_KIND_STACK_ID)
+        else if (field->storage == GOTRACE_STORAGE_STACK_ID)
             same = same_stack(a->resolved->stacks[field->slot], b->resolved->stacks[field->slot]);
         else if (field->field != GOTRACE_FIELD_DT && field->field != GOTRACE_FIELD_SEQ)
             same = a->args[i] == b->args[i];
