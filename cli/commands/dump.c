@@ -30,7 +30,7 @@ static int add_type(struct filter *filter, const struct call *call, const char *
     bool found = false;
     for (size_t type = 0; type < GOTRACE_TYPE_LIMIT; type++) {
         if (is_delivered((gotrace_type)type) &&
-            strncasecmp(gotrace_type_name(type), item, is_prefix ? length - 1 : length + 1) == 0)
+            strncasecmp(gotrace_type_name((unsigned)type), item, is_prefix ? length - 1 : length + 1) == 0)
             found = filter->types[type] = true;
     }
     if (!found)

@@ -231,9 +231,11 @@ struct printer *printer_create(struct text *out, enum print_style style)
     printer->style = style;
     printer->stacks.render = json ? render_json_stack : render_stack_lines;
     for (size_t i = 0; i < COUNT(printer->types); i++)
-        make_label(&printer->types[i], json ? ",\"type\":\"" : " ", gotrace_type_name(i), json ? "\"" : "");
+        make_label(&printer->types[i], json ? ",\"type\":\"" : " ", gotrace_type_name((unsigned)i),
+                   json ? "\"" : "");
     for (size_t i = 0; i < COUNT(printer->fields); i++)
-        make_label(&printer->fields[i], json ? ",\"" : " ", gotrace_field_name(i), json ? "\":" : "=");
+        make_label(&printer->fields[i], json ? ",\"" : " ", gotrace_field_name((unsigned)i),
+                   json ? "\":" : "=");
     return printer;
 }
 

@@ -86,7 +86,7 @@ static void sweep(struct search *search, enum edit_kind kind, size_t length, siz
 static void drop_types(struct search *search, enum edit_kind kind)
 {
     for (size_t type = 0; type < items(search, kind); type++)
-        if (gotrace_type_name(type))
+        if (gotrace_type_name((unsigned)type))
             (void)attempt(search, kind, type, type + 1);
 }
 

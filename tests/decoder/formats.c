@@ -120,8 +120,8 @@ static void fields_and_statuses_have_names_of_their_own(void **state)
     assert_string_equal(gotrace_field_name(GOTRACE_FIELD_TARGET_STACK), "target_stack");
     assert_null(gotrace_field_name(0));
     assert_null(gotrace_field_name(255));
-    for (int a = GOTRACE_FIELD_DT; a <= GOTRACE_FIELD_FILLER; a++)
-        for (int b = GOTRACE_FIELD_DT; b < a; b++)
+    for (unsigned a = GOTRACE_FIELD_DT; a <= GOTRACE_FIELD_FILLER; a++)
+        for (unsigned b = GOTRACE_FIELD_DT; b < a; b++)
             assert_string_not_equal(gotrace_field_name(a), gotrace_field_name(b));
 
     assert_string_equal(gotrace_status_name(GOTRACE_E_TRUNCATED), "truncated");
