@@ -102,6 +102,13 @@ TARGET GT_HOT_INLINE bool rejoin(gt_window *window, const uint8_t *at)
     return window->next < window->count && window->bytes + window->starts[window->next] == at;
 }
 
+/* Out of line, it leaves the registers to the common case. */
+TARGET GT_NOINLINE static bool decode_alone(const gt_shape *shape, const uint8_t *record,
+                                            gotrace_event *event)
+{
+    return gt_plain_event(shape, record, event);
+}
+
 /* Returns the end of the events that it filled. Unless it ran out of window, it sets *stopped. */
 TARGET GT_HOT_INLINE gotrace_event *walk(gt_kernel *kernel, gt_run *run, gotrace_event *event,
                                          const gotrace_event *events_end, bool *stopped, bool has_lengths)
@@ -135,10 +142,14 @@ TARGET GT_HOT_INLINE gotrace_event *walk(gt_kernel *kernel, gt_run *run, gotrace
             _mm256_storeu_si256((void *)event, load(&shape->head));
             _mm256_storeu_si256((void *)&event->args[0], _mm256_cvtepu32_epi64(_mm256_castsi256_si128(args)));
             _mm_storeu_si128((void *)&event->args[4], _mm_cvtepu32_epi64(_mm256_extracti128_si256(args, 1)));
-        } else if (!gt_plain_event(shape, window->bytes + start, event)) {
+            /* Reading it back from the event would have to wait for the store. */
+            ticks += (uint32_t)((uint64_t)_mm_cvtsi128_si64(_mm256_castsi256_si128(args)) >>
+                                (has_lengths ? 32 * dt_index : 0));
+        } else if (decode_alone(shape, window->bytes + start, event)) {
+            ticks += event->args[dt_index];
+        } else {
             break;
         }
-        ticks += event->args[dt_index];
         event->offset = base + start;
         event->ticks = ticks;
         _mm256_storeu_si256((void *)&event->time, context);
