@@ -1,8 +1,8 @@
 // Package gotrace reads the execution trace of a running program from inside that program.
 //
-// [Start] runs a recorder, which keeps the last seconds of the trace and hands them over when a rule fires:
+// [StartRecorder] runs a recorder, which keeps the last seconds of the trace and hands them over when a rule fires:
 //
-//	recorder, err := gotrace.Start(gotrace.Options{
+//	recorder, err := gotrace.StartRecorder(gotrace.RecorderOptions{
 //		Rules: []string{"region:checkout>200ms", "goroutines>+25%,min=1000"},
 //		OnSnapshot: func(s *gotrace.Snapshot) error {
 //			_, err := s.Save("traces")

@@ -7,16 +7,20 @@ void gotraceOnSnapshot(uintptr_t handle, void *snapshot);
 void gotraceOnEvents(uintptr_t handle, void *events, size_t count);
 void gotraceOnDrop(uintptr_t handle, void *cause);
 
-glue_stream *glue_stream_create(bool ordered)
+gotrace_status glue_stream_create(glue_stream **stream, const gotrace_decoder_options *decoding,
+                                  const gotrace_reader_options *reading)
 {
-    size_t decoder_size = ordered ? 0 : gotrace_decoder_size(NULL);
-    glue_stream *stream = calloc(1, sizeof *stream + decoder_size);
-    if (stream &&
-        (ordered ? gotrace_reader_create(&stream->reader, NULL)
-                 : gotrace_decoder_init(&stream->decoder, stream + 1, decoder_size, NULL)) == GOTRACE_OK)
-        return stream;
-    free(stream);
-    return NULL;
+    size_t decoder_size = decoding ? gotrace_decoder_size(decoding) : 0;
+    glue_stream *made = calloc(1, sizeof *made + decoder_size);
+    if (!made)
+        return GOTRACE_E_NO_MEMORY;
+    gotrace_status status = decoding ? gotrace_decoder_init(&made->decoder, made + 1, decoder_size, decoding)
+                                     : gotrace_reader_create(&made->reader, reading);
+    if (status == GOTRACE_OK)
+        *stream = made;
+    else
+        free(made);
+    return status;
 }
 
 void glue_stream_destroy(glue_stream *stream)

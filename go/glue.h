@@ -16,8 +16,9 @@ typedef struct {
     uint8_t copies[65536];
 } glue_stream;
 
-/* NULL if there is no memory. */
-glue_stream *glue_stream_create(bool ordered);
+/* One of the options is NULL, and the other says what to make. */
+gotrace_status glue_stream_create(glue_stream **stream, const gotrace_decoder_options *decoding,
+                                  const gotrace_reader_options *reading);
 void glue_stream_destroy(glue_stream *stream);
 /* Feeds the first bytes of `chunk`, or with none, finishes. */
 void glue_stream_feed(glue_stream *stream, size_t size);

@@ -13,18 +13,18 @@ import (
 	"time"
 )
 
-const defaultMaxBytes = 32 << 20
+const defaultMaxSize = 32 << 20
 
-// Options configure a recorder. Zero values mean the defaults.
+// RecorderOptions configure a recorder. Zero values mean the defaults.
 //
 // The callbacks run one at a time on the recorder's own goroutine, where nothing fires a rule. A slow one delays
 // the recorder and never the program. One that panics is reported to OnError.
-type Options struct {
+type RecorderOptions struct {
 	// Rules say when to take a snapshot, such as "stw>5ms" or "goroutines>+25%,min=1000".
 	Rules []string
-	// MaxBytes caps the window, and so a snapshot; by default 32 MiB. As much again may wait for a recorder that
+	// MaxSize caps the window, and so a snapshot; by default 32 MiB. As much again may wait for a recorder that
 	// has fallen behind, before generations are dropped.
-	MaxBytes int64
+	MaxSize int64
 	// MaxAge is how far a snapshot looks back; by default 10 s.
 	MaxAge time.Duration
 	// After is how long to go on recording after a cause.
@@ -39,8 +39,8 @@ type Options struct {
 	OnError func(error)
 }
 
-// Stats count what a recorder has done.
-type Stats struct {
+// RecorderStats count what a recorder has done.
+type RecorderStats struct {
 	Generations uint64 // Judged and kept.
 	Dropped     uint64 // Generations that were too large or damaged, or came while the recorder was behind.
 	Snapshots   uint64
@@ -58,23 +58,23 @@ type Recorder struct {
 	worker   uint64 // its goroutine
 	rules    []string
 	newRules bool
-	stats    Stats
+	stats    RecorderStats
 	err      error
 }
 
-// Start begins to trace the program, until Stop. It takes the one place that runtime/trace.Start has, so it
+// StartRecorder begins to trace the program, until Stop. It takes the one place that runtime/trace.Start has, so it
 // fails if the program is being traced, and /debug/pprof/trace fails while it runs. Before Go 1.22 it fails
 // with ErrUnsupported.
-func Start(options Options) (*Recorder, error) {
-	if options.MaxBytes < 0 || options.MaxAge < 0 || options.After < 0 {
-		return nil, misuse("MaxBytes, MaxAge and After cannot be negative")
+func StartRecorder(options RecorderOptions) (*Recorder, error) {
+	if options.MaxSize < 0 || options.MaxAge < 0 || options.After < 0 {
+		return nil, misuse("MaxSize, MaxAge and After cannot be negative")
 	}
-	if options.MaxBytes == 0 {
-		options.MaxBytes = defaultMaxBytes
+	if options.MaxSize == 0 {
+		options.MaxSize = defaultMaxSize
 	}
 	r := &Recorder{queue: newQueue(math.MaxInt32), done: make(chan struct{})}
-	if options.MaxBytes < math.MaxInt32 {
-		r.queue.limit = int(options.MaxBytes)
+	if options.MaxSize < math.MaxInt32 {
+		r.queue.limit = int(options.MaxSize)
 	}
 	if err := r.SetRules(options.Rules...); err != nil {
 		return nil, err
@@ -119,7 +119,7 @@ func (r *Recorder) Request(label string) {
 }
 
 // Stats returns the counts so far.
-func (r *Recorder) Stats() Stats {
+func (r *Recorder) Stats() RecorderStats {
 	skipped := r.queue.skippedGenerations()
 	r.lock.Lock()
 	defer r.lock.Unlock()

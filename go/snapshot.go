@@ -35,6 +35,8 @@ type Snapshot struct {
 	Size        int64
 	Generations int
 	Duration    time.Duration
+	// StartTime is that of the first event, on the clock of Report.Time. The gotrace command counts from it.
+	StartTime uint64
 
 	lock  sync.RWMutex
 	parts []C.gotrace_text
@@ -45,6 +47,7 @@ func newSnapshot(c *C.gotrace_snapshot) *Snapshot {
 		Size:        int64(c.size),
 		Generations: int(c.generations),
 		Duration:    time.Duration(c.end_time - c.start_time),
+		StartTime:   uint64(c.start_time),
 		parts:       unsafe.Slice(c.parts, c.part_count),
 	}
 	for _, r := range unsafe.Slice(c.reports, c.report_count) {
@@ -59,8 +62,8 @@ func newSnapshot(c *C.gotrace_snapshot) *Snapshot {
 			Subject:   string(bytesOf(r.subject)),
 			Open:      bool(r.open),
 		}
-		if r.unix_ns != 0 {
-			report.WallTime = time.Unix(0, int64(r.unix_ns))
+		if r.wall_time != 0 {
+			report.WallTime = time.Unix(0, int64(r.wall_time))
 		}
 		s.Reports = append(s.Reports, report)
 	}

@@ -15,7 +15,7 @@ import (
 // A worker is the one goroutine that uses the library's recorder.
 type worker struct {
 	recorder *Recorder
-	options  Options
+	options  RecorderOptions
 	handle   cgo.Handle
 	c        *C.gotrace_recorder
 }
@@ -71,9 +71,9 @@ func (w *worker) open() error {
 	r.worker = self
 	r.lock.Unlock()
 	options := C.gotrace_recorder_options{
-		max_bytes: C.uint64_t(w.options.MaxBytes),
-		max_age:   C.uint64_t(w.options.MaxAge),
-		after:     C.uint64_t(w.options.After),
+		max_size: C.uint64_t(w.options.MaxSize),
+		max_age:  C.uint64_t(w.options.MaxAge),
+		after:    C.uint64_t(w.options.After),
 	}
 	var c *C.gotrace_recorder
 	if status := C.glue_recorder_create(&c, options, C.uintptr_t(w.handle), w.options.OnEvent != nil); status != C.GOTRACE_OK {
@@ -137,7 +137,7 @@ func (w *worker) publishStats() {
 	c := C.gotrace_recorder_statistics(w.c)
 	w.recorder.lock.Lock()
 	defer w.recorder.lock.Unlock()
-	w.recorder.stats = Stats{uint64(c.generations), uint64(c.dropped), uint64(c.snapshots), uint64(c.memory)}
+	w.recorder.stats = RecorderStats{uint64(c.generations), uint64(c.dropped), uint64(c.snapshots), uint64(c.memory)}
 }
 
 func (w *worker) report(err error) {

@@ -64,7 +64,7 @@ static void add_quantity(struct text *line, const char *key, double value)
         line->size -= 3;
 }
 
-static void add_report(struct text *line, const gotrace_report *report)
+static void add_report(struct text *line, const gotrace_report *report, uint64_t origin)
 {
     const uint64_t second = 1000000000;
     add_string(line, "{\"rule\":", report->rule);
@@ -72,12 +72,12 @@ static void add_report(struct text *line, const gotrace_report *report)
     add_quantity(line, "reading", report->reading);
     add_quantity(line, "average", report->average);
     add_quantity(line, "threshold", report->threshold);
-    text_format(line, ",\"time\":%" PRIu64, report->time);
-    time_t seconds = (time_t)(report->unix_ns / second);
+    text_format(line, ",\"time\":%" PRIu64, report->time - MIN(origin, report->time));
+    time_t seconds = (time_t)(report->wall_time / second);
     struct tm parts;
     char stamp[32];
-    if (report->unix_ns && gmtime_r(&seconds, &parts) && strftime(stamp, sizeof stamp, "%FT%T", &parts))
-        text_format(line, ",\"wall_time\":\"%s.%09" PRIu64 "Z\"", stamp, report->unix_ns % second);
+    if (report->wall_time && gmtime_r(&seconds, &parts) && strftime(stamp, sizeof stamp, "%FT%T", &parts))
+        text_format(line, ",\"wall_time\":\"%s.%09" PRIu64 "Z\"", stamp, report->wall_time % second);
     if (report->goroutine != GOTRACE_NONE)
         text_format(line, ",\"g\":%" PRIu64, report->goroutine);
     if (report->subject.size > 0) {
@@ -102,7 +102,7 @@ void session_on_snapshot(void *context, const gotrace_snapshot *snapshot)
                 snapshot->size, snapshot->generations, snapshot->end_time - snapshot->start_time);
     for (size_t i = 0; i < snapshot->report_count; i++) {
         text_string(&line, i == 0 ? ",\"reports\":[" : ",");
-        add_report(&line, snapshot->reports[i]);
+        add_report(&line, snapshot->reports[i], snapshot->start_time);
     }
     text_string(&line, "]}\n");
     text_bytes(&session->lines, line.data, line.size);
@@ -121,7 +121,7 @@ void session_on_drop(void *context, const gotrace_error *cause)
     session->saw_damage |= !is_limit;
     if (count <= 8 || (count & (count - 1)) == 0)
         say("at byte %" PRIu64 ": %s; starting a new window (break %" PRIu64 ")%s", cause->offset,
-            cause->message, count, is_limit ? "; raise --max-bytes" : "");
+            cause->message, count, is_limit ? "; raise --max-size" : "");
 }
 
 static void explain(struct session *session)

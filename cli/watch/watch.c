@@ -3,9 +3,9 @@
 #include <stdlib.h>
 #include <strings.h>
 
-#define DEFAULT_MAX_BYTES (UINT64_C(32) << 20)
+#define DEFAULT_MAX_SIZE (UINT64_C(32) << 20)
 #define DEFAULT_KEEP 100
-#define DEFAULT_KEEP_BYTES (UINT64_C(1) << 30)
+#define DEFAULT_KEEP_SIZE (UINT64_C(1) << 30)
 
 static int set_rules(gotrace_recorder *recorder, const struct call *call)
 {
@@ -39,21 +39,21 @@ static int run(const struct call *call)
                            "for a file, use - < FILE");
     struct session session = {
         .folder = {option_text(call, "dir"), option_number(call, "keep", DEFAULT_KEEP),
-                   option_number(call, "keep-bytes", DEFAULT_KEEP_BYTES)},
+                   option_number(call, "keep-size", DEFAULT_KEEP_SIZE)},
         .hook = {.program = call->program},
     };
     gotrace_recorder_options options = {
         .size = sizeof options,
-        .max_bytes = option_number(call, "max-bytes", MIN(DEFAULT_MAX_BYTES, session.folder.most_bytes)),
+        .max_size = option_number(call, "max-size", MIN(DEFAULT_MAX_SIZE, session.folder.most_bytes)),
         .max_age = option_number(call, "max-age", 0),
         .after = option_number(call, "after", 0),
         .context = &session,
         .on_snapshot = session_on_snapshot,
         .on_drop = session_on_drop,
     };
-    if (options.max_bytes > session.folder.most_bytes)
+    if (options.max_size > session.folder.most_bytes)
         return usage_error(call,
-                           "--max-bytes is more than --keep-bytes, so a snapshot might not fit the folder");
+                           "--max-size is more than --keep-size, so a snapshot might not fit the folder");
     gotrace_status made = gotrace_recorder_create(&session.recorder, &options);
     if (made != GOTRACE_OK)
         return fail("cannot make a recorder: %s", gotrace_status_name(made));
@@ -85,7 +85,7 @@ static const struct option_spec options[] = {
      .kind = VALUE_DURATION,
      .placeholder = "TIME",
      .help = "how long to go on recording after a cause (default 0)"},
-    {.name = "max-bytes",
+    {.name = "max-size",
      .kind = VALUE_SIZE,
      .placeholder = "SIZE",
      .positive = true,
@@ -95,7 +95,7 @@ static const struct option_spec options[] = {
      .placeholder = "N",
      .positive = true,
      .help = "the most snapshots in the folder; the oldest are removed (default 100)"},
-    {.name = "keep-bytes",
+    {.name = "keep-size",
      .kind = VALUE_SIZE,
      .placeholder = "SIZE",
      .positive = true,

@@ -58,7 +58,7 @@ static uint64_t record(const uint8_t *data, size_t size, size_t chunk_size)
 {
     struct run run = {.cap = size % 2 ? size / 2 + 1 : 1 << 20};
     gotrace_recorder_options options = {.size = sizeof options,
-                                        .max_bytes = run.cap,
+                                        .max_size = run.cap,
                                         .max_age = size % 3,
                                         .after = size % 5 * 10000000,
                                         .max_memory = 64 << 20,

@@ -7,7 +7,7 @@
  *     stw>5ms   sched>50ms   syscall>1s   region:checkout>200ms   task>2s   log:error~timeout
  *     goroutines>+25%,min=1000   heap>80%,limit=cgroup   gcheap>1GiB   cpu>90%,cores=2   threads>500
  *
- * A generation that is damaged, larger than `max_bytes` or too much for `max_memory` is dropped: it fires
+ * A generation that is damaged, larger than `max_size` or too much for `max_memory` is dropped: it fires
  * no rule, and a new window starts after it. So does one after a gap in the generations' numbers.
  *
  * Callbacks run inside feed, finish and reset. They may call every function here but those and destroy. */
@@ -33,7 +33,7 @@ typedef struct gotrace_report {
     double average;     /**< Of a level's last ten readings before this one; otherwise 0. */
     double threshold;   /**< What the reading passed. */
     uint64_t time;      /**< When the reading was taken, on the clock of gotrace_event.time. */
-    uint64_t unix_ns;   /**< The same on the wall clock, which traces have from Go 1.25; otherwise 0. */
+    uint64_t wall_time; /**< The same on the wall clock, which traces have from Go 1.25; otherwise 0. */
     uint64_t goroutine; /**< The one concerned, or GOTRACE_NONE. */
     /** A region's or task's name, a pause's reason, a system call's function, a log's message or a
      *  request's label, cut to 1024 bytes. */
@@ -47,9 +47,10 @@ typedef struct gotrace_snapshot {
     size_t part_count;
     const gotrace_report *const *reports; /**< At least one, and at most one for each rule. */
     size_t report_count;
-    uint64_t size; /**< Of all the parts; at most `max_bytes`. */
+    uint64_t size; /**< Of all the parts; at most `max_size`. */
     uint64_t generations;
-    uint64_t start_time, end_time; /**< Of its first and last events. */
+    /** Of its first and last events. `gotrace dump` and `cut` count time from the first. */
+    uint64_t start_time, end_time;
 } gotrace_snapshot;
 
 typedef struct gotrace_recorder_stats {
@@ -60,20 +61,12 @@ typedef struct gotrace_recorder_stats {
 } gotrace_recorder_stats;
 
 typedef struct gotrace_recorder_options {
-    uint32_t size;  /**< sizeof this struct. */
-    uint32_t flags; /**< None yet; must be 0. */
-    /** The cap on the window with the generation that is arriving, and so on a snapshot; by default 32 MiB.
-     *  Holding it takes up to 0.5% and 192 KiB more. */
-    uint64_t max_bytes;
-    /** Nanoseconds to look back; by default 10 s. A rule with a longer duration extends it. */
-    uint64_t max_age;
-    /** Nanoseconds to go on recording after a cause. The wait ends early if the stream ends or breaks, or
-     *  if the cap would push out the generation before the cause's start. */
-    uint64_t after;
-    /** Bytes held beside the window, for one generation and the live goroutines, tasks and regions; by
-     *  default `max_bytes` and 256 MiB. */
-    uint64_t max_memory;
+    uint32_t size;                      /**< sizeof this struct. */
+    uint32_t flags;                     /**< None yet; must be 0. */
     const gotrace_allocator *allocator; /**< Copied; by default malloc and free. */
+    /** Bytes held beside the window, for one generation and the live goroutines, tasks and regions; by
+     *  default `max_size` and 256 MiB. */
+    size_t max_memory;
 
     /* Each callback may be NULL. What it is given lasts until it returns. */
     void *context;
@@ -82,6 +75,15 @@ typedef struct gotrace_recorder_options {
     void (*on_events)(void *context, const gotrace_event *events, size_t count);
     /** Why a generation, or bytes between two, had to be dropped. */
     void (*on_drop)(void *context, const gotrace_error *cause);
+
+    /** The cap on the window with the generation that is arriving, and so on a snapshot; by default 32 MiB.
+     *  Holding it takes up to 0.5% and 192 KiB more. */
+    uint64_t max_size;
+    /** Nanoseconds to look back; by default 10 s. A rule with a longer duration extends it. */
+    uint64_t max_age;
+    /** Nanoseconds to go on recording after a cause. The wait ends early if the stream ends or breaks, or
+     *  if the cap would push out the generation before the cause's start. */
+    uint64_t after;
 } gotrace_recorder_options;
 
 /** Make a recorder, with no rules.

@@ -67,7 +67,7 @@ static void change_generation(gotrace_recorder *recorder, uint64_t number, uint6
 static void extend_generation(gotrace_recorder *recorder, uint64_t end)
 {
     gt_arrival *arrival = &recorder->live.arrival;
-    uint64_t cap = recorder->options.max_bytes;
+    uint64_t cap = recorder->options.max_size;
     if (arrival->state != GT_ARRIVING)
         return;
     arrival->end = end;

@@ -61,6 +61,10 @@ typedef struct {
 
 typedef struct {
     gt_span_set sets[GT_LOG - GT_PAUSE];
+    /* Most delays last microseconds, and wait here by goroutine rather than pay for a place in their set. */
+    struct {
+        uint64_t goroutine, since; /* free if `since` is 0 */
+    } delays[256];
     gt_map outer_regions;
     uint64_t outer_count;
     gt_arena names[2]; /* of the spans that outlive a generation; each is filled from the other */

@@ -3,11 +3,12 @@
 #include "recorder/recorder.h"
 
 #include "common/options.h"
+#include "reader/reader.h"
 
 #include <inttypes.h>
 #include <string.h>
 
-#define DEFAULT_MAX_BYTES (UINT64_C(32) << 20)
+#define DEFAULT_MAX_SIZE (UINT64_C(32) << 20)
 #define DEFAULT_MAX_AGE (10 * GT_SECOND)
 #define DEFAULT_STATE_MEMORY (UINT64_C(256) << 20)
 #define MAX_RECORD_SIZE (GT_V2_MAX_BATCH + 64) /* an experimental batch, with its header */
@@ -26,10 +27,10 @@ static void release_to(void *memory, void *block, size_t size)
 static gotrace_status settle_options(gotrace_recorder_options *options, const gotrace_recorder_options *given)
 {
     gotrace_status status = gt_options_copy(options, sizeof *options, given);
-    options->max_bytes = options->max_bytes ? GT_MIN(options->max_bytes, SIZE_MAX / 4) : DEFAULT_MAX_BYTES;
+    options->max_size = options->max_size ? GT_MIN(options->max_size, SIZE_MAX / 4) : DEFAULT_MAX_SIZE;
     options->max_age = options->max_age ? options->max_age : DEFAULT_MAX_AGE;
     options->max_memory =
-        options->max_memory ? options->max_memory : options->max_bytes + DEFAULT_STATE_MEMORY;
+        options->max_memory ? options->max_memory : (size_t)(options->max_size + DEFAULT_STATE_MEMORY);
     return status == GOTRACE_OK && options->flags ? GOTRACE_E_UNSUPPORTED : status;
 }
 
@@ -41,7 +42,7 @@ static gotrace_status make_reader(gotrace_recorder *recorder)
                    &recorder->live.arrival.start);
     gotrace_reader_options options = {.size = sizeof options,
                                       .mode = GOTRACE_MODE_STRICT,
-                                      .max_memory = UINT64_MAX,
+                                      .max_memory = SIZE_MAX,
                                       .max_record_size = MAX_RECORD_SIZE,
                                       .allocator = &working};
     gotrace_status status = gotrace_reader_create(&recorder->reader, &options);
@@ -138,7 +139,7 @@ static void owe(gotrace_recorder *recorder, const gt_finding *finding)
     owed->first_time = owed->count ? owed->first_time : finding->report.time;
     gt_finding *copy = &owed->findings[owed->count++];
     gt_finding_copy(copy, finding);
-    copy->report.unix_ns = unix_offset ? copy->report.time + unix_offset : 0;
+    copy->report.wall_time = unix_offset ? copy->report.time + unix_offset : 0;
 }
 
 static void take_request(gotrace_recorder *recorder, const gt_kept *generation)
@@ -164,7 +165,7 @@ void gt_recorder_make_room(gotrace_recorder *recorder, uint64_t end)
 {
     gt_stream_window *window = &recorder->window;
     for (gt_kept *oldest; (oldest = gt_window_oldest(window)) &&
-                          GT_HEADER_SIZE + end - oldest->node.id > recorder->options.max_bytes;) {
+                          GT_HEADER_SIZE + end - oldest->node.id > recorder->options.max_size;) {
         const gt_kept *next = (const gt_kept *)oldest->node.next;
         if (!next || next->end_time >= recorder->owed.since)
             deliver(recorder);
@@ -183,6 +184,18 @@ static void forget_old(gotrace_recorder *recorder)
         gt_map_remove(&window->generations, gt_window_oldest(window));
 }
 
+/* Generations overlap a little, and the reader lifts the first times of one to the end of the last. At the
+ * head of a snapshot they stay as they are. */
+static uint64_t unlifted_start(const gotrace_reader *reader, const gotrace_event *events, size_t count)
+{
+    uint64_t start = events->time;
+    for (size_t i = 0; i < count; i++)
+        if (events[i].ticks && events[i].type != GOTRACE_EV_EXPERIMENTAL_BATCH &&
+            events[i].type != GOTRACE_EV_END_OF_GENERATION)
+            start = GT_MIN(start, gt_clock_time(&reader->clock, events[i].ticks));
+    return start;
+}
+
 /* Takes the reader's events until it stops, or a generation is over: then the result is GOTRACE_OK. */
 static gotrace_status judge_events(gotrace_recorder *recorder)
 {
@@ -191,6 +204,8 @@ static gotrace_status judge_events(gotrace_recorder *recorder)
     gotrace_status status;
     while ((status = gotrace_reader_read(recorder->reader, events, GT_COUNT(recorder->events), &count)) ==
            GOTRACE_OK) {
+        if (!recorder->judge.in_generation)
+            recorder->live.arrival.start_time = unlifted_start(recorder->reader, events, count);
         if (!gt_judge_follow(&recorder->judge, events, count))
             return GOTRACE_E_NO_MEMORY;
         if (recorder->options.on_events) {
@@ -257,7 +272,8 @@ const gotrace_error *gt_recorder_admit(gotrace_recorder *recorder, uint64_t proo
         kept = gt_map_add(&window->generations, recorder->live.arrival.start);
     if (!kept)
         return &recorder->refusal.error;
-    *kept = (gt_kept){kept->node, recorder->live.arrival.end, judge->start_time, judge->end_time};
+    *kept =
+        (gt_kept){kept->node, recorder->live.arrival.end, recorder->live.arrival.start_time, judge->end_time};
     recorder->stats.generations++;
 
     for (size_t i = 0; i < judge->trigger_count; i++)

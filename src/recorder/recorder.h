@@ -14,6 +14,7 @@ typedef struct {
     enum { GT_BETWEEN, GT_ARRIVING, GT_DISCARDING } state;
     uint64_t number; /* between two, that of the last; 0 at first */
     uint64_t start, end;
+    uint64_t start_time;
     bool in_payload;
     bool at_payload_start;
     bool has_strings;

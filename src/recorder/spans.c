@@ -40,6 +40,7 @@ void gt_spans_interrupt(gt_spans *spans)
     for (size_t i = 0; i < GT_COUNT(spans->sets); i++)
         gt_map_free(&spans->sets[i].open);
     gt_map_free(&spans->outer_regions);
+    memset(spans->delays, 0, sizeof spans->delays);
     spans->judged_until = 0;
 }
 
@@ -140,6 +141,29 @@ static bool begin_delay(gt_judge *judge, uint64_t goroutine, uint64_t time)
     return begin(judge, GT_SCHED, goroutine, time, goroutine, (gotrace_text){0});
 }
 
+static bool begin_short_delay(gt_judge *judge, uint64_t goroutine, uint64_t time)
+{
+    size_t slot = goroutine % GT_COUNT(judge->spans.delays);
+    if (GT_UNLIKELY(judge->spans.delays[slot].since || !time))
+        return begin_delay(judge, goroutine, time);
+    judge->spans.delays[slot].goroutine = goroutine;
+    judge->spans.delays[slot].since = time;
+    return true;
+}
+
+static void end_delay(gt_judge *judge, uint64_t goroutine, uint64_t time)
+{
+    size_t slot = goroutine % GT_COUNT(judge->spans.delays);
+    uint64_t since = judge->spans.delays[slot].since;
+    if (GT_UNLIKELY(!since || judge->spans.delays[slot].goroutine != goroutine)) {
+        end(judge, GT_SCHED, goroutine, time);
+        return;
+    }
+    judge->spans.delays[slot].since = 0;
+    if (GT_UNLIKELY(time - since > set_of(judge, GT_SCHED)->least))
+        judge_span(judge, GT_SCHED, &(span){.since = since, .goroutine = goroutine}, time, false);
+}
+
 /* The runtime waits for signals and for profile samples in what it calls a system call. How many of its own
  * frames lie above these functions differs between releases. */
 static bool is_runtime_waiting(gotrace_stack stack)
@@ -182,11 +206,11 @@ bool gt_spans_follow(gt_judge *judge, const gotrace_event *event)
                begin_delay(judge, subject, time);
     case GOTRACE_EV_GO_CREATE:
     case GOTRACE_EV_GO_UNBLOCK:
-        return begin_delay(judge, subject, time);
+        return begin_short_delay(judge, subject, time);
     case GOTRACE_EV_GO_STOP:
-        return begin_delay(judge, goroutine, time);
+        return begin_short_delay(judge, goroutine, time);
     case GOTRACE_EV_GO_START:
-        end(judge, GT_SCHED, subject, time);
+        end_delay(judge, subject, time);
         return true;
     case GOTRACE_EV_GO_SYSCALL_BEGIN:
         return begin_syscall(judge, event);
@@ -244,6 +268,10 @@ static bool carry_over(gt_judge *judge, gt_metric metric, gt_map *open, gt_arena
 bool gt_spans_end(gt_judge *judge)
 {
     gt_spans *spans = &judge->spans;
+    for (size_t i = 0; i < GT_COUNT(spans->delays); i++)
+        if (spans->delays[i].since && !begin_delay(judge, spans->delays[i].goroutine, spans->delays[i].since))
+            return false;
+    memset(spans->delays, 0, sizeof spans->delays);
     gt_arena *names = &spans->names[++spans->turn % 2];
     gt_arena_rewind(names);
     bool kept = carry_over(judge, GT_REGION, &spans->outer_regions, names);

@@ -29,7 +29,7 @@ type recording struct {
 	errors    []error
 }
 
-func record(t *testing.T, options gotrace.Options) *recording {
+func record(t *testing.T, options gotrace.RecorderOptions) *recording {
 	r, folder, then := new(recording), t.TempDir(), options.OnSnapshot
 	options.OnSnapshot = func(s *gotrace.Snapshot) error {
 		path, err := s.Save(folder)
@@ -47,7 +47,7 @@ func record(t *testing.T, options gotrace.Options) *recording {
 		r.errors = append(r.errors, err)
 	}
 	var err error
-	r.Recorder, err = gotrace.Start(options)
+	r.Recorder, err = gotrace.StartRecorder(options)
 	must(t, err)
 	t.Cleanup(func() { r.Stop() })
 	return r
@@ -79,8 +79,8 @@ func sleepInSyscall(d time.Duration) {
 }
 
 func TestRecorderTakesRequestsAndNewRules(t *testing.T) {
-	r := record(t, gotrace.Options{Rules: []string{"log:old"}})
-	if _, err := gotrace.Start(gotrace.Options{}); err == nil {
+	r := record(t, gotrace.RecorderOptions{Rules: []string{"log:old"}})
+	if _, err := gotrace.StartRecorder(gotrace.RecorderOptions{}); err == nil {
 		t.Error("two recorders run")
 	}
 	if err := r.SetRules("log", "stw>5"); !errors.Is(err, gotrace.ErrMisuse) {
@@ -105,7 +105,7 @@ func TestRecorderTakesRequestsAndNewRules(t *testing.T) {
 }
 
 func TestRecorderLetsACallbackAsk(t *testing.T) {
-	r := record(t, gotrace.Options{OnEvent: func(e *gotrace.Event) bool {
+	r := record(t, gotrace.RecorderOptions{OnEvent: func(e *gotrace.Event) bool {
 		return e.Type() == gotrace.EvUserRegionBegin && textOf(e, gotrace.FieldName) == "wanted"
 	}})
 	trace.WithRegion(background, "other", func() { r.awaitGenerations(t, 2) })
@@ -124,7 +124,7 @@ func TestRecorderFiresNothingItself(t *testing.T) {
 		task.End()
 		runtime.ReadMemStats(new(runtime.MemStats))
 	}
-	r := record(t, gotrace.Options{
+	r := record(t, gotrace.RecorderOptions{
 		Rules:      []string{"syscall>500ms", "region>1ms", "task>1ms", "log", "stw:read mem stats>0", "stw:* trace>0"},
 		OnSnapshot: func(*gotrace.Snapshot) error { misbehave(); return nil },
 	})
@@ -137,7 +137,7 @@ func TestRecorderFiresNothingItself(t *testing.T) {
 
 func TestRecorderDropsGenerationsRatherThanWait(t *testing.T) {
 	release := make(chan struct{})
-	r := record(t, gotrace.Options{MaxBytes: 200 << 10, OnSnapshot: func(*gotrace.Snapshot) error {
+	r := record(t, gotrace.RecorderOptions{MaxSize: 200 << 10, OnSnapshot: func(*gotrace.Snapshot) error {
 		<-release
 		return nil
 	}})
@@ -168,7 +168,7 @@ func TestRecorderDropsGenerationsRatherThanWait(t *testing.T) {
 func TestRecorderSurvivesItsCallbacks(t *testing.T) {
 	blocked := filepath.Join(t.TempDir(), "file")
 	must(t, os.WriteFile(blocked, nil, 0o600))
-	r := record(t, gotrace.Options{
+	r := record(t, gotrace.RecorderOptions{
 		OnEvent: func(*gotrace.Event) bool { panic("event") },
 		OnSnapshot: func(s *gotrace.Snapshot) error {
 			if s.Reports[0].Subject == "panic" {
@@ -197,13 +197,13 @@ func TestRecorderSurvivesItsCallbacks(t *testing.T) {
 
 func TestRecorderMayBeEndedByACallback(t *testing.T) {
 	recorders := make(chan *recording, 1)
-	r := record(t, gotrace.Options{OnSnapshot: func(*gotrace.Snapshot) error { return (<-recorders).Stop() }})
+	r := record(t, gotrace.RecorderOptions{OnSnapshot: func(*gotrace.Snapshot) error { return (<-recorders).Stop() }})
 	recorders <- r
 	r.Request("stop")
 	await(t, "the end", func() bool { return !trace.IsEnabled() })
 	r.stop(t, "stop")
 
-	r = record(t, gotrace.Options{OnSnapshot: func(*gotrace.Snapshot) error { runtime.Goexit(); return nil }})
+	r = record(t, gotrace.RecorderOptions{OnSnapshot: func(*gotrace.Snapshot) error { runtime.Goexit(); return nil }})
 	r.Request("exit")
 	await(t, "the end", func() bool { return !trace.IsEnabled() })
 	if err := r.Stop(); !errors.Is(err, gotrace.ErrMisuse) {
@@ -212,7 +212,7 @@ func TestRecorderMayBeEndedByACallback(t *testing.T) {
 }
 
 func TestRecorderIsSafeForConcurrentUse(t *testing.T) {
-	r := record(t, gotrace.Options{OnEvent: func(*gotrace.Event) bool { return false }})
+	r := record(t, gotrace.RecorderOptions{OnEvent: func(*gotrace.Event) bool { return false }})
 	var group sync.WaitGroup
 	for i := 0; i < 4; i++ {
 		group.Add(1)

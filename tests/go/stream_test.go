@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"os"
 	"os/exec"
+	"regexp"
 	"runtime"
 	"runtime/trace"
 	"strings"
@@ -16,6 +17,9 @@ import (
 )
 
 type opener func(func(*gotrace.Event)) *gotrace.Stream
+
+func newDecoder(handle func(*gotrace.Event)) *gotrace.Stream { return gotrace.NewDecoder(handle, nil) }
+func newReader(handle func(*gotrace.Event)) *gotrace.Stream  { return gotrace.NewReader(handle, nil) }
 
 func pour(stream *gotrace.Stream, data []byte, chunk int) error {
 	for ; len(data) > chunk; data = data[chunk:] {
@@ -36,7 +40,7 @@ func TestStreamDecodesEveryRecordHoweverSplit(t *testing.T) {
 		count := 0
 		for i, chunk := range []int{7, 1 << 20} {
 			count = 0
-			must(t, pour(gotrace.NewDecoder(func(e *gotrace.Event) {
+			must(t, pour(newDecoder(func(e *gotrace.Event) {
 				count++
 				fmt.Fprintln(&transcripts[i], e.Offset(), e, textOf(e, gotrace.FieldData))
 			}), testdata(t, name), chunk))
@@ -54,7 +58,7 @@ func TestStreamDecodesEveryRecordHoweverSplit(t *testing.T) {
 
 func TestStreamGivesWhatOldTypesImply(t *testing.T) {
 	seen := map[string]bool{}
-	must(t, pour(gotrace.NewDecoder(func(e *gotrace.Event) {
+	must(t, pour(newDecoder(func(e *gotrace.Event) {
 		status, _ := e.Number(gotrace.FieldStatus)
 		seen[fmt.Sprint(e.Type(), " ", textOf(e, gotrace.FieldReason), status)] = true
 	}), testdata(t, "go1.21/tour.trace"), 4096))
@@ -70,9 +74,9 @@ func TestStreamNeitherAllocatesNorCallsCForEachEvent(t *testing.T) {
 		open opener
 		name string
 	}{
-		{gotrace.NewDecoder, "go1.21/tour.trace"},
-		{gotrace.NewDecoder, "go1.26/tour.trace"},
-		{gotrace.NewReader, "go1.26/tour.trace"},
+		{newDecoder, "go1.21/tour.trace"},
+		{newDecoder, "go1.26/tour.trace"},
+		{newReader, "go1.26/tour.trace"},
 	} {
 		data := testdata(t, test.name)
 		var events, calls int64
@@ -94,7 +98,7 @@ func TestStreamNeitherAllocatesNorCallsCForEachEvent(t *testing.T) {
 
 func TestStreamDecodesThisProcess(t *testing.T) {
 	found := false
-	decoder := gotrace.NewDecoder(func(e *gotrace.Event) {
+	decoder := newDecoder(func(e *gotrace.Event) {
 		found = found || textOf(e, gotrace.FieldData) == "a live category"
 	})
 	must(t, trace.Start(decoder))
@@ -109,7 +113,7 @@ func TestStreamDecodesThisProcess(t *testing.T) {
 func TestStreamOrdersThisProcess(t *testing.T) {
 	var value string
 	var inThisTest bool
-	reader := gotrace.NewReader(func(e *gotrace.Event) {
+	reader := newReader(func(e *gotrace.Event) {
 		if e.Type() == gotrace.EvUserLog && e.Goroutine() != gotrace.None && e.Time() > 0 {
 			value = textOf(e, gotrace.FieldValue)
 			frames, _ := e.Stack(gotrace.FieldStack)
@@ -129,7 +133,7 @@ func TestStreamOrdersThisProcess(t *testing.T) {
 		}
 		return
 	}
-	_, startErr := gotrace.Start(gotrace.Options{})
+	_, startErr := gotrace.StartRecorder(gotrace.RecorderOptions{})
 	for _, err := range []error{err, startErr} {
 		if !errors.Is(err, gotrace.ErrUnsupported) || !strings.Contains(err.Error(), "Go 1.22") || trace.IsEnabled() {
 			t.Errorf("got %v", err)
@@ -138,7 +142,7 @@ func TestStreamOrdersThisProcess(t *testing.T) {
 }
 
 func TestStreamSurvivesBadInputAndPanics(t *testing.T) {
-	for _, open := range []opener{gotrace.NewDecoder, gotrace.NewReader} {
+	for _, open := range []opener{newDecoder, newReader} {
 		for name, want := range map[string]error{
 			"not-traces/pprof.out":          gotrace.ErrNotATrace,
 			"not-traces/newer-go.out":       gotrace.ErrUnsupported,
@@ -156,5 +160,41 @@ func TestStreamSurvivesBadInputAndPanics(t *testing.T) {
 		if _, err := stream.Write([]byte("more")); err == nil {
 			t.Error("a closed stream took bytes")
 		}
+	}
+}
+
+func TestStreamTakesOptionsAndKeepsWarnings(t *testing.T) {
+	crossed, ignore := testdata(t, "damaged/regions-crossed-1.26.trace"), func(*gotrace.Event) {}
+	lenient := newReader(ignore)
+	must(t, pour(lenient, crossed, 1000))
+	if warnings := lenient.Warnings(); len(warnings) == 0 || !strings.Contains(warnings[0].Message, "region") {
+		t.Errorf("got %v", warnings)
+	}
+	for want, stream := range map[error]*gotrace.Stream{
+		gotrace.ErrCorrupt: gotrace.NewReader(ignore, &gotrace.ReaderOptions{Mode: gotrace.ModeStrict}),
+		gotrace.ErrLimit:   gotrace.NewReader(ignore, &gotrace.ReaderOptions{MaxMemory: 1000}),
+		gotrace.ErrMisuse:  gotrace.NewDecoder(ignore, &gotrace.DecoderOptions{MaxRecordSize: 1}),
+	} {
+		if err := pour(stream, crossed, 1000); !errors.Is(err, want) {
+			t.Errorf("got %v, not %v", err, want)
+		}
+	}
+}
+
+// The compiler takes the constants' values from the header. This checks that each is there, under its own name.
+func TestStreamHasEveryTypeAndField(t *testing.T) {
+	header, err := os.ReadFile("../../include/gotrace/format.h")
+	must(t, err)
+	source, err := os.ReadFile("../../go/format.go")
+	must(t, err)
+	constants := regexp.MustCompile(`GOTRACE_((?:EV|FIELD)_\w+) = \d`).FindAllStringSubmatch(string(header), -1)
+	for _, constant := range constants {
+		line := `(?im)^\t` + strings.ReplaceAll(constant[1], "_", "") + ` +\w+ += C\.GOTRACE_` + constant[1] + `$`
+		if !regexp.MustCompile(line).Match(source) {
+			t.Errorf("go/format.go lacks %s", constant[1])
+		}
+	}
+	if len(constants) < 100 {
+		t.Errorf("the header has only %d constants", len(constants))
 	}
 }

@@ -42,6 +42,11 @@ static void on_snapshot(void *context, const gotrace_snapshot *snapshot)
         memcpy(shot->trace.data + shot->trace.size, snapshot->parts[i].data, snapshot->parts[i].size);
     assert_int_equal(shot->trace.size, snapshot->size);
     assert_int_equal(generation_end(shot->trace, (size_t)snapshot->generations - 1), snapshot->size);
+    gotrace_reader *reader = read_strictly(shot->trace);
+    gotrace_event first;
+    assert_int_equal(gotrace_reader_next(reader, &first), GOTRACE_OK);
+    assert_int_equal(first.time, snapshot->start_time);
+    gotrace_reader_destroy(reader);
     assert_in_range(report->time, snapshot->start_time, snapshot->end_time);
 }
 

@@ -62,6 +62,14 @@ static void a_snapshot_gets_a_file_a_line_and_a_run(void **state)
     assert_contains(outcome.out, "{\"rule\":\"log:quoted~<script>\",\"unit\":\"count\",\"reading\":1,");
     assert_contains(outcome.out, "\"subject\":\"a\\\"b\\\\c\\n\\t<script>\\u0000\\ufffd\"");
     assert_contains(outcome.out, "\"wall_time\":\"20");
+    /* The log has the time that `dump` gives it. */
+    char file[1024];
+    char time[64] = "\"time\":";
+    assert_int_equal(sscanf(outcome.out, "{\"file\":\"%1023[^\"]", file), 1);
+    assert_int_equal(sscanf(strstr(outcome.out, time), "\"time\":%20[0-9]", time + strlen(time)), 1);
+    struct outcome dump = RUN(GOTRACE_COMMAND, "dump", "--json", "--type", "UserLog", file);
+    assert_contains(dump.out, time);
+    outcome_free(&dump);
     assert_contains(outcome.err, "$HOME; at=/");
     assert_contains(outcome.err, "-log.trace.\n");
     outcome_free(&outcome);
@@ -93,7 +101,7 @@ static void the_budget_removes_only_old_snapshots(void **state)
     outcome_free(&outcome);
 
     size_t bytes = 0;
-    outcome = WATCH("go1.25/generations.trace", 0, EVERY_GENERATION, "--keep-bytes", "60kB");
+    outcome = WATCH("go1.25/generations.trace", 0, EVERY_GENERATION, "--keep-size", "60kB");
     assert_true(count_files("*Z-*.trace", &bytes) > 0);
     assert_in_range(bytes, 1, 60000);
     outcome_free(&outcome);
@@ -123,8 +131,8 @@ static void bad_input_is_explained(void **state)
     struct outcome outcome = WATCH("go1.26/tour.trace", 2, "--when", "stw>5");
     assert_contains(outcome.err, "\"5\" is not a duration");
     outcome_free(&outcome);
-    outcome = WATCH("go1.26/tour.trace", 0, "--when", "log", "--max-bytes", "1kB");
-    assert_contains(outcome.err, "raise --max-bytes");
+    outcome = WATCH("go1.26/tour.trace", 0, "--when", "log", "--max-size", "1kB");
+    assert_contains(outcome.err, "raise --max-size");
     outcome_free(&outcome);
     outcome = WATCH("go1.26/tour.trace", 0, "--when", "log", "--", "./no-such-program");
     assert_contains(outcome.err, "cannot run ./no-such-program");

@@ -57,7 +57,7 @@ static void check_caps(struct bytes trace)
     struct recording *all = recording_of(trace, DEFAULTS, EVERY_GENERATION);
     for (uint64_t cap = 1000; cap < trace.size; cap *= 2) {
         struct recording *recording =
-            recording_of(trace, (gotrace_recorder_options){.max_bytes = cap}, EVERY_GENERATION);
+            recording_of(trace, (gotrace_recorder_options){.max_size = cap}, EVERY_GENERATION);
         size_t shot = 0;
         for (size_t last = 0; last < all->stats->generations; last++) {
             size_t first = last + 1;
@@ -111,7 +111,7 @@ static void before_and_after(void **state)
     struct bytes trace = steady_scene(10);
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
         gotrace_recorder_options options = {
-            .max_age = cases[i].age * MS, .after = cases[i].after * MS, .max_bytes = cases[i].bytes};
+            .max_age = cases[i].age * MS, .after = cases[i].after * MS, .max_size = cases[i].bytes};
         struct recording *recording = recording_of(trace, options, RULES("log"));
         assert_int_equal(recording->count, 1);
         assert_holds(&recording->shots[0], trace, cases[i].first, cases[i].last);
@@ -126,7 +126,7 @@ static void memory_stops_growing(void **state)
     enum { CAP = 200000 };
     struct bytes trace = steady_scene(100);
     struct recording *recording = recording_start(
-        (gotrace_recorder_options){.max_bytes = CAP, .max_age = UINT64_MAX}, RULES("sched>1s"));
+        (gotrace_recorder_options){.max_size = CAP, .max_age = UINT64_MAX}, RULES("sched>1s"));
     recording_feed(recording, trace, 0, generation_end(trace, 1));
     uint64_t early = recording->stats->memory;
     recording_feed(recording, trace, generation_end(trace, 1), trace.size);

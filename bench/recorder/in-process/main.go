@@ -42,17 +42,17 @@ func mib(bytes uint64) float64 { return float64(bytes) / (1 << 20) }
 
 func main() {
 	duration := flag.Duration("for", 20*time.Second, "how long to run")
-	maxBytes := flag.Int64("max-bytes", 16<<20, "the recorder's cap")
+	maxSize := flag.Int64("max-size", 16<<20, "the recorder's cap")
 	rules := flag.String("rules", everyKind, "the rules, between spaces")
 	flag.Parse()
 
 	const rusageThread = 1
 	var own, all time.Duration
 	var last *gotrace.Snapshot
-	recorder, err := gotrace.Start(gotrace.Options{
-		Rules:    strings.Fields(*rules),
-		MaxBytes: *maxBytes,
-		MaxAge:   time.Hour, // so that only the cap holds memory down
+	recorder, err := gotrace.StartRecorder(gotrace.RecorderOptions{
+		Rules:   strings.Fields(*rules),
+		MaxSize: *maxSize,
+		MaxAge:  time.Hour, // so that only the cap holds memory down
 		OnSnapshot: func(snapshot *gotrace.Snapshot) error { // This runs on the recorder's thread.
 			own, all, last = cpuTime(rusageThread), cpuTime(syscall.RUSAGE_SELF), snapshot
 			return nil
@@ -68,7 +68,7 @@ func main() {
 	}()
 
 	const samples = 10
-	fmt.Printf("%s, GOMAXPROCS=%d, cap %.1f MiB\n", runtime.Version(), runtime.GOMAXPROCS(0), mib(uint64(*maxBytes)))
+	fmt.Printf("%s, GOMAXPROCS=%d, cap %.1f MiB\n", runtime.Version(), runtime.GOMAXPROCS(0), mib(uint64(*maxSize)))
 	fmt.Println("    time  generations  dropped  recorder MiB  process MiB")
 	for i := time.Duration(1); i <= samples; i++ {
 		time.Sleep(*duration / samples)

@@ -58,7 +58,7 @@ func sendMail(customer int, receipts chan<- int) {
 }
 
 func record(folder string) (*gotrace.Recorder, error) {
-	return gotrace.Start(gotrace.Options{
+	return gotrace.StartRecorder(gotrace.RecorderOptions{
 		Rules: []string{"region:checkout>200ms", "goroutines>+25%,min=100"},
 		OnSnapshot: func(snapshot *gotrace.Snapshot) error {
 			path, err := snapshot.Save(folder)
