@@ -98,8 +98,7 @@ static bool note_table_record(gotrace_reader *reader, const gotrace_event *recor
 }
 
 /* Extends the open segment to an event's end, or opens one at it. */
-GT_HOT_INLINE bool note_event(gotrace_reader *reader, indexer *index, const gotrace_event *event,
-                              uint64_t end)
+static bool note_event(gotrace_reader *reader, indexer *index, const gotrace_event *event, uint64_t end)
 {
     if (GT_UNLIKELY(!index->segment || end - index->segment->offset > SEGMENT_SIZE)) {
         gt_segment segment = {.offset = event->offset, .ticks = index->ticks, .seq = index->seq};
@@ -200,20 +199,39 @@ static bool is_worth_salvaging(gotrace_reader *reader, indexer *index, const got
     return !index->repeated;
 }
 
+GT_HOT_INLINE bool is_rare(const gotrace_event *record)
+{
+    const uint64_t rare =
+        ((UINT64_C(2) << GOTRACE_EV_FREQUENCY) - 1) | UINT64_C(1) << GOTRACE_EV_GO_SYSCALL_END_BLOCKED;
+    return record->type == GOTRACE_EV_TIMER_GOROUTINE || (record->type < 64 && rare >> record->type & 1);
+}
+
+/* Passes the events that only lengthen the open segment, as far as `last`. */
+GT_HOT_INLINE const gotrace_event *skip_plain_events(const gotrace_event *record, const gotrace_event *last)
+{
+    while (record < last && !is_rare(record) && !record->data)
+        record++;
+    return record;
+}
+
 static bool note_records(gotrace_reader *reader, indexer *index, const gotrace_event *records, size_t count)
 {
-    for (size_t i = 0; i < count; i++) {
-        const gotrace_event *record = &records[i];
-        uint64_t end = i + 1 < count ? records[i + 1].offset : gotrace_decoder_offset(reader->decoder);
-        if (GT_UNLIKELY(has_false_length(record, index, end)))
+    const gotrace_event *last = records + count - 1;
+    bool looks_at_all = gt_is_salvaging(reader) || reader->format->global_sequence;
+    for (const gotrace_event *record = records; record <= last; record++) {
+        const gotrace_event *stop =
+            index->segment && !looks_at_all ? skip_plain_events(record, last) : record;
+        if (stop > record) {
+            index->segment->size = (size_t)(stop->offset - index->segment->offset);
+            index->ticks = stop[-1].ticks;
+            record = stop;
+        }
+        uint64_t end = record < last ? record[1].offset : gotrace_decoder_offset(reader->decoder);
+        if (has_false_length(record, index, end))
             return skip_false_text(reader, record, end);
-        if (GT_UNLIKELY(gt_is_salvaging(reader)) && !is_worth_salvaging(reader, index, record))
+        if (gt_is_salvaging(reader) && !is_worth_salvaging(reader, index, record))
             continue;
-        bool rare = record->type <= GOTRACE_EV_FREQUENCY ||
-                    record->type == GOTRACE_EV_GO_SYSCALL_END_BLOCKED ||
-                    record->type == GOTRACE_EV_TIMER_GOROUTINE;
-        if (!(GT_UNLIKELY(rare) ? note_rare_record(reader, index, record, end)
-                                : note_event(reader, index, record, end)))
+        if (!(is_rare(record) ? note_rare_record : note_event)(reader, index, record, end))
             return false;
     }
     return true;
@@ -251,7 +269,8 @@ gotrace_status gt_v1_index(gotrace_reader *reader)
         status = gotrace_decoder_read(reader->decoder, records, GT_QUEUE_FILL, &count);
         if (status >= 0) {
             gt_end_skipping(reader, count ? records[0].offset : gotrace_decoder_offset(reader->decoder));
-            note_records(reader, &index, records, count);
+            if (count)
+                note_records(reader, &index, records, count);
         } else {
             pass_fault(reader, &index);
         }

@@ -262,7 +262,8 @@ GT_HOT_INLINE step begin_step(gotrace_reader *reader, gt_v1_proc *proc, const go
 }
 
 /* A short cut for the common events when all is in order: the proc runs on its thread, both agree on the
- * goroutine, and the event has one successor that the model takes. Otherwise it changes nothing. */
+ * goroutine, and the event has one successor that the model takes. Otherwise it changes nothing, unless
+ * memory runs out. */
 GT_HOT_INLINE bool take_as(gotrace_reader *reader, const gt_stream *stream, unsigned type)
 {
     const gotrace_event *head = stream->head;
@@ -277,6 +278,9 @@ GT_HOT_INLINE bool take_as(gotrace_reader *reader, const gt_stream *stream, unsi
         return false;
     step s = begin_step(reader, proc, head, type);
     need wanted = need_of(&s);
+    if (type == GOTRACE_EV_GO_CREATE && (s.target || reader->format->global_sequence ||
+                                         head + 1 == stream->end || head[1].type == GOTRACE_EV_GO_STATUS))
+        return false;
     gotrace_event *event = gt_slot(reader);
     gt_v1_translate(event, head, type, plan);
     const gotrace_text *reason =
@@ -285,9 +289,12 @@ GT_HOT_INLINE bool take_as(gotrace_reader *reader, const gt_stream *stream, unsi
                     !gt_tables_share(&reader->tables, event, type, reason, gt_slot_resolved(reader)) ||
                     gt_commit(reader, proc->thread, type, GT_ASSIGN_SEQ)))
         return false;
-    follow(&s, wanted);
-    if (type == GOTRACE_EV_GO_START || reason)
-        proc->goroutine = reason ? GOTRACE_NONE : s.target_id;
+    if (!follow(&s, wanted))
+        return false;
+    if (type == GOTRACE_EV_GO_START)
+        proc->goroutine = s.target_id;
+    else if (reason || type == GOTRACE_EV_GO_DESTROY)
+        proc->goroutine = GOTRACE_NONE;
     if (type == GOTRACE_EV_GO_SYSCALL_BEGIN) {
         reader->offset = head->offset;
         reader->ticks = head->ticks;
@@ -296,11 +303,38 @@ GT_HOT_INLINE bool take_as(gotrace_reader *reader, const gt_stream *stream, unsi
     return true;
 }
 
+/* v1 has no rules of its own for these, so only the model follows them. */
+static bool take_range_event(gotrace_reader *reader, const gt_stream *stream)
+{
+    const gotrace_event *head = stream->head;
+    gt_thread *thread = stream->proc->thread;
+    gotrace_event *event = gt_slot(reader);
+    reader->offset = head->offset;
+    gt_v1_translate(event, head, head->type, gt_v1_plan_of(reader->v1, head));
+    return thread->goroutine && thread->goroutine->node.id == stream->proc->goroutine &&
+           gt_tables_share(&reader->tables, event, head->type, NULL, gt_slot_resolved(reader)) &&
+           !gt_commit(reader, thread, head->type, GT_ASSIGN_SEQ);
+}
+
 GT_HOT_INLINE bool take_plainly(gotrace_reader *reader, const gt_stream *stream)
 {
 #define TAKE(type) take_as(reader, stream, type)
     switch (stream->head->type) {
         GT_COMMON_CASES(TAKE);
+    case GOTRACE_EV_GO_CREATE:
+        reader->offset = stream->head->offset;
+        return TAKE(GOTRACE_EV_GO_CREATE);
+    case GOTRACE_EV_GO_DESTROY:
+        return TAKE(GOTRACE_EV_GO_DESTROY);
+    case GOTRACE_EV_GC_SWEEP_BEGIN:
+    case GOTRACE_EV_GC_SWEEP_END:
+    case GOTRACE_EV_GC_MARK_ASSIST_BEGIN:
+    case GOTRACE_EV_GC_MARK_ASSIST_END:
+    case GOTRACE_EV_USER_TASK_BEGIN:
+    case GOTRACE_EV_USER_TASK_END:
+    case GOTRACE_EV_USER_REGION_BEGIN:
+    case GOTRACE_EV_USER_REGION_END:
+        return take_range_event(reader, stream);
     default:
         return false;
     }
@@ -379,7 +413,7 @@ static bool take_one(gotrace_reader *reader)
         return next_exit < next_aside ? take_late_exit(reader) : gt_deliver_aside(reader);
     size_t count = reader->queue.count;
     take_run(reader, stream, GT_MIN(next_exit, next_aside));
-    if (reader->queue.count > count)
+    if (reader->queue.count > count || gt_has_failed(reader))
         return !gt_has_failed(reader);
     return (!forced || gt_merge_force(merge, forced)) && take_head(reader, stream, forced);
 }
