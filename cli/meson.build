@@ -1,6 +1,6 @@
 # Each folder appends to these. A command NAME is a `const struct command NAME_command` in the sources.
 cli_sources = []
-cli_deps = [gotrace_static_dep, dependency('zlib'), dependency('libzstd')]
+cli_deps = [gotrace_static_dep, dependency('zlib'), dependency('libzstd'), dependency('threads')]
 cli_args = ['-D_XOPEN_SOURCE=700', '-D_FILE_OFFSET_BITS=64']
 cli_commands = []
 

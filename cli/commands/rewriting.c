@@ -1,5 +1,6 @@
 #include "commands/rewriting.h"
 
+#include "commands/relay.h"
 #include "core/verdict.h"
 
 #include <stdlib.h>
@@ -67,11 +68,12 @@ bool rewriting_check(struct rewriting *rewriting, gotrace_status status)
 void rewriting_copy(struct rewriting *rewriting)
 {
     struct reading *reading = &rewriting->reading;
-    gotrace_status status = GOTRACE_OK;
-    while (status >= 0 && reading_fill(reading)) {
-        for (size_t i = 0, count = reading->count; i < count && status >= 0; i++)
-            status = gotrace_writer_emit(rewriting->writer, &reading->events[i]);
-    }
+    /* Writing nothing settles, before there are two threads, whether the progress bar may show. */
+    (void)output_write(rewriting->outputs[0], "", 0);
+    struct relay *relay = relay_open(rewriting->writer);
+    while (reading_fill(reading) && relay_pass(relay, reading->events, reading->count))
+        continue;
+    gotrace_status status = relay_close(relay);
     if (rewriting_check(rewriting, status) && reading->total > 0)
         rewriting_finish(rewriting);
 }

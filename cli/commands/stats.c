@@ -1,70 +1,16 @@
+#include "commands/tally.h"
 #include "core/command.h"
-#include "core/decoding.h"
 #include "core/text.h"
 #include "core/values.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
 
-struct stats {
-    uint64_t counts[GOTRACE_TYPE_LIMIT];
-    uint64_t sizes[GOTRACE_TYPE_LIMIT];
-    uint64_t first; /* In ticks. */
-    uint64_t last;
-    uint64_t frequency;
-    uint64_t bytes;
-};
-
 struct row {
     uint64_t count;
     uint64_t bytes;
     gotrace_type type;
 };
-
-/* The tables' batches are left out of the duration, since they are stamped after the trace has ended. */
-static bool is_framing(const gotrace_event *event)
-{
-    return event->type <= GOTRACE_EV_FREQUENCY || event->type == GOTRACE_EV_EXPERIMENTAL_BATCH ||
-           !(event->flags & GOTRACE_KNOWS_TICKS);
-}
-
-static void note_clock(struct stats *stats, const gotrace_event *event)
-{
-    if (event->type == GOTRACE_EV_FREQUENCY) {
-        (void)gotrace_event_number(event, GOTRACE_FIELD_FREQUENCY, &stats->frequency);
-    } else if (!is_framing(event)) {
-        stats->first = MIN(stats->first, event->ticks);
-        stats->last = MAX(stats->last, event->ticks);
-    }
-}
-
-static uint64_t count_clock_changes(const struct stats *stats)
-{
-    return stats->counts[GOTRACE_EV_EVENT_BATCH] + stats->counts[GOTRACE_EV_FREQUENCY];
-}
-
-/* `end` is the offset after the last event. */
-static void count_events(struct stats *stats, const gotrace_event *events, size_t count, uint64_t end)
-{
-    uint64_t clock_changes = count_clock_changes(stats);
-    stats->bytes = end;
-    for (size_t i = count; i-- > 0;) { /* Backwards, each event's end is already at hand. */
-        size_t type = events[i].type;
-        uint64_t start = events[i].offset;
-        stats->counts[type]++;
-        stats->sizes[type] += end - start;
-        end = start;
-    }
-    /* Time rises within a batch, so most runs of events are spanned by their ends. */
-    if (clock_changes == count_clock_changes(stats) && !is_framing(events) &&
-        !is_framing(&events[count - 1])) {
-        note_clock(stats, events);
-        note_clock(stats, &events[count - 1]);
-        return;
-    }
-    for (size_t i = 0; i < count; i++)
-        note_clock(stats, &events[i]);
-}
 
 static bool find_duration(const struct stats *stats, uint64_t *nanoseconds)
 {
@@ -144,9 +90,8 @@ static int run(const struct call *call)
         return EXIT_FAILED;
     if (!decoding_open(&decoding, call->operand))
         return text_close(&out, EXIT_FAILED);
-    struct stats stats = {.first = UINT64_MAX};
-    while (decoding_fill(&decoding))
-        count_events(&stats, decoding.events, decoding.count, gotrace_decoder_offset(decoding.decoder));
+    struct stats stats;
+    tally(&stats, &decoding);
     if (decoding.total > 0)
         (option_given(call, "json") ? print_json : print_table)(&out, &decoding, &stats);
     text_flush(&out);

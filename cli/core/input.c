@@ -246,3 +246,15 @@ bool input_measure(struct input *input, uint64_t *size)
     *size = input->pulled;
     return input->ended;
 }
+
+uint64_t input_plain_size(const struct input *input)
+{
+    return input->is_file && !input->decompressor ? input->file_size : 0;
+}
+
+int input_read_at(const struct input *input, uint64_t offset, void *buffer, size_t capacity, size_t *size)
+{
+    ssize_t got = pread(input->fd, buffer, capacity, (off_t)(input->file_start + offset));
+    *size = got < 0 ? 0 : (size_t)got;
+    return got < 0 ? errno : 0;
+}

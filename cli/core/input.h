@@ -36,6 +36,12 @@ gotrace_text input_head(struct input *input, size_t wanted);
 /* The size after decompression. A stream is read to its end for that; false if it does not end soon. */
 bool input_measure(struct input *input, uint64_t *size);
 
+/* The size of a regular, uncompressed file; otherwise 0. */
+uint64_t input_plain_size(const struct input *input);
+
+/* Read from anywhere in such a file, on any thread, without moving on. Returns 0, or an errno value. */
+int input_read_at(const struct input *input, uint64_t offset, void *buffer, size_t capacity, size_t *size);
+
 /* Why decompression ended the input early, or NULL. */
 const char *input_damage(const struct input *input);
 

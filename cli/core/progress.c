@@ -58,6 +58,8 @@ void progress_erase(void)
 
 void progress_disable(void)
 {
+    if (bar.disabled) /* So that a second thread, which only repeats the call, writes nothing. */
+        return;
     progress_erase();
     bar.disabled = true;
 }

@@ -5,6 +5,7 @@
 /* 2^64 over the golden ratio spreads consecutive ids, the usual kind, without a collision. */
 #define FIRST_MULTIPLIER UINT64_C(0x9e3779b97f4a7c15)
 #define FIRST_BITS 4
+#define SPARSE_BUCKETS 8192
 /* A chain this long means ids that are hostile to the multiplier. */
 #define LONG_CHAIN 16
 
@@ -76,7 +77,9 @@ static void shorten_chain(gt_map *map, const gt_node *node)
 
 void *gt_map_add(gt_map *map, uint64_t id)
 {
-    if (map->count >= bucket_count(map) / 2 && !grow(map))
+    /* A collision costs a mispredicted branch, so a table is kept sparse while that is cheap. */
+    size_t buckets = bucket_count(map);
+    if (map->count >= buckets / (buckets < SPARSE_BUCKETS ? 16 : 2) && !grow(map))
         return NULL;
     gt_node *node = map->spare;
     if (node)

@@ -204,14 +204,13 @@ gotrace_status gt_record_parse(const gt_grammar *grammar, gt_place *place, const
     if (!row)
         return gt_fail(failure, GOTRACE_E_CORRUPT, place->offset,
                        "byte 0x%02x starts no record of format 1.%u", bytes[0], format->version);
-    *event = (gotrace_event){
-        .schema = &row->schema,
-        .type = row->schema.type,
-        .offset = place->offset,
-        .thread = GOTRACE_NONE,
-        .proc = GOTRACE_NONE,
-        .goroutine = GOTRACE_NONE,
-    };
+    /* Copying is several times faster than the string instruction that GCC clears a struct with. */
+    static const gotrace_event blank = {
+        .thread = GOTRACE_NONE, .proc = GOTRACE_NONE, .goroutine = GOTRACE_NONE};
+    *event = blank;
+    event->schema = &row->schema;
+    event->type = row->schema.type;
+    event->offset = place->offset;
     const uint8_t *end = bytes + GT_MIN(*size, grammar->max_record_size);
     parser p = {grammar, bytes, bytes + 1, end, 0, GOTRACE_OK, event, failure};
     if (format->family == 1)

@@ -64,7 +64,7 @@ bool gt_tables_clear(gotrace_reader *reader)
 {
     gt_tables *tables = &reader->tables;
     tables->first_stack = tables->last_stack = NULL;
-    tables->no_stack = (gt_stack){0};
+    tables->no_stack = (gt_stack){.resolved.texts = {gt_unsettled_text(&tables->no_stack)}};
     return table_clear(&reader->memory, &tables->strings, &tables->no_string) &&
            table_clear(&reader->memory, &tables->stacks, &tables->no_stack);
 }
@@ -104,6 +104,7 @@ static bool add_stack(gotrace_reader *reader, const gotrace_event *record)
     if (!stack)
         return false;
     *stack = (gt_stack){
+        .resolved.texts = {gt_unsettled_text(stack)},
         .resolved.stacks[0].count = (size_t)record->args[1],
         .offset = record->offset,
         .schema = record->schema,

@@ -23,7 +23,6 @@ typedef struct gt_stack {
     /* The stack, as stacks[0]. Events with this stack nearly always have the same text too, so the first
      * to come settles texts[0], and all those like it share this struct. */
     gotrace_resolved resolved;
-    bool shared;
     struct gt_stack *next;
     uint64_t offset;
     /* The record, until its frames are resolved. */
@@ -39,6 +38,12 @@ typedef struct {
     gt_stack no_stack;
     gt_references references[GT_V2_ROW_COUNT]; /* by type */
 } gt_tables;
+
+/* What stands in texts[0] until then: no real text has this address. */
+static inline gotrace_text gt_unsettled_text(const gt_stack *stack)
+{
+    return (gotrace_text){(const char *)stack, 0};
+}
 
 void *gt_table_find_large(const gt_table *table, uint64_t id);
 
@@ -68,13 +73,13 @@ GT_HOT_INLINE bool gt_tables_share(const gt_tables *tables, gotrace_event *event
         references.stacks[0] ? gt_table_find(&tables->stacks, event->args[references.stacks[0]]) : NULL;
     if (GT_LIKELY(string && stack && !references.texts[1] && !references.stacks[1])) {
         gotrace_text text = implied ? *implied : string->text;
-        if (GT_UNLIKELY(!stack->shared)) {
-            stack->shared = true;
-            stack->resolved.texts[0] = text;
-        }
         event->resolved = &stack->resolved;
         if (GT_LIKELY(stack->resolved.texts[0].data == text.data))
             return true;
+        if (stack->resolved.texts[0].data == gt_unsettled_text(stack).data) {
+            stack->resolved.texts[0] = text;
+            return true;
+        }
     }
     bool complete = gt_tables_resolve(tables, event, resolved);
     if (implied)

@@ -4,6 +4,8 @@
 
 #include "reader/reader.h"
 
+#include <string.h>
+
 /* An index into args that always finds 0. */
 #define GT_NO_ARG (GOTRACE_MAX_ARGS - 1)
 
@@ -82,15 +84,17 @@ GT_HOT_INLINE void gt_v1_translate(gotrace_event *event, const gotrace_event *ol
     event->ticks = old->ticks;
 }
 
-/* v1 does not say how long a call took that kept its proc. It ends 1 ns after it began, since any later
- * end would bill the goroutine's own work to it. */
+/* v1 does not say how long a call took that kept its proc. The one that was just delivered ends 1 ns after
+ * it began, since any later end would bill the goroutine's own work to it. */
 GT_HOT_INLINE void gt_v1_end_short_syscall(gotrace_reader *reader, gt_thread *thread)
 {
     gotrace_event *end = gt_slot(reader);
-    *end = gt_event_of_type(GOTRACE_EV_GO_SYSCALL_END);
+    *end = end[-1];
+    end->schema = &gt_v2_rows[GOTRACE_EV_GO_SYSCALL_END].schema;
+    end->type = GOTRACE_EV_GO_SYSCALL_END;
+    end->resolved = NULL;
     end->flags = GOTRACE_INVENTED;
-    end->offset = reader->offset;
-    end->ticks = reader->ticks;
+    memset(end->args, 0, sizeof end->args);
     reader->time += reader->time < GT_LAST_TIME;
     gt_commit(reader, thread, GOTRACE_EV_GO_SYSCALL_END, GT_ASSIGN_SEQ);
 }

@@ -295,11 +295,8 @@ GT_HOT_INLINE bool take_as(gotrace_reader *reader, const gt_stream *stream, unsi
         proc->goroutine = s.target_id;
     else if (reason || type == GOTRACE_EV_GO_DESTROY)
         proc->goroutine = GOTRACE_NONE;
-    if (type == GOTRACE_EV_GO_SYSCALL_BEGIN) {
-        reader->offset = head->offset;
-        reader->ticks = head->ticks;
+    if (type == GOTRACE_EV_GO_SYSCALL_BEGIN)
         gt_v1_end_short_syscall(reader, proc->thread);
-    }
     return true;
 }
 
@@ -341,21 +338,25 @@ GT_HOT_INLINE bool take_plainly(gotrace_reader *reader, const gt_stream *stream)
 #undef TAKE
 }
 
-/* Takes the current stream's events for as long as the short cut holds and nothing else is due. */
-static void take_run(gotrace_reader *reader, gt_stream *stream, uint64_t due)
+/* Takes events for as long as the short cut holds and nothing else is due. */
+static void take_run(gotrace_reader *reader)
 {
     gt_v1 *v1 = reader->v1;
-    const uint64_t limit = gt_heap_least_key(&reader->merge.ready);
-    if (reader->merge.parked || (reader->flags & GOTRACE_OPENING) || !stream->proc ||
-        !stream->proc->started || !gt_v1_is_held(stream->proc))
+    const uint64_t due = GT_MIN(gt_heap_least_key(&v1->late_exits), gt_heap_least_key(&reader->asides));
+    if (reader->merge.parked || (reader->flags & GOTRACE_OPENING))
         return;
-    do {
-        uint64_t ticks = stream->head->ticks;
-        if (GT_UNLIKELY(ticks < v1->latest || ticks > due || !take_plainly(reader, stream)))
-            return;
-        v1->latest = ticks;
-    } while (gt_stream_advance(reader, stream) && stream->head && stream->key <= limit &&
-             reader->queue.count < GT_QUEUE_FILL);
+    for (gt_stream *stream; (stream = gt_merge_pick(&reader->merge)) && stream->proc &&
+                            stream->proc->started && gt_v1_is_held(stream->proc);) {
+        const uint64_t limit = gt_heap_least_key(&reader->merge.ready);
+        do {
+            uint64_t ticks = stream->head->ticks;
+            if (GT_UNLIKELY(ticks < v1->latest || ticks > due || !take_plainly(reader, stream)))
+                return;
+            v1->latest = ticks;
+            if (GT_UNLIKELY(!gt_stream_advance(reader, stream) || reader->queue.count >= GT_QUEUE_FILL))
+                return;
+        } while (stream->head && stream->key <= limit);
+    }
 }
 
 GT_NOINLINE static bool take_head(gotrace_reader *reader, gt_stream *stream, bool forced)
@@ -411,17 +412,15 @@ static bool take_one(gotrace_reader *reader)
         return gt_heap_top(&reader->asides) ? gt_deliver_aside(reader) : gt_end_generation(reader);
     if (GT_UNLIKELY(GT_MIN(next_exit, next_aside) < stream->head->ticks))
         return next_exit < next_aside ? take_late_exit(reader) : gt_deliver_aside(reader);
-    size_t count = reader->queue.count;
-    take_run(reader, stream, GT_MIN(next_exit, next_aside));
-    if (reader->queue.count > count || gt_has_failed(reader))
-        return !gt_has_failed(reader);
     return (!forced || gt_merge_force(merge, forced)) && take_head(reader, stream, forced);
 }
 
 bool gt_v1_order(gotrace_reader *reader)
 {
-    while (reader->stage == GT_ORDERING && reader->queue.count < GT_QUEUE_FILL)
-        if (!take_one(reader))
-            return false;
-    return true;
+    while (reader->stage == GT_ORDERING && reader->queue.count < GT_QUEUE_FILL && !gt_has_failed(reader)) {
+        take_run(reader);
+        if (reader->queue.count < GT_QUEUE_FILL && !gt_has_failed(reader))
+            take_one(reader);
+    }
+    return !gt_has_failed(reader);
 }

@@ -256,8 +256,8 @@ static bool enter_syscall(gotrace_reader *reader, gt_v1_proc *proc, const gotrac
         return false;
     if (next && next->type == GOTRACE_EV_GO_SYS_BLOCK)
         return true;
-    reader->repairs = false;
-    gt_v1_end_short_syscall(reader, proc->thread);
+    if (reader->queue.count && gt_slot(reader)[-1].type == GOTRACE_EV_GO_SYSCALL_BEGIN)
+        gt_v1_end_short_syscall(reader, proc->thread);
     return true;
 }
 

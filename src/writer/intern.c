@@ -9,7 +9,7 @@
 /* What a table's record can take beyond its bytes: its arguments, and its share of a batch's header. */
 #define RECORD_OVERHEAD(size) (16 + (size) / 512)
 
-typedef struct {
+typedef struct gt_entry {
     gt_node node;
     uint64_t id;
     gotrace_text bytes; /* a text, or a stack's encoded frames */
@@ -56,6 +56,7 @@ void gt_interned_clear(gt_interned *interned)
 {
     each_map(interned, gt_map_clear);
     gt_arena_rewind(&interned->bytes);
+    memset(interned->recent, 0, sizeof interned->recent);
     interned->last_string_id = 0;
     interned->spare_addresses = 0;
 }
@@ -90,9 +91,16 @@ uint64_t gt_intern_text(gotrace_writer *writer, gotrace_text text)
         return 0;
     if (GT_UNLIKELY(text.size > GT_V2_MAX_TEXT))
         text = shorten(writer, text, false);
-    entry *string = find_or_add(writer, &writer->interned.strings, text, 0);
+    /* A few short reasons make up nearly all texts, and differ in size or in their last letter. */
+    gt_interned *interned = &writer->interned;
+    const entry **recent =
+        &interned->recent[(text.size * 5 + (uint8_t)text.data[text.size - 1]) % GT_COUNT(interned->recent)];
+    if (*recent && gt_same_text((*recent)->bytes, text))
+        return (*recent)->id;
+    entry *string = find_or_add(writer, &interned->strings, text, 0);
     if (string && !string->id)
-        string->id = ++writer->interned.last_string_id;
+        string->id = ++interned->last_string_id;
+    *recent = string;
     return string ? string->id : 0;
 }
 
@@ -182,8 +190,10 @@ uint64_t gt_intern_stack(gotrace_writer *writer, const gotrace_stack *stack)
 {
     if (stack->count == 0 || stack->digest == 0)
         return stack->count ? intern_frames(writer, stack) : 0;
-    known_stack *known = gt_map_find_or_add(&writer->interned.stacks_by_digest, stack->digest);
-    /* A caller that redacts frames into an array of its own is safe even if it leaves the digest. */
+    /* With the address in the key, a caller that redacts frames into an array of its own is safe even if
+     * it leaves the digest. */
+    uint64_t key = stack->digest + (uintptr_t)stack->frames;
+    known_stack *known = gt_map_find_or_add(&writer->interned.stacks_by_digest, key);
     if (GT_UNLIKELY(known && (known->frames != stack->frames || known->count != stack->count))) {
         known->frames = stack->frames;
         known->count = stack->count;

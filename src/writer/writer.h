@@ -35,6 +35,7 @@ typedef struct {
     gt_map strings, stacks;
     gt_map stacks_by_digest;
     gt_map addresses, frames;
+    const struct gt_entry *recent[64];
     gt_arena bytes;
     uint64_t last_string_id;
     uint64_t spare_addresses;

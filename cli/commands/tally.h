@@ -1,0 +1,19 @@
+/* Counts the records of a trace by type. */
+#ifndef CLI_TALLY_H
+#define CLI_TALLY_H
+
+#include "core/decoding.h"
+
+struct stats {
+    uint64_t counts[GOTRACE_TYPE_LIMIT];
+    uint64_t sizes[GOTRACE_TYPE_LIMIT];
+    uint64_t first; /* In ticks. */
+    uint64_t last;
+    uint64_t frequency;
+    uint64_t bytes;
+};
+
+/* Decodes to the end, or to a failure. A second thread takes the second half of a large file. */
+void tally(struct stats *stats, struct decoding *decoding);
+
+#endif
