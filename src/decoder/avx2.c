@@ -109,6 +109,40 @@ TARGET GT_NOINLINE static bool decode_alone(const gt_shape *shape, const uint8_t
     return gt_plain_event(shape, record, event);
 }
 
+TARGET GT_HOT_INLINE bool open_window(gt_kernel *kernel, const gt_run *run)
+{
+    size_t size = (size_t)(run->end - run->at);
+    if (size < GT_RUN_MARGIN + 2 * BLOCK || !kernel->shapes[*run->at].arg_count)
+        return false;
+    split_varints(kernel, run->at, GT_MIN(size - GT_RUN_MARGIN, GT_WINDOW_BYTES) / BLOCK * BLOCK);
+    find_steps(kernel);
+    return true;
+}
+
+/* `base` is the offset of the window's first byte. */
+TARGET GT_HOT_INLINE void leave_window(gt_window *window, gt_run *run, size_t index, uint64_t base,
+                                       uint64_t ticks)
+{
+    window->next = index;
+    run->at = window->bytes + window->starts[index];
+    run->place.offset = base + window->starts[index];
+    run->place.ticks = ticks;
+}
+
+/* Whether the record from varint `index` to `next` is other than plain, with short arguments. */
+TARGET GT_HOT_INLINE bool is_refused(const gt_window *window, const gt_shape *shape, size_t index,
+                                     size_t next, bool has_lengths)
+{
+    __m256i values = load(&window->values[index + shape->first_arg]);
+    uint32_t refused =
+        ((uint32_t)_mm256_movemask_ps(_mm256_castsi256_ps(values)) | GT_ALWAYS_REFUSED) & shape->refusals;
+    if (has_lengths)
+        refused |=
+            (window->values[index] >> 7 ^ (uint32_t)(window->starts[next] - window->starts[index] - 2)) &
+            shape->length_check;
+    return refused;
+}
+
 /* Returns the end of the events that it filled. Unless it ran out of window, it sets *stopped. */
 TARGET GT_HOT_INLINE gotrace_event *walk(gt_kernel *kernel, gt_run *run, gotrace_event *event,
                                          const gotrace_event *events_end, bool *stopped, bool has_lengths)
@@ -131,12 +165,7 @@ TARGET GT_HOT_INLINE gotrace_event *walk(gt_kernel *kernel, gt_run *run, gotrace
         const gt_shape *shape = &kernel->shapes[window->first_bytes[index]];
         size_t start = window->starts[index];
         __m256i values = load(&window->values[index + shape->first_arg]);
-        uint32_t refused =
-            ((uint32_t)_mm256_movemask_ps(_mm256_castsi256_ps(values)) | GT_ALWAYS_REFUSED) & shape->refusals;
-        if (has_lengths)
-            refused |= (window->values[index] >> 7 ^ (uint32_t)(window->starts[next] - start - 2)) &
-                       shape->length_check;
-        if (GT_LIKELY(!refused)) {
+        if (GT_LIKELY(!is_refused(window, shape, index, next, has_lengths))) {
             __m256i args =
                 _mm256_srlv_epi32(values, _mm256_cvtepu8_epi32(_mm_loadl_epi64((const void *)shape->shifts)));
             _mm256_storeu_si256((void *)event, load(&shape->head));
@@ -155,10 +184,7 @@ TARGET GT_HOT_INLINE gotrace_event *walk(gt_kernel *kernel, gt_run *run, gotrace
         _mm256_storeu_si256((void *)&event->time, context);
         index = next;
     }
-    window->next = index;
-    run->at = window->bytes + window->starts[index];
-    run->place.offset = base + window->starts[index];
-    run->place.ticks = ticks;
+    leave_window(window, run, index, base, ticks);
     return event;
 }
 
@@ -167,13 +193,8 @@ TARGET size_t gt_decode_avx2(gt_kernel *kernel, gt_run *run, gotrace_event *even
     gotrace_event *event = events;
     for (bool stopped = false, in_window = rejoin(&kernel->window, run->at); !stopped; in_window = false) {
         const uint8_t *start = run->at;
-        if (!in_window) {
-            size_t size = (size_t)(run->end - start);
-            if (size < GT_RUN_MARGIN + 2 * BLOCK || !kernel->shapes[*start].arg_count)
-                break;
-            split_varints(kernel, start, GT_MIN(size - GT_RUN_MARGIN, GT_WINDOW_BYTES) / BLOCK * BLOCK);
-            find_steps(kernel);
-        }
+        if (!in_window && !open_window(kernel, run))
+            break;
         event = kernel->has_lengths ? walk(kernel, run, event, events + capacity, &stopped, true)
                                     : walk(kernel, run, event, events + capacity, &stopped, false);
         if (!in_window && run->at == start)
@@ -181,6 +202,41 @@ TARGET size_t gt_decode_avx2(gt_kernel *kernel, gt_run *run, gotrace_event *even
     }
     size_t count = (size_t)(event - events);
     return count ? count : gt_decode_portable(kernel, run, events, capacity);
+}
+
+/* As walk, but it only checks the records and adds up their `dt`. Returns false if it ran out of window. */
+TARGET static bool skim(gt_kernel *kernel, gt_run *run, unsigned stop_type)
+{
+    gt_window *window = &kernel->window;
+    const size_t count = window->count;
+    size_t index = window->next;
+    const uint64_t base = run->place.offset - window->starts[index];
+    uint64_t ticks = run->place.ticks;
+    size_t next;
+    for (; (next = index + window->steps[index]) < count; index = next) {
+        const gt_shape *shape = &kernel->shapes[window->first_bytes[index]];
+        gotrace_event event;
+        if (GT_UNLIKELY(shape->head.type == stop_type))
+            break;
+        if (GT_LIKELY(!is_refused(window, shape, index, next, true)))
+            ticks += window->values[index + shape->first_arg] >> shape->shifts[0];
+        else if (decode_alone(shape, window->bytes + window->starts[index], &event))
+            ticks += event.args[0];
+        else
+            break;
+    }
+    leave_window(window, run, index, base, ticks);
+    return next < count;
+}
+
+TARGET void gt_skim_avx2(gt_kernel *kernel, gt_run *run, unsigned stop_type)
+{
+    for (bool in_window = rejoin(&kernel->window, run->at);; in_window = false) {
+        const uint8_t *start = run->at;
+        if ((!in_window && !open_window(kernel, run)) || skim(kernel, run, stop_type) ||
+            (!in_window && run->at == start))
+            return;
+    }
 }
 
 #endif

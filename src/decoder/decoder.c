@@ -354,6 +354,26 @@ GT_HOT_INLINE size_t decode_run(gotrace_decoder *decoder, gotrace_event *events,
     return count;
 }
 
+bool gt_decoder_skim(gotrace_decoder *decoder, unsigned stop_type, size_t most_bytes)
+{
+#ifdef GT_HAVE_AVX2
+    gt_input *input = &decoder->input;
+    if (decoder->path != GOTRACE_PATH_AVX2 || decoder->kernel.dt_index != 0)
+        return false;
+    if (decoder->in_events && !input->carry_end && input->at) {
+        gt_run run = {input->at, input->at + GT_MIN((size_t)(input->end - input->at), most_bytes),
+                      decoder->place};
+        gt_skim_avx2(&decoder->kernel, &run, stop_type);
+        input->at = run.at;
+        decoder->place = run.place;
+    }
+    return true;
+#else
+    (void)decoder, (void)stop_type, (void)most_bytes;
+    return false;
+#endif
+}
+
 static gotrace_status decode_one(gotrace_decoder *decoder, gotrace_event *event)
 {
     gotrace_status status = decoder->failure.error.status;

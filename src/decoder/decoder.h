@@ -95,4 +95,8 @@ gotrace_status gt_decoder_peek(gotrace_decoder *decoder, size_t needed, const ui
 /* Ends the v2 batch that was just taken before its last `size` bytes, which come next again. */
 bool gt_decoder_take_back(gotrace_decoder *decoder, const uint8_t *bytes, size_t size);
 
+/* v1: may pass plain events, up to one of `stop_type`, where that is faster than decoding them. It leaves
+ * their end and ticks in `place`, and returns false if this path and format never can. */
+bool gt_decoder_skim(gotrace_decoder *decoder, unsigned stop_type, size_t most_bytes);
+
 #endif

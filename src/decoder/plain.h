@@ -42,7 +42,9 @@ GT_HOT_INLINE const uint8_t *gt_plain_event(const gt_shape *shape, const uint8_t
         return NULL;
     memcpy(event, &shape->head, sizeof shape->head);
     memset(event->args, 0, sizeof event->args);
+#ifndef __clang__ /* which cannot unroll this loop, and says so */
 #pragma GCC unroll 6
+#endif
     for (size_t i = 0; i < GOTRACE_MAX_ARGS; i++) {
         if (GT_UNLIKELY(!gt_plain_varint(&at, &event->args[i])))
             return NULL;

@@ -86,6 +86,8 @@ static inline void gt_kernel_forget(gt_kernel *kernel)
 }
 
 size_t gt_decode_portable(gt_kernel *kernel, gt_run *run, gotrace_event *events, size_t capacity);
+/* Moves the run past plain events, as far as one of `stop_type`. Their `dt` must come first. */
+void gt_skim_avx2(gt_kernel *kernel, gt_run *run, unsigned stop_type);
 size_t gt_decode_avx2(gt_kernel *kernel, gt_run *run, gotrace_event *events, size_t capacity);
 
 #endif

@@ -206,26 +206,10 @@ GT_HOT_INLINE bool is_rare(const gotrace_event *record)
     return record->type == GOTRACE_EV_TIMER_GOROUTINE || (record->type < 64 && rare >> record->type & 1);
 }
 
-/* Passes the events that only lengthen the open segment, as far as `last`. */
-GT_HOT_INLINE const gotrace_event *skip_plain_events(const gotrace_event *record, const gotrace_event *last)
-{
-    while (record < last && !is_rare(record) && !record->data)
-        record++;
-    return record;
-}
-
 static bool note_records(gotrace_reader *reader, indexer *index, const gotrace_event *records, size_t count)
 {
     const gotrace_event *last = records + count - 1;
-    bool looks_at_all = gt_is_salvaging(reader) || reader->format->global_sequence;
     for (const gotrace_event *record = records; record <= last; record++) {
-        const gotrace_event *stop =
-            index->segment && !looks_at_all ? skip_plain_events(record, last) : record;
-        if (stop > record) {
-            index->segment->size = (size_t)(stop->offset - index->segment->offset);
-            index->ticks = stop[-1].ticks;
-            record = stop;
-        }
         uint64_t end = record < last ? record[1].offset : gotrace_decoder_offset(reader->decoder);
         if (has_false_length(record, index, end))
             return skip_false_text(reader, record, end);
@@ -259,6 +243,21 @@ static void pass_fault(gotrace_reader *reader, indexer *index)
         resume_at(reader, fault.error.offset + gap);
 }
 
+/* Lengthens the open segment by the events that need no look. Returns how many to decode after them. */
+static size_t skim(gotrace_reader *reader, indexer *index)
+{
+    const gt_place *place = &reader->decoder->place;
+    uint64_t start = place->offset;
+    if (gt_is_salvaging(reader) || !index->segment ||
+        !gt_decoder_skim(reader->decoder, GOTRACE_EV_GO_SYSCALL_END_BLOCKED, SEGMENT_SIZE))
+        return GT_QUEUE_FILL;
+    if (place->offset > start) {
+        index->segment->size = (size_t)(place->offset - index->segment->offset);
+        index->ticks = place->ticks;
+    }
+    return 1;
+}
+
 gotrace_status gt_v1_index(gotrace_reader *reader)
 {
     indexer index = {0};
@@ -266,7 +265,7 @@ gotrace_status gt_v1_index(gotrace_reader *reader)
     gotrace_status status = begin(reader) ? GOTRACE_OK : reader->failure.error.status;
     while (!gt_has_failed(reader) && status != GOTRACE_END) {
         size_t count;
-        status = gotrace_decoder_read(reader->decoder, records, GT_QUEUE_FILL, &count);
+        status = gotrace_decoder_read(reader->decoder, records, skim(reader, &index), &count);
         if (status >= 0) {
             gt_end_skipping(reader, count ? records[0].offset : gotrace_decoder_offset(reader->decoder));
             if (count)
