@@ -21,3 +21,4 @@ if not meson.is_cross_build()
     },
   }
 endif
+test_programs += {'reader-map': {'sources': files('map.c')}}
