@@ -59,12 +59,12 @@ bool gt_refuse_record(gotrace_reader *reader, unsigned type, const char *format,
 
 bool gt_note_batch(gotrace_reader *reader, uint64_t hash, uint64_t offset)
 {
-    bool repeated = gt_map_find(&reader->batches_seen, hash);
+    bool repeated =
+        gt_map_find(&reader->batches_seen[0], hash) || gt_map_find(&reader->batches_seen[1], hash);
+    gt_map_find_or_add(&reader->batches_seen[0], hash);
     if (repeated)
         GT_WARN(&reader->warnings, GOTRACE_WARNING_DROPPED, GOTRACE_EV_EVENT_BATCH, offset,
                 "dropped a batch that repeats an earlier one");
-    else
-        gt_map_add(&reader->batches_seen, hash);
     return repeated;
 }
 

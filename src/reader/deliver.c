@@ -135,5 +135,9 @@ bool gt_begin_generation(gotrace_reader *reader)
     reader->asides.entries.size = 0;
     gt_arena_rewind(&reader->generation_memory);
     gt_merge_clear(&reader->merge);
+    gt_map oldest = reader->batches_seen[1];
+    gt_map_clear(&oldest);
+    reader->batches_seen[1] = reader->batches_seen[0];
+    reader->batches_seen[0] = oldest;
     return gt_tables_clear(reader);
 }

@@ -19,7 +19,8 @@ static void start_afresh(gotrace_reader *reader)
     gt_model_init(&reader->model, &reader->memory, reader->options.max_threads, reader->options.max_procs);
     gt_tables_init(&reader->tables, &reader->memory);
     gt_census_init(&reader->census, &reader->memory);
-    gt_map_init(&reader->batches_seen, &reader->memory, sizeof(gt_node));
+    for (size_t i = 0; i < GT_COUNT(reader->batches_seen); i++)
+        gt_map_init(&reader->batches_seen[i], &reader->memory, sizeof(gt_node));
     gt_failure_clear(&reader->failure);
     reader->warnings.count = 0;
 }
@@ -27,7 +28,8 @@ static void start_afresh(gotrace_reader *reader)
 static void free_state(gotrace_reader *reader)
 {
     gt_v1_free(reader);
-    gt_map_free(&reader->batches_seen);
+    for (size_t i = 0; i < GT_COUNT(reader->batches_seen); i++)
+        gt_map_free(&reader->batches_seen[i]);
     gt_map_free(&reader->census);
     gt_merge_free(&reader->merge);
     gt_model_free(&reader->model);

@@ -90,7 +90,7 @@ struct gotrace_reader {
     gt_stand_ins stand_ins;
     uint64_t effort; /* bytes parsed in search of sound records */
     gt_map census;
-    gt_map batches_seen;
+    gt_map batches_seen[2]; /* in this generation, and in the one before */
     gt_reasons reasons;
 
     enum { GT_STARTING, GT_LOADING, GT_ORDERING, GT_ENDED } stage;
