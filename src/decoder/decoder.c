@@ -64,7 +64,7 @@ void gt_decoder_resume(gotrace_decoder *decoder, uint64_t offset)
         .carry = buffers + GT_PULL_SIZE,
         .carry_capacity = decoder->grammar.max_record_size,
     };
-    decoder->place = (gt_place){.offset = offset, .thread = GOTRACE_NONE};
+    decoder->run.place = (gt_place){.offset = offset, .thread = GOTRACE_NONE};
     decoder->ahead_next = decoder->ahead_count = 0;
     decoder->in_events = false;
     decoder->section = GT_SECTION_TOP;
@@ -132,7 +132,7 @@ gotrace_status gt_decoder_peek(gotrace_decoder *decoder, size_t needed, const ui
 static void consume(gotrace_decoder *decoder, size_t size)
 {
     gt_input_consume(&decoder->input, size);
-    decoder->place.offset += size;
+    decoder->run.place.offset += size;
     decoder->needed = 0;
 }
 
@@ -149,7 +149,7 @@ static gotrace_status read_header(gotrace_decoder *decoder)
     consume(decoder, GT_HEADER_SIZE);
     gt_grammar_init(&decoder->grammar, format, decoder->grammar.max_record_size);
     gt_kernel_init(&decoder->kernel, format, decoder->path);
-    decoder->place.proc = format->format.family == 1 ? 0 : GOTRACE_NONE;
+    decoder->run.place.proc = format->format.family == 1 ? 0 : GOTRACE_NONE;
     decoder->stage = GT_AT_RECORD;
     return GOTRACE_OK;
 }
@@ -165,7 +165,7 @@ static gotrace_status look_at_record(gotrace_decoder *decoder, size_t room, gotr
         if (supply != GOTRACE_OK && (supply != GOTRACE_END || size == 0))
             return supply;
         size_t at_hand = size = GT_MIN(size, room);
-        *after = decoder->place;
+        *after = decoder->run.place;
         gotrace_status status =
             gt_record_parse(&decoder->grammar, after, *bytes, &size, event, &decoder->failure);
         if (status != GOTRACE_NEED_INPUT)
@@ -188,7 +188,7 @@ static gotrace_status refuse_second_trace(gotrace_decoder *decoder, uint8_t firs
     if (status != GOTRACE_OK || !gt_is_header(bytes, size))
         return status == GOTRACE_END ? GOTRACE_OK : status;
     decoder->stage = GT_PAST_TRACE;
-    return gt_fail(&decoder->failure, GOTRACE_E_CORRUPT, decoder->place.offset,
+    return gt_fail(&decoder->failure, GOTRACE_E_CORRUPT, decoder->run.place.offset,
                    "a second trace begins here; split the file at this byte to read it");
 }
 
@@ -234,7 +234,7 @@ static gotrace_status seek_batch(gotrace_decoder *decoder)
 
 static gotrace_status judge_end(gotrace_decoder *decoder)
 {
-    uint64_t offset = decoder->place.offset;
+    uint64_t offset = decoder->run.place.offset;
     if (offset == GT_HEADER_SIZE)
         return gt_fail(&decoder->failure, GOTRACE_E_TRUNCATED, offset,
                        "the trace has a header and no events; call trace.Stop before the program exits");
@@ -252,7 +252,7 @@ static gotrace_status judge_end(gotrace_decoder *decoder)
 /* Checks the next record's first byte against the place where it stands. */
 static gotrace_status admit_v2(gotrace_decoder *decoder, uint8_t first_byte, gt_section *section)
 {
-    uint64_t offset = decoder->place.offset;
+    uint64_t offset = decoder->run.place.offset;
     if (offset < decoder->batch_end)
         return gt_section_admit(&decoder->grammar, section, first_byte, offset, &decoder->failure);
     *section = GT_SECTION_TOP;
@@ -275,7 +275,7 @@ static void follow_framing(gotrace_decoder *decoder, const gotrace_event *event,
     if (event->type == GOTRACE_EV_EVENT_BATCH) {
         uint64_t payload = 0;
         gotrace_event_number(event, GOTRACE_FIELD_SIZE, &payload);
-        decoder->batch_end = decoder->place.offset + payload;
+        decoder->batch_end = decoder->run.place.offset + payload;
         gt_last_batch note = gt_batch_note(event, bytes, size);
         if (note.padded || !decoder->last_batch.padded) /* Among padded ones, another may be damage. */
             decoder->last_batch = note;
@@ -300,7 +300,7 @@ static gotrace_status decode_carefully(gotrace_decoder *decoder, gotrace_event *
     if (status != GOTRACE_OK)
         return status;
 
-    uint64_t offset = decoder->place.offset;
+    uint64_t offset = decoder->run.place.offset;
     gt_place after;
     size_t room = offset < decoder->batch_end ? (size_t)(decoder->batch_end - offset) : SIZE_MAX;
     status = look_at_record(decoder, room, event, &after, &bytes);
@@ -313,7 +313,7 @@ static gotrace_status decode_carefully(gotrace_decoder *decoder, gotrace_event *
         return status;
     size = (size_t)(after.offset - offset);
     consume(decoder, size);
-    decoder->place = after;
+    decoder->run.place = after;
     decoder->section = section;
     follow_framing(decoder, event, bytes, size);
     return GOTRACE_OK;
@@ -321,12 +321,12 @@ static gotrace_status decode_carefully(gotrace_decoder *decoder, gotrace_event *
 
 gotrace_status gt_decoder_take_payload(gotrace_decoder *decoder, const uint8_t **bytes, size_t *size)
 {
-    if (decoder->place.offset >= decoder->batch_end)
+    if (decoder->run.place.offset >= decoder->batch_end)
         return GOTRACE_END;
     gotrace_status status = gt_decoder_peek(decoder, 1, bytes, size);
     if (status != GOTRACE_OK)
         return status == GOTRACE_END ? judge_end(decoder) : status;
-    *size = (size_t)GT_MIN(*size, decoder->batch_end - decoder->place.offset);
+    *size = (size_t)GT_MIN(*size, decoder->batch_end - decoder->run.place.offset);
     consume(decoder, *size);
     return GOTRACE_OK;
 }
@@ -335,7 +335,7 @@ bool gt_decoder_take_back(gotrace_decoder *decoder, const uint8_t *bytes, size_t
 {
     if (!gt_input_put_back(&decoder->input, bytes, size))
         return false;
-    decoder->batch_end = decoder->place.offset -= size;
+    decoder->batch_end = decoder->run.place.offset -= size;
     return true;
 }
 
@@ -344,13 +344,13 @@ GT_HOT_INLINE size_t decode_run(gotrace_decoder *decoder, gotrace_event *events,
     gt_input *input = &decoder->input;
     if (!decoder->in_events || input->carry_end || !input->at)
         return 0;
-    gt_run run = {input->at, input->end, decoder->place};
-    if (decoder->section == GT_SECTION_EVENTS &&
-        decoder->batch_end - run.place.offset < (size_t)(run.end - run.at))
-        run.end = run.at + (decoder->batch_end - run.place.offset);
-    size_t count = decoder->kernel.decode(&decoder->kernel, &run, events, capacity);
-    input->at = run.at;
-    decoder->place = run.place;
+    gt_run *run = &decoder->run;
+    uint64_t left =
+        decoder->section == GT_SECTION_EVENTS ? decoder->batch_end - run->place.offset : UINT64_MAX;
+    run->at = input->at;
+    run->end = input->at + GT_MIN(left, (size_t)(input->end - input->at));
+    size_t count = decoder->kernel.decode(&decoder->kernel, run, events, capacity);
+    input->at = run->at;
     return count;
 }
 
@@ -361,11 +361,10 @@ bool gt_decoder_skim(gotrace_decoder *decoder, unsigned stop_type, size_t most_b
     if (decoder->path != GOTRACE_PATH_AVX2 || decoder->kernel.dt_index != 0)
         return false;
     if (decoder->in_events && !input->carry_end && input->at) {
-        gt_run run = {input->at, input->at + GT_MIN((size_t)(input->end - input->at), most_bytes),
-                      decoder->place};
-        gt_skim_avx2(&decoder->kernel, &run, stop_type);
-        input->at = run.at;
-        decoder->place = run.place;
+        decoder->run.at = input->at;
+        decoder->run.end = input->at + GT_MIN((size_t)(input->end - input->at), most_bytes);
+        gt_skim_avx2(&decoder->kernel, &decoder->run, stop_type);
+        input->at = decoder->run.at;
     }
     return true;
 #else
@@ -440,7 +439,7 @@ gotrace_status gotrace_decoder_version(gotrace_decoder *decoder, unsigned *versi
 uint64_t gotrace_decoder_offset(const gotrace_decoder *decoder)
 {
     bool ahead = decoder->ahead_next < decoder->ahead_count;
-    return ahead ? decoder->ahead[decoder->ahead_next].offset : decoder->place.offset;
+    return ahead ? decoder->ahead[decoder->ahead_next].offset : decoder->run.place.offset;
 }
 
 const gotrace_error *gotrace_decoder_error(const gotrace_decoder *decoder)

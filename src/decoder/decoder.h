@@ -33,7 +33,7 @@ struct gotrace_decoder {
     alignas(64) gotrace_event ahead[32]; /* decoded for gotrace_decoder_next, and not yet taken */
     size_t ahead_next, ahead_count;
     gt_input input;
-    gt_place place;
+    gt_run run; /* kernels work on it where it is, since a copy stalls on their latest stores */
     enum { GT_AT_HEADER, GT_AT_RECORD, GT_SEEKING_BATCH, GT_PAST_TRACE } stage;
     bool in_events;       /* a kernel may run */
     bool generation_open; /* a Sync has come, and the EndOfGeneration that the format owes has not */
@@ -96,7 +96,7 @@ gotrace_status gt_decoder_peek(gotrace_decoder *decoder, size_t needed, const ui
 bool gt_decoder_take_back(gotrace_decoder *decoder, const uint8_t *bytes, size_t size);
 
 /* v1: may pass plain events, up to one of `stop_type`, where that is faster than decoding them. It leaves
- * their end and ticks in `place`, and returns false if this path and format never can. */
+ * their end and ticks in `run.place`, and returns false if this path and format never can. */
 bool gt_decoder_skim(gotrace_decoder *decoder, unsigned stop_type, size_t most_bytes);
 
 #endif

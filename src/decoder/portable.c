@@ -3,7 +3,7 @@
 
 size_t gt_decode_portable(gt_kernel *kernel, gt_run *run, gotrace_event *events, size_t capacity)
 {
-    if (run->end - run->at < GT_RUN_MARGIN)
+    if (run->end - run->at < GT_RUN_MARGIN || !kernel->shapes[*run->at].arg_count)
         return 0;
     const uint8_t *at = run->at;
     const uint8_t *last = run->end - GT_RUN_MARGIN;

@@ -161,10 +161,10 @@ static bool resume_at(gotrace_reader *reader, uint64_t offset)
 {
     gt_source source = reader->decoder->input.source;
     int problem = gt_source_seek(&source, offset);
-    gt_place place = reader->decoder->place;
+    gt_place place = reader->decoder->run.place;
     gt_decoder_resume(reader->decoder, offset);
     place.offset = offset;
-    reader->decoder->place = place;
+    reader->decoder->run.place = place;
     reader->decoder->input.source = source;
     if (problem)
         gt_fail_io(&reader->failure, problem, offset, "seek in the trace");
@@ -246,7 +246,7 @@ static void pass_fault(gotrace_reader *reader, indexer *index)
 /* Lengthens the open segment by the events that need no look. Returns how many to decode after them. */
 static size_t skim(gotrace_reader *reader, indexer *index)
 {
-    const gt_place *place = &reader->decoder->place;
+    const gt_place *place = &reader->decoder->run.place;
     uint64_t start = place->offset;
     if (gt_is_salvaging(reader) || !index->segment ||
         !gt_decoder_skim(reader->decoder, GOTRACE_EV_GO_SYSCALL_END_BLOCKED, SEGMENT_SIZE))
