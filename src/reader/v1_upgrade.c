@@ -103,8 +103,9 @@ static bool start_proc(gotrace_reader *reader, gt_v1_proc *proc, const gotrace_e
         gt_supply_idle_proc(reader, proc->id);
     gt_thread *named = gt_model_thread(&reader->model, id);
     gt_thread *thread = named ? choose_thread(reader, proc, named) : NULL;
-    if (thread)
-        gt_supply_idle_proc(reader, proc->id);
+    if (!thread)
+        return false;
+    gt_supply_idle_proc(reader, proc->id);
     return !gt_has_failed(reader) && restate(reader, thread, GOTRACE_EV_PROC_START, proc->id);
 }
 
