@@ -101,7 +101,7 @@ TEST(the_reader_stays_within_its_limit)
 {
     struct bytes trace = load_testdata("go1.26/tour.trace");
     size_t refusals = 0;
-    for (uint64_t limit = 1 << 20; limit; limit += 1 << 15) {
+    for (size_t limit = 1 << 20; limit; limit += 1 << 15) {
         struct ledger ledger = {0};
         const gotrace_allocator allocator = {allocate, release, &ledger};
         gotrace_reader_options options = {
