@@ -75,8 +75,10 @@ static bool is_plain_ascii(char byte)
     return byte >= ' ' && byte <= '~' && byte != '"' && byte != '\\';
 }
 
-static void add_escaped(struct text *text, gotrace_text bytes, bool in_quotes, escape_fn *escape)
+/* Returns whether the bytes are UTF-8. */
+static bool add_escaped(struct text *text, gotrace_text bytes, bool in_quotes, escape_fn *escape)
 {
+    bool is_utf8 = true;
     while (bytes.size > 0) {
         uint32_t code = 0;
         size_t length = 0;
@@ -86,6 +88,7 @@ static void add_escaped(struct text *text, gotrace_text bytes, bool in_quotes, e
             text_bytes(text, bytes.data, length);
         } else if ((length = utf8_decode(bytes, &code)) == 0) {
             escape(text, (uint8_t)bytes.data[length++], false);
+            is_utf8 = false;
         } else if (!is_printable(code)) {
             escape(text, code, true);
         } else {
@@ -95,6 +98,7 @@ static void add_escaped(struct text *text, gotrace_text bytes, bool in_quotes, e
         }
         bytes = (gotrace_text){bytes.data + length, bytes.size - length};
     }
+    return is_utf8;
 }
 
 void text_escaped(struct text *text, gotrace_text bytes)
@@ -114,4 +118,36 @@ void text_json(struct text *text, gotrace_text bytes)
     text_char(text, '"');
     add_escaped(text, bytes, true, escape_for_json);
     text_char(text, '"');
+}
+
+static void add_base64(struct text *text, gotrace_text bytes)
+{
+    static const char digits[] = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/=";
+    enum { PADDING = 64 };
+    for (size_t at = 0; at < bytes.size; at += 3) {
+        size_t count = MIN(bytes.size - at, 3);
+        uint32_t bits = 0;
+        for (size_t i = 0; i < count; i++)
+            bits |= (uint32_t)(uint8_t)bytes.data[at + i] << (16 - 8 * i);
+        for (size_t i = 0; i < 4; i++)
+            text_char(text, digits[i <= count ? bits >> (18 - 6 * i) & 63 : PADDING]);
+    }
+}
+
+void text_json_value(struct text *text, const char *key, gotrace_text bytes)
+{
+    text_char(text, '"');
+    if (!add_escaped(text, bytes, true, escape_for_json)) {
+        text_format(text, "\",\"%s_base64\":\"", key);
+        add_base64(text, bytes);
+    }
+    text_char(text, '"');
+}
+
+void text_json_member(struct text *text, const char *key, gotrace_text bytes)
+{
+    text_char(text, '"');
+    text_string(text, key);
+    text_string(text, "\":");
+    text_json_value(text, key, bytes);
 }

@@ -95,6 +95,11 @@ void text_escaped(struct text *text, gotrace_text bytes); /* Bare, with Go's esc
 void text_quoted(struct text *text, gotrace_text bytes);  /* A Go string literal. */
 void text_json(struct text *text, gotrace_text bytes);    /* A JSON string; bad UTF-8 becomes U+FFFD. */
 
+/* A member of a JSON object, "KEY":"...". Where the bytes are not UTF-8, "KEY_base64" follows with them all.
+ * The key is not escaped. text_json_value is for a caller that has written "KEY": itself. */
+void text_json_member(struct text *text, const char *key, gotrace_text bytes);
+void text_json_value(struct text *text, const char *key, gotrace_text bytes);
+
 /* The length of the well-formed UTF-8 character that starts `bytes`, or 0 if there is none. */
 size_t utf8_decode(gotrace_text bytes, uint32_t *code);
 

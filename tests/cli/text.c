@@ -128,6 +128,27 @@ static void nothing_unprintable_gets_out(void **state)
     assert_spelled(text_escaped, "C:\\go\033[2J\"", "C:\\go\\x1b[2J\"");
 }
 
+static void spell_member(struct text *text, gotrace_text bytes)
+{
+    text_json_member(text, "k", bytes);
+}
+
+/* The expected digits are those of coreutils' base64. */
+static void a_member_that_is_not_utf8_has_its_bytes_in_base64(void **state)
+{
+    (void)state;
+    static const char *const cases[][2] = {
+        {"", "\"k\":\"\""},
+        {"\033é\xef\xbf\xbd", "\"k\":\"\\u001bé\xef\xbf\xbd\""},
+        {"\xff", "\"k\":\"\\ufffd\",\"k_base64\":\"/w==\""},
+        {"a\xfb", "\"k\":\"a\\ufffd\",\"k_base64\":\"Yfs=\""},
+        {"\xfb\xef\xff", "\"k\":\"\\ufffd\\ufffd\\ufffd\",\"k_base64\":\"++//\""},
+        {"\x80xyz", "\"k\":\"\\ufffdxyz\",\"k_base64\":\"gHh5eg==\""},
+    };
+    for (size_t i = 0; i < COUNT_OF(cases); i++)
+        assert_spelled(spell_member, cases[i][0], cases[i][1]);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -137,6 +158,7 @@ int main(void)
         cmocka_unit_test(quantities_are_shown_in_a_fitting_unit),
         cmocka_unit_test(numbers_match_printf),
         cmocka_unit_test(nothing_unprintable_gets_out),
+        cmocka_unit_test(a_member_that_is_not_utf8_has_its_bytes_in_base64),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
