@@ -13,6 +13,15 @@ die() {
     exit 1
 }
 
+# skip WHAT: says that a check is left out for want of a tool. With CI=true that fails.
+skip() {
+    if [ "${CI:-}" = true ]; then
+        echo "${0##*/}: with CI=true nothing may be skipped: $*" >&2
+        return 1
+    fi
+    echo "${0##*/}: skipped: $*" >&2
+}
+
 # Prints the comment at the top of the calling script.
 usage() {
     sed -n '2,/^[^#]/s/^# \{0,1\}//p' "$0"
@@ -94,9 +103,10 @@ quietly() {
     return 1
 }
 
-# run_tests FOLDER [MESON_TEST_OPTION...]: ends with a count of cmocka's cases and the other tests.
+# run_tests FOLDER [MESON_TEST_OPTION...]: ends with a count of cmocka's cases and the other tests, and names
+# each test that skipped anything.
 run_tests() {
-    local status=0 log=$1/meson-logs/testlog.json
+    local status=0 log=$1/meson-logs/testlog.json name
     rm -f "$log"
     meson test -C "$1" --print-errorlogs "${@:2}" || status=$?
     awk '{ cases = gsub(/\[       OK \]/, ""); passed += cases; skipped += gsub(/\\n\[  SKIPPED \] [a-z_0-9]+\\n\[[ =]/, "") }
@@ -104,6 +114,9 @@ run_tests() {
          /"result": "SKIP"/ { skipped++; next }
          { failed++ }
          END { printf "%d passed, %d failed, %d skipped\n", passed, failed, skipped }' "$log"
+    while IFS= read -r name; do
+        skip "$name; $1/meson-logs/testlog.txt says why" || status=1
+    done < <(awk -F '"' '/"result": "SKIP"|\[  SKIPPED \]/ { print $4 }' "$log")
     return "$status"
 }
 

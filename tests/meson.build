@@ -21,6 +21,9 @@ test_dep = declare_dependency(
   ),
 )
 
+# Stands in for a test that lacks a tool, so that the gap shows.
+skipped_test = find_program('support/skip.sh')
+
 subdir('decoder')
 subdir('encoder')
 subdir('reader')

@@ -8,6 +8,8 @@ if get_option('b_sanitize') == 'none' and not meson.is_cross_build()
   go_tests = {'stream': ['19', 'Stream'], 'recorder': ['22', 'Recorder'], 'service': ['22', 'Service']}
   if curl_dep.found()
     go_tests += {'watch': ['22', 'Watch']}
+  else
+    test('go-watch', skipped_test, args: 'libcurl', suite: 'go')
   endif
   foreach name, args : go_tests
     test(

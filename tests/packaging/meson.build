@@ -20,6 +20,8 @@ test('headers-c', headers_test, args: [include_dir, 'c', 'c11', cc.cmd_array()],
 cxx = find_program('c++', 'g++', 'clang++', required: false)
 if cxx.found()
   test('headers-c++', headers_test, args: [include_dir, 'c++', 'c++11', cxx.full_path()], suite: 'packaging')
+else
+  test('headers-c++', skipped_test, args: 'a C++ compiler', suite: 'packaging')
 endif
 
 header_release = []
