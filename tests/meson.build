@@ -41,6 +41,7 @@ if get_option('cli')
   subdir('profile')
   subdir('go')
 endif
+subdir('promises')
 
 foreach name, program : test_programs
   test(

@@ -1,0 +1,7 @@
+module promises
+
+go 1.20
+
+require gotrace v0.0.0
+
+replace gotrace => ../../go
