@@ -42,6 +42,18 @@ const char *reason_from_waiter(const struct dictionary *dictionary, struct stack
         {"internal/synctest.", "synctest"},
         {0},
     };
+    /* The stack of a GoBlock, which a cut restates, may start at the caller of one of those. */
+    static const struct clue callers[] = {
+        {"sync.(*Cond).Wait", "sync.(*Cond).Wait"},
+        {"sync.", "sync"},
+        {"internal/poll.(*FD).Close", "sync"},
+        {"runtime.gcStart$", "sync"},
+        {"runtime.gcMarkDone$", "sync"},
+        {"runtime.stopTheWorld$", "sync"},
+        {"internal/poll.", "network"},
+        {"net.", "network"},
+        {0},
+    };
     static const struct clue plumbing[] = {
         {.pattern = "runtime.gopark"},
         {.pattern = "runtime.chanrecv$"},
@@ -57,8 +69,11 @@ const char *reason_from_waiter(const struct dictionary *dictionary, struct stack
     };
     if (stack->depth > 0 && matches(dictionary, stack->locations[0], "runtime.coroswitch"))
         return "coroutine";
-    if (stack->depth == 0 || !matches(dictionary, stack->locations[0], "runtime.gopark"))
-        return NULL;
+    if (stack->depth == 0 || !matches(dictionary, stack->locations[0], "runtime.gopark")) {
+        const struct clue *caller = find_clue(dictionary, *stack, 1, parkers);
+        caller = caller ? caller : find_clue(dictionary, *stack, 1, callers);
+        return caller ? caller->reason : NULL;
+    }
     const struct clue *parker = find_clue(dictionary, *stack, 3, parkers); /* Past gopark and goparkunlock. */
     while (stack->depth > 1 && find_clue(dictionary, *stack, 1, plumbing))
         *stack = (struct stack){stack->locations + 1, stack->depth - 1};

@@ -56,8 +56,8 @@ GOTRACE_API void gotrace_writer_to_callback(gotrace_writer *writer, gotrace_writ
 GOTRACE_API gotrace_status gotrace_writer_emit(gotrace_writer *writer, const gotrace_event *event);
 
 /** Follow an event without writing it, to start in the middle of a stream: the trace will open with
- *  goroutines, procs, GC and ranges as they stand at its first event. Allowed only while no trace is
- *  under way. Results are those of gotrace_writer_emit. */
+ *  goroutines and their stacks, procs, GC and ranges as they stand at its first event. Allowed only while no
+ * trace is under way. Results are those of gotrace_writer_emit. */
 GOTRACE_API gotrace_status gotrace_writer_skip(gotrace_writer *writer, const gotrace_event *event);
 
 /** End the trace and write out all of it. With no event emitted, it holds only the stream's state.

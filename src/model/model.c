@@ -51,6 +51,22 @@ gt_proc *gt_model_proc(gt_model *model, uint64_t id)
     return find_or_add(&model->procs, id, model->max_procs, "procs");
 }
 
+uint64_t gt_model_spare_id(const gt_model *model, uint64_t *used)
+{
+    for (;;) {
+        uint64_t id = GT_FIRST_SPARE_ID + (*used)++;
+        if (!gt_map_find(&model->threads, id) && !gt_map_find(&model->goroutines, id))
+            return id;
+    }
+}
+
+uint64_t gt_model_spare_proc_id(const gt_model *model, uint64_t least)
+{
+    while (gt_map_find(&model->procs, least))
+        least++;
+    return least;
+}
+
 #define LEAST_NAME_ROOM UINT64_C(16)
 
 static unsigned class_of(size_t name_size)

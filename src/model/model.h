@@ -22,6 +22,7 @@ enum {
     GT_ARG_STATUS_THREAD = 2,
     GT_ARG_GOROUTINE_STATUS = 3,
     GT_ARG_PAUSE_KIND = 1,
+    GT_ARG_PROCS = 1,
     GT_ARG_MONO = 1,
     GT_ARG_SEC = 2,
     GT_ARG_NSEC = 3
@@ -55,6 +56,7 @@ typedef struct {
     uint32_t holders;
     uint8_t status; /* a gotrace_goroutine_status */
     bool assisting;
+    void *owner; /* the writer's data for it */
 } gt_goroutine;
 
 typedef struct {
@@ -77,6 +79,9 @@ struct gt_thread {
 typedef enum { GT_GC_UNKNOWN, GT_GC_RUNNING, GT_GC_STOPPED } gt_gc_state;
 
 #define GT_RANGE_CLASSES 32
+
+/* Above any id that a system or the runtime hands out in practice. */
+#define GT_FIRST_SPARE_ID UINT64_C(1000000000)
 
 typedef struct {
     gt_map goroutines, procs, threads, tasks;
@@ -147,6 +152,11 @@ void gt_model_free(gt_model *model);
 /* These add what is missing. NULL is a failure. */
 gt_thread *gt_model_thread(gt_model *model, uint64_t id);
 gt_proc *gt_model_proc(gt_model *model, uint64_t id);
+
+/* An id that no thread or goroutine has, for one that is made up. `*used` counts those tried. */
+uint64_t gt_model_spare_id(const gt_model *model, uint64_t *used);
+/* The lowest id from `least` on that no proc has. Go's viewer draws every proc up to the highest. */
+uint64_t gt_model_spare_proc_id(const gt_model *model, uint64_t least);
 
 gt_range *gt_range_open(gt_model *model, uint64_t key, gotrace_text name);
 /* Unlinks and frees the range at *link. */

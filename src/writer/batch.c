@@ -23,10 +23,10 @@ void gt_output(gotrace_writer *writer, const void *data, size_t size)
         gt_output_flush(writer);
 }
 
-/* Go's reader takes a batch's time through a double, so it must have at most 53 significant bits. */
+/* Leaves a time at most 53 significant bits. */
 static uint64_t exact_in_go(uint64_t time)
 {
-    return time >> 53 ? time >> 11 << 11 : time;
+    return time >= GT_EXACT_IN_GO ? time >> 11 << 11 : time;
 }
 
 static void put_header(gotrace_writer *writer, const uint8_t *lead, size_t lead_size, uint64_t thread,
@@ -56,7 +56,7 @@ void gt_batch_close(gotrace_writer *writer, gt_batch *batch)
 bool gt_batch_make_room(gotrace_writer *writer, gt_batch *batch, uint8_t marker, size_t size)
 {
     const size_t least_capacity = 128;
-    if (batch->bytes.size + size > GT_V2_MAX_BATCH)
+    if (batch->bytes.size + size > GT_V2_MAX_BATCH || writer->time - batch->time >= GT_EXACT_IN_GO)
         gt_batch_close(writer, batch);
     /* Capacities are powers of two, so a thread's batch is full when its vector is. */
     size_t capacity = least_capacity;

@@ -52,12 +52,51 @@ GT_HOT_INLINE gt_thread *actor_of(gotrace_writer *writer, const gotrace_event *e
     return writer->last_actor;
 }
 
+/* Notes what later statuses will need of an event that the model has taken. `actor` performed it. */
+GT_HOT_INLINE void remember(gotrace_writer *writer, gt_goroutine *actor, const gotrace_event *event,
+                            unsigned type)
+{
+    const gotrace_stack *stacks = event->resolved ? event->resolved->stacks : NULL;
+    switch (type) {
+    case GOTRACE_EV_GO_BLOCK:
+    case GOTRACE_EV_GO_SYSCALL_BEGIN:
+        gt_set_wait_stack(writer, actor, stacks);
+        break;
+    case GOTRACE_EV_GO_SWITCH:
+        gt_set_wait_stack(writer, actor, NULL);
+        break;
+    case GOTRACE_EV_GO_CREATE_BLOCKED:
+    case GOTRACE_EV_GO_STATUS_STACK:
+        if (stacks && (stacks += type == GOTRACE_EV_GO_CREATE_BLOCKED)->count)
+            gt_set_wait_stack(writer, gt_model_live(&writer->model, event->args[GT_ARG_SUBJECT]), stacks);
+        break;
+    case GOTRACE_EV_PROCS_CHANGE:
+        writer->procs = event->args[GT_ARG_PROCS];
+        writer->owes_procs = false;
+        break;
+    default:
+        break;
+    }
+}
+
+/* Returns whether the event says only what the writer says itself. */
+static bool absorb(gotrace_writer *writer, const gt_thread *thread, const gotrace_event *event)
+{
+    bool redundant = gt_is_redundant(writer, thread, event);
+    if (redundant)
+        remember(writer, thread->goroutine, event, event->type);
+    return redundant;
+}
+
 GT_HOT_INLINE gotrace_status apply(gotrace_writer *writer, gt_thread *thread, gotrace_event *event)
 {
+    gt_goroutine *actor = thread->goroutine;
     /* A pause gets a key of its own, since two with one reason may be open on a goroutine. */
     if (event->type == GOTRACE_EV_STW_BEGIN)
         event->args[GT_ARG_PAUSE_KIND] = GT_UNWRITTEN_PAUSE | writer->pause_keys++;
     gt_fault fault = gt_model_apply(&writer->model, thread, event, GT_ASSIGN_SEQ);
+    if (GT_LIKELY(!fault))
+        remember(writer, actor, event, event->type);
     if (GT_LIKELY(!fault) || fault == GT_FAILED)
         return outcome(writer);
     return gt_fail(&writer->failure, GOTRACE_E_MISUSE, event->offset, "%s",
@@ -84,7 +123,7 @@ static void put_pause(gotrace_writer *writer, gt_thread *thread, const gotrace_e
 static gotrace_status write_thread_event(gotrace_writer *writer, const gotrace_event *given)
 {
     gt_thread *thread = actor_of(writer, given);
-    if (!thread || gt_is_redundant(writer, thread, given))
+    if (!thread || absorb(writer, thread, given))
         return outcome(writer);
     bool fits = gt_writes_type(writer, given->type);
     if (GT_UNLIKELY(!fits) && !gt_can_spell(thread, given))
@@ -115,6 +154,8 @@ static gotrace_status write_thread_event(gotrace_writer *writer, const gotrace_e
         gt_spell_out(writer, thread, &event);
     if (GT_UNLIKELY(unstated) && is_goroutine_status(event.type))
         gt_note_stated(writer, thread, unstated);
+    if (GT_UNLIKELY(writer->owes_procs))
+        gt_restate_procs_on(writer, thread);
     return outcome(writer);
 }
 
@@ -232,6 +273,7 @@ GT_NOINLINE static gotrace_status emit_carefully(gotrace_writer *writer, const g
         return status;
     writer->stream_time = event->time;
     writer->generation_events++;
+    writer->is_excerpt = !ends && (writer->is_excerpt || (event->flags & GOTRACE_OPENING));
     return GOTRACE_OK;
 }
 
@@ -245,6 +287,7 @@ GT_HOT_INLINE bool emit_as(gotrace_writer *writer, const gotrace_event *given, u
     event.type = (uint16_t)type;
     event.resolved = given->resolved;
     memcpy(event.args, given->args, sizeof event.args);
+    gt_goroutine *actor = thread ? thread->goroutine : NULL;
     if (GT_UNLIKELY(!thread || (has_target && unstated_target(writer, given)) ||
                     gt_model_step(&writer->model, thread, &event, type, GT_ASSIGN_SEQ)))
         return false;
@@ -253,6 +296,7 @@ GT_HOT_INLINE bool emit_as(gotrace_writer *writer, const gotrace_event *given, u
     writer->stream_time = given->time;
     writer->offset = given->offset;
     writer->generation_events++;
+    remember(writer, actor, &event, type);
     intern_references(writer, &event, type);
     gt_put_event(writer, thread, type, event.args);
     return true;
@@ -271,9 +315,9 @@ GT_HOT_INLINE bool emit_plainly(gotrace_writer *writer, const gotrace_event *eve
 
 gotrace_status gotrace_writer_emit(gotrace_writer *writer, const gotrace_event *event)
 {
-    bool plain = writer->in_generation && !writer->owes_gc_active && !writer->model.open_pauses &&
-                 !gt_writer_is_broken(writer) && event->time >= writer->stream_time &&
-                 event->time <= INT64_MAX && !is_full(writer, event);
+    bool plain = writer->in_generation && !writer->owes_gc_active && !writer->owes_procs &&
+                 !writer->model.open_pauses && !gt_writer_is_broken(writer) &&
+                 event->time >= writer->stream_time && event->time <= INT64_MAX && !is_full(writer, event);
     return GT_LIKELY(plain && emit_plainly(writer, event)) ? outcome(writer) : emit_carefully(writer, event);
 }
 
@@ -285,12 +329,12 @@ gotrace_status gotrace_writer_skip(gotrace_writer *writer, const gotrace_event *
     if (status == GOTRACE_OK && gt_v2_rows[event->type].section == GT_SECTION_EVENTS) {
         gotrace_event copy = *event;
         gt_thread *thread = actor_of(writer, event);
-        status = !thread || gt_is_redundant(writer, thread, event) ? outcome(writer)
-                                                                   : apply(writer, thread, &copy);
+        status = !thread || absorb(writer, thread, event) ? outcome(writer) : apply(writer, thread, &copy);
     }
     if (status != GOTRACE_OK)
         return status;
     follow_clocks(writer, event);
     writer->stream_time = event->time;
+    writer->is_excerpt |= (event->flags & GOTRACE_OPENING) != 0;
     return GOTRACE_OK;
 }

@@ -25,6 +25,7 @@ static void begin_trace(gotrace_writer *writer)
     gt_format_header(writer->format, header);
     gt_output(writer, header, sizeof header);
     writer->under_way = true;
+    writer->owes_procs = writer->procs != 0;
     writer->generation = 0;
     writer->model.first_generation = writer->model.generation;
 }
@@ -46,6 +47,8 @@ void gt_open_generation(gotrace_writer *writer, uint64_t time)
     gt_restate_threads(writer);
     if (gt_model_is_opening(&writer->model))
         gt_restate_the_rest(writer);
+    /* This comes last, since from here on Go's viewer wants a proc for each Active event. */
+    gt_restate_procs(writer);
 }
 
 void gt_close_generation(gotrace_writer *writer)
@@ -65,6 +68,7 @@ void gt_close_generation(gotrace_writer *writer)
     gt_output_flush(writer);
     gt_batches_drop(writer);
     gt_interned_clear(&writer->interned);
+    gt_drop_unused_wait_stacks(writer);
     writer->in_generation = false;
 }
 

@@ -190,10 +190,7 @@ uint64_t gt_intern_stack(gotrace_writer *writer, const gotrace_stack *stack)
 {
     if (stack->count == 0 || stack->digest == 0)
         return stack->count ? intern_frames(writer, stack) : 0;
-    /* With the address in the key, a caller that redacts frames into an array of its own is safe even if
-     * it leaves the digest. */
-    uint64_t key = stack->digest + (uintptr_t)stack->frames;
-    known_stack *known = gt_map_find_or_add(&writer->interned.stacks_by_digest, key);
+    known_stack *known = gt_map_find_or_add(&writer->interned.stacks_by_digest, gt_stack_key(stack));
     if (GT_UNLIKELY(known && (known->frames != stack->frames || known->count != stack->count))) {
         known->frames = stack->frames;
         known->count = stack->count;

@@ -26,10 +26,20 @@ void gt_note_stated(gotrace_writer *writer, gt_thread *speaker, gt_goroutine *go
         GT_PUT(writer, speaker, GC_MARK_ASSIST_ACTIVE, goroutine->node.id);
 }
 
+static uint64_t intern_wait_stack(gotrace_writer *writer, const gt_goroutine *goroutine)
+{
+    const gotrace_stack *stack = gt_wait_stack(goroutine);
+    return stack && gt_writes_type(writer, GOTRACE_EV_GO_STATUS_STACK) ? gt_intern_stack(writer, stack) : 0;
+}
+
 void gt_restate_goroutine(gotrace_writer *writer, gt_thread *speaker, gt_goroutine *goroutine)
 {
     uint64_t holder = speaker->goroutine == goroutine ? speaker->node.id : GOTRACE_NONE;
-    GT_PUT(writer, speaker, GO_STATUS, goroutine->node.id, holder, goroutine->status);
+    uint64_t stack = intern_wait_stack(writer, goroutine);
+    if (stack)
+        GT_PUT(writer, speaker, GO_STATUS_STACK, goroutine->node.id, holder, goroutine->status, stack);
+    else
+        GT_PUT(writer, speaker, GO_STATUS, goroutine->node.id, holder, goroutine->status);
     if (!is_stated(writer, &goroutine->counter))
         gt_note_stated(writer, speaker, goroutine);
 }
@@ -90,6 +100,9 @@ void gt_restate_threads(gotrace_writer *writer)
         model->gc = GT_GC_UNKNOWN;
     if (model->open_pauses)
         carry_pauses(writer);
+    /* So that the trace's size counts them before they are stated. */
+    GT_EACH (const gt_goroutine, goroutine, &model->goroutines)
+        intern_wait_stack(writer, goroutine);
     GT_EACH (gt_thread, thread, &model->threads)
         restate_thread(writer, thread);
     GT_EACH (gt_proc, proc, &model->procs)
@@ -132,7 +145,8 @@ static bool repeats_goroutine_status(const gotrace_writer *writer, const gt_thre
     const gt_goroutine *goroutine = gt_model_live(&writer->model, event->args[GT_ARG_SUBJECT]);
     bool adds_stack = event->type == GOTRACE_EV_GO_STATUS_STACK && gt_writes_type(writer, event->type) &&
                       event->resolved && event->resolved->stacks[0].count;
-    if (!goroutine || goroutine->status != event->args[GT_ARG_GOROUTINE_STATUS] || adds_stack ||
+    if (!goroutine || goroutine->status != event->args[GT_ARG_GOROUTINE_STATUS] ||
+        (adds_stack && !gt_wait_stack(goroutine)) ||
         goroutine->counter.generation != writer->model.generation)
         return false;
     if (goroutine->status == GOTRACE_GOROUTINE_SYSCALL)

@@ -14,6 +14,7 @@ static void start_afresh(gotrace_writer *writer)
     memset(writer, 0, offsetof(gotrace_writer, format));
     gt_model_init(&writer->model, &writer->memory, UINT64_MAX, UINT64_MAX);
     gt_interned_init(&writer->interned, &writer->memory);
+    gt_wait_stacks_init(&writer->wait_stacks, &writer->memory);
     gt_failure_clear(&writer->failure);
     writer->warnings.count = 0;
 }
@@ -24,6 +25,7 @@ static void free_state(gotrace_writer *writer)
     gt_batches_drop(writer);
     gt_model_free(&writer->model);
     gt_interned_free(&writer->interned, memory);
+    gt_wait_stacks_free(&writer->wait_stacks, memory);
     gt_arena_free(memory, &writer->generation_memory);
     gt_vector_free(memory, &writer->samples.bytes);
     gt_vector_free(memory, &writer->table.bytes);
@@ -114,6 +116,7 @@ gotrace_status gotrace_writer_finish(gotrace_writer *writer)
         return gt_fail(&writer->failure, GOTRACE_E_MISUSE, 0, "there is no output to finish");
     if (!writer->under_way)
         gt_open_generation(writer, writer->stream_time);
+    gt_settle_procs(writer);
     if (writer->in_generation)
         gt_close_generation(writer);
     gt_leave_trace(writer);
@@ -124,8 +127,8 @@ gotrace_status gotrace_writer_finish(gotrace_writer *writer)
 uint64_t gotrace_writer_offset(const gotrace_writer *writer)
 {
     /* The headers of the batches that close a generation, and a status with an Active for each goroutine. */
-    const uint64_t most_closing = 256;
-    const uint64_t most_per_status = 36;
+    const uint64_t most_closing = 256 + (writer->owes_procs || !writer->procs ? 128 : 0);
+    const uint64_t most_per_status = 40;
     uint64_t closing = writer->in_generation ? most_closing + most_per_status * writer->unstated : 0;
     uint64_t size = writer->sink.written + writer->output.size + writer->pending;
     /* The next event may open a generation, which restates everything. */
@@ -134,7 +137,7 @@ uint64_t gotrace_writer_offset(const gotrace_writer *writer)
         const uint64_t most_per_thread = 48; /* A batch's header. */
         const gt_model *model = &writer->model;
         closing += most_closing + most_per_status * ((uint64_t)model->goroutines.count + model->procs.count) +
-                   most_per_thread * model->threads.count;
+                   most_per_thread * model->threads.count + writer->wait_stacks.size;
     }
     return size + closing;
 }

@@ -21,6 +21,9 @@
 /* The key of a pause whose STWBegin this trace does not have yet. Otherwise it is a string's id. */
 #define GT_UNWRITTEN_PAUSE (UINT64_C(1) << 63)
 
+/* Go's reader takes a batch's time, and each `dt`, through a double. That is exact below this. */
+#define GT_EXACT_IN_GO (UINT64_C(1) << 53)
+
 /* Records on their way into a batch. */
 typedef struct gt_batch {
     gt_vector bytes;
@@ -41,9 +44,15 @@ typedef struct {
     uint64_t spare_addresses;
 } gt_interned;
 
+typedef struct {
+    gt_map copies;
+    uint64_t size; /* more than their records would take */
+} gt_wait_stacks;
+
 struct gotrace_writer {
     gt_model model;
     gt_interned interned;
+    gt_wait_stacks wait_stacks;
     gt_arena generation_memory;
     gt_batch *first_batch, *last_batch; /* one for each thread that has spoken in this generation */
     gt_batch samples, table;
@@ -53,6 +62,8 @@ struct gotrace_writer {
     bool under_way; /* the trace's header is out */
     bool in_generation;
     bool owes_gc_active;       /* a cycle runs on into this generation, and no goroutine could say so yet */
+    bool owes_procs;           /* the stream had a ProcsChange before this trace began, and none since */
+    bool is_excerpt;           /* the stream is a reader's, and is amid a generation */
     bool keeps_ties;           /* for a source that ties only events whose order does not matter */
     uint64_t generation;       /* its number in the file */
     uint64_t generation_start; /* the trace's size then */
@@ -60,6 +71,7 @@ struct gotrace_writer {
     uint64_t pending; /* at most this many bytes belong to the trace and are not in `output` yet */
     size_t unstated;  /* goroutines with no status in this generation */
     uint64_t pause_keys;
+    uint64_t procs; /* GOMAXPROCS, or 0 before the stream has given it */
 
     uint64_t stream_time;              /* of the latest event taken */
     uint64_t time;                     /* of the latest record written */
@@ -115,7 +127,8 @@ GT_HOT_INLINE void gt_put_event(gotrace_writer *writer, gt_thread *thread, unsig
     gt_batch *batch = thread->owner;
     if (GT_UNLIKELY(!batch) && !(batch = gt_batch_add(writer, thread)))
         return;
-    if (GT_UNLIKELY(batch->bytes.capacity - batch->bytes.size < GT_MOST_RECORD) &&
+    if (GT_UNLIKELY(batch->bytes.capacity - batch->bytes.size < GT_MOST_RECORD ||
+                    writer->time - batch->time >= GT_EXACT_IN_GO) &&
         !gt_batch_make_room(writer, batch, 0, GT_MOST_RECORD))
         return;
     uint8_t *start = (uint8_t *)batch->bytes.data + batch->bytes.size;
@@ -145,6 +158,23 @@ uint64_t gt_define_text(gotrace_writer *writer, gotrace_text text, uint64_t id);
 void gt_put_stacks(gotrace_writer *writer);
 void gt_put_strings(gotrace_writer *writer);
 
+/* With the address in the key, a caller that redacts frames into an array of its own is safe even if it
+ * leaves the digest. */
+static inline uint64_t gt_stack_key(const gotrace_stack *stack)
+{
+    return stack->digest + (uintptr_t)stack->frames;
+}
+
+/* wait_stacks.c */
+
+void gt_wait_stacks_init(gt_wait_stacks *stacks, gt_memory *memory);
+void gt_wait_stacks_free(gt_wait_stacks *stacks, gt_memory *memory);
+/* `stack` may be NULL. */
+void gt_set_wait_stack(gotrace_writer *writer, gt_goroutine *goroutine, const gotrace_stack *stack);
+/* NULL unless the goroutine is blocked or in a system call, at a known place. */
+const gotrace_stack *gt_wait_stack(const gt_goroutine *goroutine);
+void gt_drop_unused_wait_stacks(gotrace_writer *writer);
+
 /* generation.c */
 
 /* For an event at `time`. */
@@ -166,6 +196,15 @@ void gt_restate_the_rest(gotrace_writer *writer);
 void gt_restate_running(gotrace_writer *writer, gt_thread *thread);
 /* Whether a status or Active event says only what the writer says itself. */
 bool gt_is_redundant(const gotrace_writer *writer, const gt_thread *thread, const gotrace_event *event);
+
+/* gomaxprocs.c */
+
+/* Writes the ProcsChange that is owed, if the thread can. */
+void gt_restate_procs_on(gotrace_writer *writer, gt_thread *thread);
+/* The same, if any thread can. */
+void gt_restate_procs(gotrace_writer *writer);
+/* At the trace's end, sees to it that it has a ProcsChange. */
+void gt_settle_procs(gotrace_writer *writer);
 
 /* spell.c: for an event that the format lacks. */
 

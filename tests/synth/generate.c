@@ -176,7 +176,7 @@ static void a_seed_gives_the_same_bytes_on_every_machine(void **state)
             free(trace.data);
         }
     }
-    assert_int_equal(digest, UINT64_C(0x69137d0ca6809f8b));
+    assert_int_equal(digest, UINT64_C(0x93274620041d8205));
 }
 
 static int refuse_to_write(void *context, const void *data, size_t size)

@@ -59,6 +59,15 @@ static bool same_meaning(const gotrace_event *a, const gotrace_event *b)
     return same;
 }
 
+/* No status says that a pause is open, or gives GOMAXPROCS, so those events come again. If nothing runs, the
+ * latter needs a goroutine of its own, after all else. */
+static bool is_restated(const struct reading *written, const gotrace_event *copy, bool is_after_all)
+{
+    bool may_be = copy->type == GOTRACE_EV_STW_BEGIN || copy->type == GOTRACE_EV_PROCS_CHANGE;
+    return (may_be && copy == find_event(written, (gotrace_type)copy->type, 0)) ||
+           (is_after_all && copy->thread >= 1000000000);
+}
+
 /* `written` holds just the events from `event` up to `end`, in order. */
 static void assert_holds(const char *name, const struct reading *written, const gotrace_event *event,
                          const gotrace_event *end)
@@ -70,8 +79,7 @@ static void assert_holds(const char *name, const struct reading *written, const 
             continue;
         if (event < end && same_meaning(event, copy))
             event++;
-        /* A pause has no Active event, so one that is open at the start begins again. */
-        else if (copy->type != GOTRACE_EV_STW_BEGIN || copy != find_event(written, GOTRACE_EV_STW_BEGIN, 0))
+        else if (!is_restated(written, copy, event == end))
             fail_msg("%s: the %s at byte %" PRIu64 " is not the original's", name, copy->schema->wire_name,
                      copy->offset);
     }
@@ -147,6 +155,7 @@ TEST(pieces_open_alone_and_keep_to_their_bound)
                 writing_finish(writing);
                 assert_in_range(writing->trace.size, 1, bound);
                 assert_holds(paths.items[j].text, &writing->reading, start, event);
+                assert_true(count_of(&writing->reading, GOTRACE_EV_PROCS_CHANGE) > 0);
             }
             writing_free(writing);
             reading_free(&original);

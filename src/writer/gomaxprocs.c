@@ -1,0 +1,54 @@
+/* GOMAXPROCS in a trace that holds only part of its stream. Go's viewer fails without a ProcsChange, and
+ * only a thread with a proc and a goroutine can write one. */
+#include "writer/writer.h"
+
+void gt_restate_procs_on(gotrace_writer *writer, gt_thread *thread)
+{
+    if (!writer->owes_procs || !thread->proc || !thread->goroutine)
+        return;
+    GT_PUT(writer, thread, PROCS_CHANGE, writer->procs, 0);
+    writer->owes_procs = false;
+}
+
+void gt_restate_procs(gotrace_writer *writer)
+{
+    for (gt_node *thread = writer->model.threads.first; thread && writer->owes_procs; thread = thread->next)
+        gt_restate_procs_on(writer, (gt_thread *)thread);
+}
+
+/* Nothing runs in this trace, so a goroutine has to, for an instant. No event follows in this file, and the
+ * next one knows nothing of it, so the model is left out. */
+static void put_on_spare_thread(gotrace_writer *writer)
+{
+    gt_model *model = &writer->model;
+    uint64_t used = 0;
+    uint64_t goroutine = gt_model_spare_id(model, &used);
+    gt_thread *thread = gt_model_thread(model, goroutine);
+    if (!thread)
+        return;
+    uint64_t proc = gt_model_spare_proc_id(model, 0);
+    GT_EACH (const gt_proc, known, &model->procs)
+        proc = known->status == GOTRACE_PROC_IDLE ? GT_MIN(proc, known->node.id) : proc;
+    writer->time++;
+    GT_PUT(writer, thread, PROC_STATUS, proc, GOTRACE_PROC_IDLE);
+    GT_PUT(writer, thread, PROC_START, proc, 1);
+    GT_PUT(writer, thread, GO_CREATE, goroutine, 0, 0);
+    GT_PUT(writer, thread, GO_START, goroutine, 1);
+    GT_PUT(writer, thread, PROCS_CHANGE, writer->procs, 0);
+    GT_PUT(writer, thread, GO_DESTROY, 0);
+    GT_PUT(writer, thread, PROC_STOP, 0);
+}
+
+void gt_settle_procs(gotrace_writer *writer)
+{
+    /* A reader's stream that ends before the runtime's first ProcsChange. */
+    if (!writer->procs && writer->is_excerpt) {
+        writer->procs = GT_MAX(writer->model.procs.count, 1);
+        writer->owes_procs = true;
+    }
+    if (writer->owes_procs && !writer->in_generation)
+        gt_open_generation(writer, writer->stream_time);
+    gt_restate_procs(writer);
+    if (writer->owes_procs)
+        put_on_spare_thread(writer);
+}

@@ -1,0 +1,103 @@
+/* Where each goroutine blocked or entered its system call, kept for the statuses of later generations and
+ * traces. The stream's own frames do not last that long, so each distinct stack is copied once. */
+#include "writer/writer.h"
+
+#include "common/hash.h"
+
+typedef struct {
+    gt_node node;
+    gotrace_stack stack;
+    void *copy;
+    size_t size;
+    bool in_use;
+} wait_stack;
+
+void gt_wait_stacks_init(gt_wait_stacks *stacks, gt_memory *memory)
+{
+    *stacks = (gt_wait_stacks){0};
+    gt_map_init(&stacks->copies, memory, sizeof(wait_stack));
+}
+
+void gt_wait_stacks_free(gt_wait_stacks *stacks, gt_memory *memory)
+{
+    GT_EACH (wait_stack, kept, &stacks->copies)
+        gt_release(memory, kept->copy, kept->size);
+    gt_map_free(&stacks->copies);
+}
+
+static bool waits(const gt_goroutine *goroutine)
+{
+    return goroutine->status == GOTRACE_GOROUTINE_WAITING || goroutine->status == GOTRACE_GOROUTINE_SYSCALL;
+}
+
+const gotrace_stack *gt_wait_stack(const gt_goroutine *goroutine)
+{
+    const wait_stack *kept = goroutine->owner;
+    return kept && waits(goroutine) ? &kept->stack : NULL;
+}
+
+void gt_drop_unused_wait_stacks(gotrace_writer *writer)
+{
+    gt_wait_stacks *stacks = &writer->wait_stacks;
+    GT_EACH (gt_goroutine, goroutine, &writer->model.goroutines) {
+        wait_stack *kept = goroutine->owner = waits(goroutine) ? goroutine->owner : NULL;
+        if (kept)
+            kept->in_use = true;
+    }
+    for (wait_stack *kept = (wait_stack *)stacks->copies.first, *next; kept; kept = next) {
+        next = (wait_stack *)kept->node.next;
+        if (kept->in_use) {
+            kept->in_use = false;
+            continue;
+        }
+        stacks->size -= kept->size;
+        gt_release(&writer->memory, kept->copy, kept->size);
+        gt_map_remove(&stacks->copies, kept);
+    }
+}
+
+static uint64_t key_of(const gotrace_stack *stack)
+{
+    if (GT_LIKELY(stack->digest))
+        return gt_stack_key(stack);
+    uint64_t key = 0;
+    for (const gotrace_frame *frame = stack->frames; frame < stack->frames + stack->count; frame++) {
+        const uint64_t place[] = {frame->pc, frame->line};
+        key = gt_hash(place, sizeof place, key);
+        key = gt_hash(frame->function.data, frame->function.size, key);
+        key = gt_hash(frame->file.data, frame->file.size, key);
+    }
+    return key;
+}
+
+GT_NOINLINE static wait_stack *copy_stack(gotrace_writer *writer, const gotrace_stack *stack, uint64_t key)
+{
+    const size_t negligible = 1024;
+    gt_wait_stacks *stacks = &writer->wait_stacks;
+    if (stacks->copies.count > negligible + 2 * writer->model.goroutines.count)
+        gt_drop_unused_wait_stacks(writer);
+    const gotrace_event original = {.resolved = &(gotrace_resolved){.stacks = {*stack}}};
+    gotrace_event copy;
+    size_t size = gotrace_event_copy(&copy, &original, NULL, 0);
+    void *room = gt_allocate(&writer->memory, size);
+    wait_stack *kept = room ? gt_map_add(&stacks->copies, key) : NULL;
+    if (!kept) {
+        gt_release(&writer->memory, room, size);
+        return NULL;
+    }
+    gotrace_event_copy(&copy, &original, room, size);
+    *kept = (wait_stack){kept->node, copy.resolved->stacks[0], room, size, false};
+    kept->stack.digest = key | 1;
+    stacks->size += size;
+    return kept;
+}
+
+void gt_set_wait_stack(gotrace_writer *writer, gt_goroutine *goroutine, const gotrace_stack *stack)
+{
+    goroutine->owner = NULL;
+    if (!stack || stack->count == 0)
+        return;
+    uint64_t key = key_of(stack);
+    wait_stack *kept = gt_map_find(&writer->wait_stacks.copies, key);
+    goroutine->owner = GT_LIKELY(kept) ? kept : copy_stack(writer, stack, key);
+}
