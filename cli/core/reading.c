@@ -10,6 +10,7 @@ static bool attach_reader(struct reading *reading, const struct call *call)
         .mode = reading->mode,
         .max_memory = (size_t)MIN(option_number(call, "max-memory", 0), SIZE_MAX),
         .frequency = option_number(call, "frequency", 0),
+        .override_frequency = option_number(call, "override-frequency", 0),
     };
     if (reads_twice && !input_allow_seeking(reading->input))
         return false;

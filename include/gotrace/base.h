@@ -17,7 +17,7 @@
 
 /** The release of these headers. */
 #define GOTRACE_VERSION_MAJOR 1
-#define GOTRACE_VERSION_MINOR 0
+#define GOTRACE_VERSION_MINOR 1
 #define GOTRACE_VERSION_PATCH 0
 
 #if defined(__GNUC__)
@@ -57,17 +57,18 @@ typedef struct gotrace_error {
 
 /** What a reader or writer changed in order to go on. */
 typedef enum gotrace_warning_kind {
-    GOTRACE_WARNING_REGION = 1,        /**< A region was ended out of order, or twice. */
-    GOTRACE_WARNING_MISSING_ID = 2,    /**< A stack or string is not in its table, and reads as empty. */
-    GOTRACE_WARNING_CLOCK_SKEW = 3,    /**< An effect was stamped before its cause, and was moved after it. */
-    GOTRACE_WARNING_FREQUENCY = 4,     /**< The clock's frequency was given, borrowed or assumed. */
-    GOTRACE_WARNING_SKIPPED = 5,       /**< Bytes were unreadable or missing. */
-    GOTRACE_WARNING_DROPPED = 6,       /**< An event was left out. */
-    GOTRACE_WARNING_INVENTED = 7,      /**< An event was supplied. */
-    GOTRACE_WARNING_SHORTENED = 8,     /**< A text or stack was cut to what the format holds. */
-    GOTRACE_WARNING_REWRITTEN = 9,     /**< An event or frame was spelled another way for the format. */
+    GOTRACE_WARNING_REGION = 1,     /**< A region was ended out of order, or twice. */
+    GOTRACE_WARNING_MISSING_ID = 2, /**< A stack or string is not in its table, and reads as empty. */
+    GOTRACE_WARNING_CLOCK_SKEW = 3, /**< An effect was stamped before its cause, and was moved after it. */
+    GOTRACE_WARNING_FREQUENCY = 4,  /**< The clock's frequency was given, borrowed or assumed. */
+    GOTRACE_WARNING_SKIPPED = 5,    /**< Bytes were unreadable or missing. */
+    GOTRACE_WARNING_DROPPED = 6,    /**< An event was left out. */
+    GOTRACE_WARNING_INVENTED = 7,   /**< An event was supplied. */
+    GOTRACE_WARNING_SHORTENED = 8,  /**< A text or stack was cut to what the format holds. */
+    GOTRACE_WARNING_REWRITTEN = 9,  /**< An event or frame was put another way, for the format or for Go.  */
     GOTRACE_WARNING_BARE_ADDRESS = 10, /**< A frame had no name, and was named by its address. */
-    GOTRACE_WARNING_MISFIT = 11        /**< An event did not fit those before it, as when some are lost. */
+    GOTRACE_WARNING_MISFIT = 11,       /**< An event did not fit those before it, as when some are lost. */
+    GOTRACE_WARNING_WRONG_CLOCK = 12   /**< A frequency in the trace is wrong. */
 } gotrace_warning_kind;
 
 /** One warning, standing for `count` like it. It belongs to its object, and lasts until a reset. */

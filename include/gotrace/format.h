@@ -201,6 +201,10 @@ GOTRACE_API const gotrace_schema *gotrace_format_schema_at(const gotrace_format 
 /** The format's schema for a type, or NULL if it has none. Of several v1 wire types, the plainest. */
 GOTRACE_API const gotrace_schema *gotrace_format_schema(const gotrace_format *format, unsigned type);
 
+/** What a Frequency record's value should be, if a runtime wrote it: Go 1.22.0 on Windows gave 256 times the
+ *  ticks in a second. Any other value comes back as it is. */
+GOTRACE_API uint64_t gotrace_format_real_frequency(const gotrace_format *format, uint64_t frequency);
+
 /** A type's name, such as "GoBlock", or NULL if there is no such type. */
 GOTRACE_API const char *gotrace_type_name(unsigned type);
 

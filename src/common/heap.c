@@ -1,5 +1,7 @@
 #include "common/heap.h"
 
+#include <stdlib.h>
+
 static bool precedes(const gt_heap_entry *a, const gt_heap_entry *b)
 {
     return GT_UNLIKELY(a->key == b->key) ? a->rank < b->rank : a->key < b->key;
@@ -36,4 +38,16 @@ void gt_heap_pop(gt_heap *heap)
     heap->entries.size -= sizeof(gt_heap_entry);
     const gt_heap_entry *entries = heap->entries.data;
     gt_heap_replace(heap, entries[heap->entries.size / sizeof *entries]);
+}
+
+static int compare(const void *a, const void *b)
+{
+    return precedes(b, a) - precedes(a, b);
+}
+
+gt_heap_entry *gt_heap_sort(gt_heap *heap)
+{
+    if (heap->entries.size)
+        qsort(heap->entries.data, heap->entries.size / sizeof(gt_heap_entry), sizeof(gt_heap_entry), compare);
+    return heap->entries.data;
 }

@@ -18,6 +18,8 @@ bool gt_heap_push(gt_memory *memory, gt_heap *heap, gt_heap_entry entry);
 /* Removes the least entry, and puts `entry` in. */
 void gt_heap_replace(gt_heap *heap, gt_heap_entry entry);
 void gt_heap_pop(gt_heap *heap);
+/* Returns the entries, least first. They are still a heap. */
+gt_heap_entry *gt_heap_sort(gt_heap *heap);
 
 /* The least entry, or NULL. */
 static inline const gt_heap_entry *gt_heap_top(const gt_heap *heap)

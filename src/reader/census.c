@@ -7,6 +7,7 @@ typedef struct {
     gt_node node;
     uint64_t count;
     uint64_t highest;
+    uint64_t last_seq, last_proc; /* v1 */
 } tally;
 
 void gt_census_init(gt_map *census, gt_memory *memory)
@@ -18,6 +19,12 @@ void gt_census_count(gotrace_reader *reader, const gotrace_event *event)
 {
     uint64_t id;
     uint64_t seq = 0;
+    reader->generation.has_procs_change |= event->type == GOTRACE_EV_PROCS_CHANGE;
+    tally *proc = gotrace_event_number(event, GOTRACE_FIELD_PROC, &id)
+                      ? gt_map_find_or_add(&reader->proc_census, id)
+                      : NULL;
+    if (proc)
+        proc->count++;
     /* v1 counts a goroutine's status too, and leaves the number out where it is the obvious one. */
     bool counts = gotrace_event_number(event, GOTRACE_FIELD_SEQ, &seq) ||
                   (reader->v1 && event->type != GOTRACE_EV_GO_CREATE);
@@ -29,6 +36,12 @@ void gt_census_count(gotrace_reader *reader, const gotrace_event *event)
         return;
     tally *found = gt_map_find_or_add(&reader->census, id);
     if (found) {
+        /* A v1 batch has no size that would show a stretch of it to come twice. */
+        if (reader->v1 && seq && event->type == GOTRACE_EV_GO_START) {
+            reader->generation.garbled |= found->last_proc == event->proc && seq <= found->last_seq;
+            found->last_proc = event->proc;
+            found->last_seq = seq;
+        }
         found->count++;
         found->highest = GT_MAX(found->highest, seq);
     }
@@ -45,4 +58,21 @@ void gt_census_close(gotrace_reader *reader)
     GT_EACH (const tally, each, &reader->census)
         generation->lossy |= each->count < each->highest;
     gt_map_clear(&reader->census);
+    /* A v1 trace that has its tables is not cut short, so what it lacks was in its middle. */
+    generation->garbled |= reader->v1 && generation->lossy && reader->tables.first_stack;
+    reader->stand_ins.covers_procs |= generation->lossy || generation->garbled;
+}
+
+bool gt_census_finds_absurd(const gotrace_reader *reader, const gotrace_event *event)
+{
+    const uint64_t most_procs = 4096;
+    uint64_t id;
+    if (!reader->generation.garbled)
+        return false;
+    if (event->type == GOTRACE_EV_PROCS_CHANGE)
+        return gotrace_event_number(event, GOTRACE_FIELD_PROCS, &id) && (id == 0 || id > most_procs);
+    if (!gotrace_event_number(event, GOTRACE_FIELD_PROC, &id) || gt_map_find(&reader->model.procs, id))
+        return false;
+    const tally *proc = gt_map_find(&reader->proc_census, id);
+    return gt_is_absurd_proc(id, reader->proc_census.count, proc ? proc->count - 1 : 0);
 }

@@ -5,10 +5,6 @@
 #include <stdarg.h>
 #include <stdio.h>
 
-/* v2 counts in 64 ns, except on Windows. v1 counts in 64 cycles of a clock taken to be near 2.5 GHz. */
-#define USUAL_V2_FREQUENCY 15625000
-#define USUAL_V1_FREQUENCY 40000000
-
 bool gt_skip_damage(gotrace_reader *reader, const gotrace_error *cause, uint64_t size)
 {
     if (!gt_is_salvaging(reader) || cause->status == GOTRACE_E_IO) {
@@ -16,6 +12,7 @@ bool gt_skip_damage(gotrace_reader *reader, const gotrace_error *cause, uint64_t
         return false;
     }
     reader->generation.lossy = true;
+    reader->generation.garbled |= cause->status != GOTRACE_E_TRUNCATED;
     if (size)
         GT_WARN(&reader->warnings, GOTRACE_WARNING_SKIPPED, 0, cause->offset, "skipped %" PRIu64 " bytes: %s",
                 size, cause->message);
@@ -62,6 +59,7 @@ bool gt_note_batch(gotrace_reader *reader, uint64_t hash, uint64_t offset)
     bool repeated =
         gt_map_find(&reader->batches_seen[0], hash) || gt_map_find(&reader->batches_seen[1], hash);
     gt_map_find_or_add(&reader->batches_seen[0], hash);
+    reader->generation.garbled |= repeated;
     if (repeated)
         GT_WARN(&reader->warnings, GOTRACE_WARNING_DROPPED, GOTRACE_EV_EVENT_BATCH, offset,
                 "dropped a batch that repeats an earlier one");
@@ -116,52 +114,4 @@ void gt_report_skew(gotrace_reader *reader, const gt_stream *stream, uint64_t of
                        "one that precedes it; times were lifted to keep the order",
                        owner, (int64_t)stream->node.id, skew / 1000, (unsigned)(skew % 1000));
     }
-}
-
-static gt_explanation frequency_fault(const gotrace_reader *reader)
-{
-    gt_explanation fault;
-    gt_line line = {fault.text, sizeof fault.text, 0};
-    const gt_generation *generation = &reader->generation;
-    if (reader->v1)
-        gt_line_print(&line, "the trace");
-    else
-        gt_line_print(&line, "generation %" PRIu64, generation->number);
-    if (!generation->has_frequency)
-        gt_line_print(&line, " has no clock frequency");
-    else if (generation->frequency == 0)
-        gt_line_print(&line, " gives its clock a frequency of zero");
-    else
-        gt_line_print(&line, " gives its clock a negative frequency, -%" PRIu64, -generation->frequency);
-    return fault;
-}
-
-bool gt_settle_clock(gotrace_reader *reader)
-{
-    const gt_generation *generation = &reader->generation;
-    uint64_t frequency = generation->frequency;
-    if (frequency == 0 || frequency > INT64_MAX) {
-        const char *origin = "as given";
-        uint64_t offset = generation->has_frequency ? generation->frequency_offset : generation->end;
-        if (!(frequency = reader->options.frequency) && !gt_is_salvaging(reader)) {
-            gt_fail(&reader->failure, generation->has_frequency ? GOTRACE_E_CORRUPT : GOTRACE_E_TRUNCATED,
-                    offset, "%s%s", frequency_fault(reader).text,
-                    generation->has_frequency ? "" : ", which comes near its end; was trace.Stop called?");
-            return false;
-        }
-        if (!frequency) {
-            origin = reader->clock.frequency ? "as in the generation before" : "which is assumed";
-            frequency = reader->v1 ? USUAL_V1_FREQUENCY : USUAL_V2_FREQUENCY;
-            frequency = reader->clock.frequency ? reader->clock.frequency : frequency;
-        }
-        GT_WARN(&reader->warnings, GOTRACE_WARNING_FREQUENCY, 0, offset,
-                "%s; times use %" PRIu64 " ticks a second, %s", frequency_fault(reader).text, frequency,
-                origin);
-    }
-    if (frequency != reader->clock.frequency) {
-        uint64_t origin = reader->clock.origin;
-        reader->clock = gt_clock_of(frequency);
-        gt_clock_advance(&reader->clock, origin);
-    }
-    return true;
 }

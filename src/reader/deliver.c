@@ -18,7 +18,11 @@ gt_fault gt_perform(gotrace_reader *reader, gt_thread *thread, const gotrace_eve
     *slot = *event;
     slot->resolved = references.texts[0] || references.stacks[0] ? resolved : NULL;
     gt_fault fault = gt_commit(reader, thread, event->type, numbering);
-    return !fault && reader->merge.parked && !reader->v1 && !gt_v2_wake(reader, slot) ? GT_FAILED : fault;
+    if (!fault && reader->merge.parked && !reader->v1 && !gt_v2_wake(reader, slot))
+        return GT_FAILED;
+    if (!fault && gt_is_salvaging(reader))
+        gt_supply_gomaxprocs(reader, thread, slot);
+    return fault;
 }
 
 /* Delivers an event that the model has no part in, at the time of the latest one. */
@@ -135,6 +139,7 @@ bool gt_begin_generation(gotrace_reader *reader)
     reader->asides.entries.size = 0;
     gt_arena_rewind(&reader->generation_memory);
     gt_merge_clear(&reader->merge);
+    gt_map_clear(&reader->proc_census);
     gt_map oldest = reader->batches_seen[1];
     gt_map_clear(&oldest);
     reader->batches_seen[1] = reader->batches_seen[0];

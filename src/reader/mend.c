@@ -264,6 +264,6 @@ bool gt_mend(gotrace_reader *reader, gt_thread *thread, const gotrace_event *eve
     GT_WARN(&reader->warnings, GOTRACE_WARNING_MISFIT, 0, event->offset,
             "an event does not fit those before it: %s",
             gt_model_explain(&reader->model, thread, event, fault).text);
-    reader->repairs = reader->generation.lossy = true;
+    reader->repairs = reader->generation.lossy = reader->stand_ins.covers_procs = true;
     return gt_force(reader, thread, event, fault);
 }

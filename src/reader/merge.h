@@ -17,7 +17,12 @@ typedef struct gt_segment {
     uint64_t ticks; /* the clock at its start */
     uint64_t seq;   /* format 1.5: the global sequence number there */
     size_t size;
-    bool doubtful; /* its ticks are wild */
+
+    /* For salvage. */
+    uint64_t last_ticks;
+    bool continues; /* the batch of the segment before */
+    bool suspect;   /* its batch is damaged */
+    bool doubtful;  /* its ticks are wild */
 } gt_segment;
 
 typedef struct gt_v1_proc gt_v1_proc;

@@ -19,8 +19,10 @@ static void start_afresh(gotrace_reader *reader)
     gt_model_init(&reader->model, &reader->memory, reader->options.max_threads, reader->options.max_procs);
     gt_tables_init(&reader->tables, &reader->memory);
     gt_census_init(&reader->census, &reader->memory);
+    gt_census_init(&reader->proc_census, &reader->memory);
     for (size_t i = 0; i < GT_COUNT(reader->batches_seen); i++)
         gt_map_init(&reader->batches_seen[i], &reader->memory, sizeof(gt_node));
+    gt_map_init(&reader->renumbered_procs, &reader->memory, sizeof(gt_renumbered_proc));
     gt_failure_clear(&reader->failure);
     reader->warnings.count = 0;
 }
@@ -31,6 +33,8 @@ static void free_state(gotrace_reader *reader)
     for (size_t i = 0; i < GT_COUNT(reader->batches_seen); i++)
         gt_map_free(&reader->batches_seen[i]);
     gt_map_free(&reader->census);
+    gt_map_free(&reader->proc_census);
+    gt_map_free(&reader->renumbered_procs);
     gt_merge_free(&reader->merge);
     gt_model_free(&reader->model);
     gt_tables_free(&reader->tables, &reader->memory);
@@ -52,7 +56,7 @@ gotrace_status gotrace_reader_create(gotrace_reader **reader, const gotrace_read
     size_t decoder_size = gotrace_decoder_size(&decoding);
     if (settled.mode > GOTRACE_MODE_SALVAGE)
         return GOTRACE_E_UNSUPPORTED;
-    if (!decoder_size || settled.frequency > INT64_MAX)
+    if (!decoder_size || settled.frequency > INT64_MAX || settled.override_frequency > INT64_MAX)
         return GOTRACE_E_MISUSE;
 
     gt_memory memory;

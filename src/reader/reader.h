@@ -28,6 +28,13 @@ typedef struct {
     gt_arena scratch; /* what these events borrow that no table holds */
 } gt_queue;
 
+/* A Frequency record. */
+typedef struct {
+    uint64_t value;
+    uint64_t offset;   /* 0 if there is none */
+    bool out_of_place; /* it is not where a runtime puts it, or damage is near */
+} gt_frequency;
+
 /* A v2 generation, or all of a v1 trace. */
 typedef struct {
     uint64_t number;
@@ -35,13 +42,15 @@ typedef struct {
     uint64_t batches;
     uint64_t gc_events, highest_gc_seq; /* counted ahead, by salvage */
     uint64_t end;                       /* offset */
-    uint64_t frequency, frequency_offset;
+    gt_frequency frequency;
     uint64_t closing_ticks; /* of the stack table */
     gotrace_event snapshot;
     bool begun;
-    bool has_frequency, has_snapshot, has_strings, has_end;
+    bool has_snapshot, has_strings, has_end;
     bool ends_with_strings; /* as the runtime's do */
     bool lossy;             /* events are known to be missing */
+    bool garbled;           /* bytes are wrong, and not just missing at the end */
+    bool has_procs_change;
 } gt_generation;
 
 /* The v2 batch whose payload is coming in. */
@@ -51,15 +60,24 @@ typedef struct {
     uint64_t offset; /* of the payload */
     uint8_t *bytes;
     size_t size;
+    bool is_out_of_step; /* no batch follows where it claims to end */
 } gt_incoming;
 
 /* Threads, procs and goroutines that the reader makes up. */
 typedef struct {
     uint64_t ids_used;
-    uint64_t proc_id;
+    uint64_t next_proc_id;
+    gt_proc *proc;
+    uint64_t procs;       /* GOMAXPROCS as delivered; 0 while the trace's own is to come */
+    bool covers_procs;    /* procs may be in use that the trace's own GOMAXPROCS leaves out */
     gt_thread *helper;    /* has a proc, and runs a goroutine only for the moment */
     gt_thread *bystander; /* has a proc and a goroutine of its own */
 } gt_stand_ins;
+
+typedef struct {
+    gt_node node;
+    uint64_t id;
+} gt_renumbered_proc;
 
 /* The runtime's fixed texts, from string 1 on. */
 typedef struct {
@@ -89,7 +107,8 @@ struct gotrace_reader {
     uint64_t worst_skew;
     gt_stand_ins stand_ins;
     uint64_t effort; /* bytes parsed in search of sound records */
-    gt_map census;
+    gt_map census, proc_census;
+    gt_map renumbered_procs;
     gt_map batches_seen[2]; /* in this generation, and in the one before */
     gt_reasons reasons;
 
@@ -137,13 +156,6 @@ static inline void *gt_generation_take(gotrace_reader *reader, uint64_t size)
     return gt_arena_take(&reader->memory, &reader->generation_memory, size);
 }
 
-static inline void gt_note_frequency(gt_generation *generation, const gotrace_event *record)
-{
-    generation->has_frequency = true;
-    generation->frequency = record->args[0];
-    generation->frequency_offset = record->offset;
-}
-
 /* damage.c: what the mode makes of a fault in the input. */
 
 /* Fails; or, in salvage, warns that `size` bytes are skipped. */
@@ -160,6 +172,11 @@ bool gt_report_missing_id(gotrace_reader *reader, bool of_stack, uint64_t id, co
 bool gt_report_missing_ids(gotrace_reader *reader, const gotrace_event *event);
 /* The record at `offset` is stamped `ticks` before an event that has to precede it. */
 void gt_report_skew(gotrace_reader *reader, const gt_stream *stream, uint64_t offset, uint64_t ticks);
+
+/* frequency.c */
+
+/* Keeps the likelier of this and any that came before. */
+void gt_offer_frequency(gotrace_reader *reader, gt_frequency offered);
 /* Sets the clock from the generation's frequency, or from what stands in for it. */
 bool gt_settle_clock(gotrace_reader *reader);
 
@@ -169,15 +186,21 @@ void gt_census_init(gt_map *census, gt_memory *memory);
 void gt_census_count(gotrace_reader *reader, const gotrace_event *event);
 /* Marks the generation as lossy if the count is short. */
 void gt_census_close(gotrace_reader *reader);
+/* Whether the event names a proc or a GOMAXPROCS that only stray bytes can account for. */
+bool gt_census_finds_absurd(const gotrace_reader *reader, const gotrace_event *event);
+
+/* Procs are numbered from 0, so one far above the others needs many events to be believed. */
+static inline bool gt_is_absurd_proc(uint64_t id, uint64_t procs, uint64_t events)
+{
+    return id / 2 / GT_MAX(procs, 1) > events;
+}
 bool gt_carry_reasons(gotrace_reader *reader);
 /* Tries each start from `first` up to `limit`. Returns `size` if none leads to sound records. */
 size_t gt_find_sound_records(gotrace_reader *reader, const uint8_t *bytes, size_t size, size_t first,
                              size_t limit, gt_section section);
 /* Where a batch's header starts in the first `limit` of some bytes, or `limit`. */
 size_t gt_find_header(const gotrace_decoder *decoder, const uint8_t *bytes, size_t size, size_t limit);
-void gt_doubt_segment_times(gotrace_reader *reader);
-/* Takes a wild `dt` out of the events that a stream has just decoded. */
-void gt_tame_times(gotrace_reader *reader, gt_stream *stream);
+bool gt_correct_wild_times(gotrace_reader *reader);
 /* Sets the clock forward if a generation would otherwise be flattened. */
 void gt_keep_pace(gotrace_reader *reader);
 
@@ -199,6 +222,8 @@ gt_segment *gt_stream_extend(gotrace_reader *reader, uint64_t id, gt_segment seg
 bool gt_streams_open(gotrace_reader *reader);
 /* Decodes the next events, if there are any; if not, the stream is current no more. */
 bool gt_stream_refill(gotrace_reader *reader, gt_stream *stream);
+/* A segment's bytes, which are read into `buffer` unless they are in memory. NULL is a failure. */
+const uint8_t *gt_segment_bytes(gotrace_reader *reader, const gt_segment *segment, uint8_t *buffer);
 uint64_t gt_stream_remaining(const gt_stream *stream);
 
 GT_HOT_INLINE void gt_stream_key_head(const gotrace_reader *reader, gt_stream *stream,
@@ -281,6 +306,11 @@ void gt_invent_event(gotrace_reader *reader, gt_thread *thread, gotrace_event ev
 /* An event with no text or stack, and up to two arguments after `dt`. */
 void gt_invent(gotrace_reader *reader, gt_thread *thread, gotrace_type type, uint64_t first, uint64_t second);
 uint64_t gt_spare_id(gotrace_reader *reader);
+uint64_t gt_spare_proc_id(gotrace_reader *reader);
+/* Gives a small id to a proc that release 1.0 made up. */
+bool gt_renumber_proc(gotrace_reader *reader, gotrace_event *event);
+/* After a ProcsChange, or once the thread has got a proc: raises GOMAXPROCS above the procs in use. */
+void gt_supply_gomaxprocs(gotrace_reader *reader, gt_thread *thread, const gotrace_event *event);
 gt_thread *gt_spare_thread(gotrace_reader *reader);
 gt_thread *gt_supply_helper(gotrace_reader *reader);
 gt_thread *gt_supply_bystander(gotrace_reader *reader);

@@ -29,24 +29,26 @@ gt_segment *gt_stream_extend(gotrace_reader *reader, uint64_t id, gt_segment seg
     return added;
 }
 
+const uint8_t *gt_segment_bytes(gotrace_reader *reader, const gt_segment *segment, uint8_t *buffer)
+{
+    if (segment->bytes || !buffer)
+        return segment->bytes;
+    int problem = gt_source_read_at(&reader->decoder->input.source, segment->offset, buffer, segment->size);
+    if (problem)
+        gt_fail_io(&reader->failure, problem, segment->offset, "read the trace a second time");
+    return problem ? NULL : buffer;
+}
+
 static bool enter_segment(gotrace_reader *reader, gt_stream *stream)
 {
     const gt_segment *segment = stream->upcoming;
-    const uint8_t *bytes = segment->bytes;
-    if (!bytes) {
-        int problem =
-            gt_source_read_at(&reader->decoder->input.source, segment->offset, stream->buffer, segment->size);
-        if (problem) {
-            gt_fail_io(&reader->failure, problem, segment->offset, "read the trace a second time");
-            return false;
-        }
-        bytes = stream->buffer;
-    }
-    uint64_t ticks = segment->doubtful ? stream->run.place.ticks : segment->ticks;
+    const uint8_t *bytes = gt_segment_bytes(reader, segment, stream->buffer);
+    if (!bytes)
+        return false;
     stream->upcoming = segment->next;
     stream->key = segment->seq;
     stream->run =
-        (gt_run){bytes, bytes + segment->size, {segment->offset, ticks, GOTRACE_NONE, GOTRACE_NONE}};
+        (gt_run){bytes, bytes + segment->size, {segment->offset, segment->ticks, GOTRACE_NONE, GOTRACE_NONE}};
     return true;
 }
 
@@ -90,8 +92,6 @@ bool gt_stream_refill(gotrace_reader *reader, gt_stream *stream)
     }
     stream->head = stream->events;
     stream->end = stream->events + count;
-    if (gt_is_salvaging(reader))
-        gt_tame_times(reader, stream);
     gt_stream_key_head(reader, stream, stream->head);
     return true;
 }
@@ -116,8 +116,8 @@ static bool open_stream(gotrace_reader *reader, gt_stream *stream)
 bool gt_streams_open(gotrace_reader *reader)
 {
     uint64_t rank = 0;
-    if (gt_is_salvaging(reader))
-        gt_doubt_segment_times(reader);
+    if (gt_is_salvaging(reader) && !gt_correct_wild_times(reader))
+        return false;
     GT_EACH (gt_stream, stream, &reader->merge.streams) {
         stream->rank = rank++;
         if (!open_stream(reader, stream))

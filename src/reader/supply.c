@@ -3,19 +3,16 @@
 
 #include <inttypes.h>
 
-/* Invented ids count from here, above any that a system or the runtime hands out in practice. */
-#define FIRST_SPARE_ID 1000000000
-
 void gt_invent_event(gotrace_reader *reader, gt_thread *thread, gotrace_event event)
 {
     event.flags = GOTRACE_INVENTED;
     event.offset = reader->offset;
     event.ticks = reader->ticks;
     /* In v1 the reader numbers every event. In v2 the file's own numbers must go on to fit. */
+    const gotrace_event *invented = gt_slot(reader);
     if (!thread || gt_perform(reader, thread, &event, reader->v1 ? GT_ASSIGN_SEQ : GT_SKIP_SEQ) ||
         !reader->repairs)
         return;
-    const gotrace_event *invented = gt_slot(reader) - 1;
     uint64_t id = invented->goroutine;
     bool of_proc = event.type >= GOTRACE_EV_PROC_START && event.type <= GOTRACE_EV_PROC_STATUS;
     if (!gotrace_event_number(invented, of_proc ? GOTRACE_FIELD_PROC : GOTRACE_FIELD_TARGET, &id) && of_proc)
@@ -47,12 +44,80 @@ static void invent_status(gotrace_reader *reader, gt_thread *thread, uint64_t id
 
 uint64_t gt_spare_id(gotrace_reader *reader)
 {
-    const gt_model *model = &reader->model;
-    for (;;) {
-        uint64_t id = FIRST_SPARE_ID + reader->stand_ins.ids_used++;
-        if (!gt_map_find(&model->threads, id) && !gt_map_find(&model->procs, id) &&
-            !gt_map_find(&model->goroutines, id))
-            return id;
+    return gt_model_spare_id(&reader->model, &reader->stand_ins.ids_used);
+}
+
+uint64_t gt_spare_proc_id(gotrace_reader *reader)
+{
+    const gt_map *to_come = reader->v1 ? &reader->merge.streams : &reader->proc_census;
+    uint64_t id;
+    do {
+        id = gt_model_spare_proc_id(&reader->model, reader->stand_ins.next_proc_id);
+        reader->stand_ins.next_proc_id = id + 1;
+    } while (gt_map_find(to_come, id));
+    return id;
+}
+
+bool gt_renumber_proc(gotrace_reader *reader, gotrace_event *event)
+{
+    const uint64_t most_made_up = 1 << 20;
+    int arg = gt_row_find(gt_row_of(event->schema), GOTRACE_FIELD_PROC);
+    if (arg < 0 || event->args[arg] - GT_FIRST_SPARE_ID >= most_made_up)
+        return true;
+    gt_renumbered_proc *proc = gt_map_find(&reader->renumbered_procs, event->args[arg]);
+    if (!proc) {
+        if (!(proc = gt_map_add(&reader->renumbered_procs, event->args[arg])))
+            return false;
+        proc->id = gt_spare_proc_id(reader);
+        reader->stand_ins.covers_procs = true;
+        GT_WARN(&reader->warnings, GOTRACE_WARNING_REWRITTEN, 0, event->offset,
+                "proc %" PRIu64 " became proc %" PRIu64
+                ", since go tool trace draws every proc up to the highest",
+                proc->node.id, proc->id);
+    }
+    event->args[arg] = proc->id;
+    return true;
+}
+
+/* A goroutine is made up for the moment if none runs. */
+static void invent_procs_change(gotrace_reader *reader, gt_thread *thread, uint64_t procs)
+{
+    reader->stand_ins.procs = procs;
+    GT_EACH (const gt_proc, proc, &reader->model.procs)
+        thread = !thread->goroutine && proc->holder && proc->holder->goroutine ? proc->holder : thread;
+    uint64_t made_up = thread->goroutine ? GOTRACE_NONE : gt_spare_id(reader);
+    if (made_up != GOTRACE_NONE) {
+        gt_invent(reader, thread, GOTRACE_EV_GO_CREATE, made_up, 0);
+        gt_invent(reader, thread, GOTRACE_EV_GO_START, made_up, 0);
+    }
+    gt_invent(reader, thread, GOTRACE_EV_PROCS_CHANGE, procs, 0);
+    if (made_up != GOTRACE_NONE)
+        gt_invent(reader, thread, GOTRACE_EV_GO_DESTROY, 0, 0);
+}
+
+/* Go's viewer needs a ProcsChange, and has room only for the procs below it. */
+void gt_supply_gomaxprocs(gotrace_reader *reader, gt_thread *thread, const gotrace_event *event)
+{
+    const uint64_t most_procs = 4096;
+    gt_stand_ins *stand_ins = &reader->stand_ins;
+    if (event->type == GOTRACE_EV_PROCS_CHANGE && !(event->flags & GOTRACE_INVENTED))
+        stand_ins->procs = event->args[GT_ARG_PROCS];
+    else if (event->type != GOTRACE_EV_PROC_START && event->type != GOTRACE_EV_PROC_STATUS)
+        return;
+    if (!stand_ins->covers_procs || !thread->proc ||
+        (!stand_ins->procs && reader->generation.has_procs_change))
+        return;
+    uint64_t needed = thread->proc->node.id < most_procs ? thread->proc->node.id + 1 : 0;
+    if (!stand_ins->procs)
+        needed = GT_MAX(needed, reader->v1 ? reader->merge.streams.count : reader->proc_census.count);
+    if (event->type == GOTRACE_EV_PROCS_CHANGE)
+        GT_EACH (const gt_proc, proc, &reader->model.procs)
+            needed = proc->holder && proc->node.id < most_procs ? GT_MAX(needed, proc->node.id + 1) : needed;
+    if (needed > stand_ins->procs) {
+        bool repairs = reader->repairs;
+        reader->repairs = true;
+        invent_procs_change(reader, thread, needed);
+        reader->repairs = repairs;
     }
 }
 
@@ -94,10 +159,9 @@ void gt_supply_any_proc(gotrace_reader *reader, gt_thread *thread)
         return;
     /* One spare serves again once it is idle, so that their number stays small. */
     gt_stand_ins *stand_ins = &reader->stand_ins;
-    const gt_proc *spare = stand_ins->proc_id ? gt_map_find(&reader->model.procs, stand_ins->proc_id) : NULL;
-    if (!spare || spare->status != GOTRACE_PROC_IDLE)
-        stand_ins->proc_id = gt_spare_id(reader);
-    gt_supply_held_proc(reader, thread, stand_ins->proc_id);
+    bool is_free = stand_ins->proc && stand_ins->proc->status == GOTRACE_PROC_IDLE;
+    gt_supply_held_proc(reader, thread, is_free ? stand_ins->proc->node.id : gt_spare_proc_id(reader));
+    stand_ins->proc = thread->proc;
 }
 
 gt_thread *gt_supply_helper(gotrace_reader *reader)

@@ -1,11 +1,28 @@
 /* Wild times, for salvage. One damaged byte can stamp an event minutes late, and since times never
- * decrease, all that follows would be flattened onto that instant. */
+ * decrease, all that follows would be flattened onto that instant. So before a generation is ordered, each
+ * time is held against those that other batches bear out, and the segments are corrected. */
 #include "reader/reader.h"
 
-/* Far more than any skew. */
-static bool is_long_after(const gotrace_reader *reader, uint64_t ticks, uint64_t other)
+#include <inttypes.h>
+
+/* The stretch that a generation's events must lie in, in ticks. */
+typedef struct {
+    uint64_t usual;   /* half of the bytes are in batches that begin no later */
+    uint64_t far;     /* a distance from that at which a batch needs another's support */
+    uint64_t opening; /* 0 if it is not known */
+    uint64_t first;
+    uint64_t last; /* UINT64_MAX if it is not known */
+    uint64_t slack;
+} time_bounds;
+
+static uint64_t distance(uint64_t a, uint64_t b)
 {
-    return ticks > other && ticks - other > reader->clock.frequency / 10;
+    return a > b ? a - b : b - a;
+}
+
+static bool is_long_after(const time_bounds *bounds, uint64_t ticks, uint64_t other)
+{
+    return ticks > other && ticks - other > bounds->slack;
 }
 
 static void warn_of_wild_time(gotrace_reader *reader, uint64_t offset)
@@ -20,55 +37,242 @@ static bool most_agree(const gotrace_reader *reader, uint64_t bound, bool is_upp
     int64_t votes = 0;
     GT_EACH (const gt_stream, stream, &reader->merge.streams)
         for (const gt_segment *segment = stream->upcoming; segment; segment = segment->next)
-            votes += (segment->ticks < bound) == is_upper ? 1 : -1;
+            votes += segment->continues ? 0 : (segment->ticks < bound) == is_upper ? 1 : -1;
     return votes > 0;
 }
 
-void gt_doubt_segment_times(gotrace_reader *reader)
+/* Sets `usual`, and doubts the batches that lie far from it and from each other. Stray bytes mostly read as
+ * small numbers, so two early batches are no support for each other. */
+static bool doubt_lone_batches(gotrace_reader *reader, time_bounds *bounds)
 {
-    /* The runtime takes the snapshot before a generation's first event, and writes stacks after its last. */
-    gt_generation *generation = &reader->generation;
-    uint64_t opening = most_agree(reader, generation->snapshot.ticks, false) ? generation->snapshot.ticks : 0;
-    if (!most_agree(reader, generation->closing_ticks, true))
-        generation->closing_ticks = UINT64_MAX;
-    uint64_t latest = generation->closing_ticks;
-    uint64_t earliest = UINT64_MAX;
-    GT_EACH (const gt_stream, stream, &reader->merge.streams) {
-        uint64_t previous = opening;
-        for (gt_segment *segment = stream->upcoming; segment; segment = segment->next) {
-            /* Of two that are out of order, the wrong one is that which does not fit those before. */
-            const gt_segment *next = segment->next;
-            segment->doubtful = is_long_after(reader, segment->ticks, latest) ||
-                                is_long_after(reader, previous, segment->ticks) ||
-                                (next && previous && next->ticks >= previous &&
-                                 is_long_after(reader, segment->ticks, next->ticks));
-            if (segment->doubtful)
-                warn_of_wild_time(reader, segment->offset);
-            previous = segment->doubtful ? previous : segment->ticks;
-            earliest = segment->doubtful ? earliest : GT_MIN(earliest, segment->ticks);
-        }
-    }
-    /* A doubtful segment starts where its stream stands. */
+    gt_heap by_time = {0};
+    uint64_t count = 0;
+    bool pushed = true;
     GT_EACH (gt_stream, stream, &reader->merge.streams)
-        stream->run.place.ticks = GT_MIN(earliest, latest);
+        for (gt_segment *segment = stream->upcoming; segment && pushed; segment = segment->next)
+            if (!segment->continues)
+                pushed = gt_heap_push(&reader->memory, &by_time,
+                                      (gt_heap_entry){segment->ticks, count++, segment});
+    gt_heap_entry *sorted = gt_heap_sort(&by_time);
+    size_t batches = pushed ? (size_t)count : 0;
+    /* A batch counts for its bytes only up to a point, since a stray header may head many. */
+    const size_t most_weight = 256;
+    uint64_t weight = 0;
+    for (size_t i = 0; i < batches; i++)
+        weight += GT_MIN(((const gt_segment *)sorted[i].item)->size + 1, most_weight);
+    for (size_t i = 0, below = 0; below * 2 <= weight && i < batches; i++) {
+        below += GT_MIN(((const gt_segment *)sorted[i].item)->size + 1, most_weight);
+        bounds->usual = sorted[i].key;
+    }
+    for (size_t i = 0; i < batches; i++) {
+        uint64_t ticks = sorted[i].key;
+        bool supported = (i > 0 && ticks - sorted[i - 1].key <= bounds->far) ||
+                         (i + 1 < batches && sorted[i + 1].key - ticks <= bounds->far);
+        ((gt_segment *)sorted[i].item)->doubtful =
+            distance(ticks, bounds->usual) > bounds->far && (!supported || ticks < bounds->usual / 2);
+    }
+    gt_vector_free(&reader->memory, &by_time.entries);
+    return pushed;
 }
 
-void gt_tame_times(gotrace_reader *reader, gt_stream *stream)
+static const gt_segment *next_batch(const gt_segment *segment)
 {
-    const gt_segment *next = stream->upcoming;
-    uint64_t latest = next && !next->doubtful ? next->ticks : reader->generation.closing_ticks;
-    uint64_t taken_back = 0;
-    for (gotrace_event *event = stream->head; event < stream->end; event++) {
-        uint64_t *dt = &event->args[reader->format->dt_index];
-        uint64_t before = event->ticks - taken_back - *dt;
-        if (is_long_after(reader, before + *dt, latest) && is_long_after(reader, before + *dt, before)) {
-            warn_of_wild_time(reader, event->offset);
-            taken_back += *dt;
-            *dt = 0;
+    do
+        segment = segment->next;
+    while (segment && (segment->continues || segment->doubtful));
+    return segment;
+}
+
+/* Doubts the batches that lie outside the generation's own clock records, or out of their stream's order. */
+static void doubt_misplaced_batches(gotrace_reader *reader, time_bounds *bounds)
+{
+    GT_EACH (const gt_stream, stream, &reader->merge.streams) {
+        uint64_t previous = bounds->opening;
+        for (gt_segment *segment = stream->upcoming; segment; segment = segment->next) {
+            if (segment->continues || segment->doubtful)
+                continue;
+            /* Of two that are out of order, the wrong one is that which does not fit those before. */
+            const gt_segment *next = next_batch(segment);
+            segment->doubtful = is_long_after(bounds, segment->ticks, bounds->last) ||
+                                is_long_after(bounds, previous, segment->ticks) ||
+                                (next && previous && next->ticks >= previous &&
+                                 is_long_after(bounds, segment->ticks, next->ticks));
+            previous = segment->doubtful ? previous : segment->ticks;
+            bounds->first = segment->doubtful ? bounds->first : GT_MIN(bounds->first, segment->ticks);
         }
-        event->ticks -= taken_back;
     }
-    stream->run.place.ticks -= taken_back;
+    bounds->first = GT_MIN(bounds->first, bounds->last);
+}
+
+/* The latest time that a batch's header gives, or that two streams reach. */
+static uint64_t latest_supported_time(const gotrace_reader *reader, const time_bounds *bounds)
+{
+    uint64_t highest = 0;
+    uint64_t second = 0;
+    uint64_t latest_start = 0;
+    GT_EACH (const gt_stream, stream, &reader->merge.streams) {
+        uint64_t end = 0;
+        for (const gt_segment *segment = stream->upcoming, *batch = segment; segment;
+             segment = segment->next) {
+            batch = segment->continues ? batch : segment;
+            latest_start = batch->doubtful ? latest_start : GT_MAX(latest_start, batch->ticks);
+            end = batch->doubtful ? end : GT_MAX(end, segment->suspect ? batch->ticks : segment->last_ticks);
+            if (!batch->doubtful && segment->last_ticks - batch->ticks <= bounds->far)
+                end = GT_MAX(end, segment->last_ticks);
+            latest_start = batch->doubtful || segment->suspect ? latest_start : GT_MAX(latest_start, end);
+        }
+        second = GT_MAX(second, GT_MIN(highest, end));
+        highest = GT_MAX(highest, end);
+    }
+    return GT_MAX(latest_start, second ? second : highest);
+}
+
+/* Ends the segment before each event with a wild `dt`, and goes on in one whose clock is set back by that.
+ * Adds what it takes to `*taken_back`, and returns the last part. NULL is a failure. */
+static gt_segment *remove_wild_steps(gotrace_reader *reader, const time_bounds *bounds, gt_segment *segment,
+                                     uint64_t latest, uint64_t *taken_back)
+{
+    gt_vector buffer = {0};
+    const uint8_t *bytes =
+        gt_segment_bytes(reader, segment, gt_vector_reserve(&reader->memory, &buffer, segment->size + 1));
+    const gt_segment whole = *segment;
+    gt_place place = {.offset = whole.offset, .ticks = whole.ticks};
+    uint64_t seq = whole.seq;
+    for (size_t at = 0, size; bytes && segment && (size = whole.size - at); at += size) {
+        gotrace_event event;
+        gt_failure failure;
+        const uint64_t before = place.ticks;
+        if (gt_record_parse(&reader->decoder->grammar, &place, bytes + at, &size, &event, &failure) !=
+            GOTRACE_OK)
+            break;
+        uint64_t dt = place.ticks - before;
+        /* A v1 counter may step back a little. */
+        bool is_wild = dt > INT64_MAX ? -dt > bounds->far
+                                      : dt > bounds->slack && is_long_after(bounds, place.ticks, latest);
+        gt_segment *rest = is_wild ? gt_generation_take(reader, sizeof *rest) : NULL;
+        if (rest) {
+            warn_of_wild_time(reader, event.offset);
+            *rest = (gt_segment){.next = whole.next,
+                                 .bytes = whole.bytes ? whole.bytes + at : NULL,
+                                 .offset = event.offset,
+                                 .ticks = before - dt,
+                                 .seq = seq,
+                                 .size = whole.size - at};
+            segment->size = (size_t)(event.offset - segment->offset);
+            segment->next = rest;
+            place.ticks = before;
+            *taken_back += dt;
+        }
+        segment = is_wild ? rest : segment;
+        seq += gt_row_has_dt(gt_row_of(event.schema)) ? event.args[0] : 0;
+    }
+    gt_vector_free(&reader->memory, &buffer);
+    if (segment)
+        segment->last_ticks = place.ticks;
+    return bytes ? segment : NULL;
+}
+
+static bool correct_stream(gotrace_reader *reader, const time_bounds *bounds, gt_stream *stream)
+{
+    uint64_t reached = bounds->first;
+    uint64_t taken_back = 0;
+    uint64_t latest = 0;
+    for (gt_segment *segment = stream->upcoming; segment; segment = segment->next) {
+        if (!segment->continues) {
+            const gt_segment *next = next_batch(segment);
+            latest = next ? next->ticks : bounds->last;
+            taken_back = segment->doubtful ? segment->ticks - reached : 0;
+            if (segment->doubtful)
+                warn_of_wild_time(reader, segment->offset);
+        }
+        segment->ticks -= taken_back;
+        segment->last_ticks -= taken_back;
+        if ((segment->suspect || is_long_after(bounds, segment->last_ticks, latest)) &&
+            !(segment = remove_wild_steps(reader, bounds, segment, latest, &taken_back)))
+            return false;
+        reached = segment->last_ticks;
+    }
+    return true;
+}
+
+/* Stray bytes that read as a v1 batch have a wild time, and mostly a proc that does not exist. */
+static void drop_stray_streams(gotrace_reader *reader)
+{
+    gt_map *streams = &reader->merge.streams;
+    const size_t count = streams->count;
+    for (gt_stream *stream = (gt_stream *)streams->first, *next; stream; stream = next) {
+        next = (gt_stream *)stream->node.next;
+        uint64_t size = 0;
+        bool is_doubtful = true;
+        for (const gt_segment *segment = stream->upcoming; segment; segment = segment->next) {
+            size += segment->size;
+            is_doubtful &= segment->continues || segment->doubtful;
+        }
+        if (stream->node.id == GOTRACE_NONE || stream->node.id < count - 1 ||
+            !(is_doubtful || gt_is_absurd_proc(stream->node.id, count, size / 4)))
+            continue;
+        GT_WARN(&reader->warnings, GOTRACE_WARNING_DROPPED, GOTRACE_EV_PROC_STATUS, stream->upcoming->offset,
+                "set aside %" PRIu64 " bytes that read as events of proc %" PRIu64
+                ", which nothing else bears out",
+                size, stream->node.id);
+        gt_map_remove(streams, stream);
+    }
+}
+
+static void drop_stray_samples(gotrace_reader *reader, const time_bounds *bounds)
+{
+    gt_heap_entry *asides = gt_heap_sort(&reader->asides);
+    size_t kept = 0;
+    for (size_t i = 0; i < reader->asides.entries.size / sizeof *asides; i++) {
+        const gotrace_event *event = &((const gt_aside *)asides[i].item)->event;
+        bool is_stray = event->type == GOTRACE_EV_CPU_SAMPLE &&
+                        (is_long_after(bounds, event->ticks, bounds->last) ||
+                         (event->ticks < bounds->first && bounds->first - event->ticks > bounds->far));
+        if (is_stray)
+            GT_WARN(&reader->warnings, GOTRACE_WARNING_DROPPED, event->type, event->offset,
+                    "set aside a CPU sample whose time lies far from all others");
+        else
+            asides[kept++] = asides[i];
+    }
+    reader->asides.entries.size = kept * sizeof *asides;
+}
+
+bool gt_correct_wild_times(gotrace_reader *reader)
+{
+    gt_generation *generation = &reader->generation;
+    const uint64_t second = reader->clock.frequency;
+    time_bounds bounds = {
+        .far = GT_MIN(second, UINT64_MAX / 64) * 60, .first = UINT64_MAX, .slack = second / 10};
+    if (!reader->merge.streams.count)
+        return true;
+    if (generation->garbled && !doubt_lone_batches(reader, &bounds))
+        return false;
+    /* The runtime takes the snapshot before a generation's first event, and writes stacks after its last. */
+    bool has_closing = most_agree(reader, generation->closing_ticks, true) &&
+                       (!generation->garbled || generation->closing_ticks / 4 <= bounds.usual + bounds.far);
+    bounds.opening = most_agree(reader, generation->snapshot.ticks, false) ? generation->snapshot.ticks : 0;
+    bounds.last = has_closing ? generation->closing_ticks : UINT64_MAX;
+    doubt_misplaced_batches(reader, &bounds);
+    if (generation->garbled) {
+        if (reader->v1)
+            drop_stray_streams(reader);
+        GT_EACH (gt_stream, stream, &reader->merge.streams)
+            for (gt_segment *segment = stream->upcoming; segment; segment = segment->next)
+                segment->suspect |= reader->v1 != NULL; /* Its damage may have left no mark. */
+        bounds.last = has_closing ? bounds.last : latest_supported_time(reader, &bounds);
+    }
+    if (bounds.last != UINT64_MAX && (generation->garbled || reader->v1))
+        bounds.slack = GT_MIN(bounds.slack,
+                              GT_MAX((bounds.last - GT_MIN(bounds.first, bounds.last)) / 8, second / 10000));
+    GT_EACH (gt_stream, stream, &reader->merge.streams)
+        if (!correct_stream(reader, &bounds, stream))
+            return false;
+    if (generation->garbled) {
+        drop_stray_samples(reader, &bounds);
+        if (distance(generation->snapshot.ticks, bounds.first) > bounds.far)
+            generation->snapshot.ticks = bounds.first;
+    }
+    return true;
 }
 
 void gt_keep_pace(gotrace_reader *reader)

@@ -14,6 +14,9 @@ typedef struct {
     uint64_t proc;
     uint64_t ticks, seq; /* before the next record */
     uint64_t batch_offset;
+    gt_frequency frequency; /* the latest, until what follows it is known */
+    unsigned last_type;
+    bool continues;   /* the batch has a segment already */
     bool first_event; /* of the batch is yet to come */
     bool repeated;    /* the batch is a copy of an earlier one */
 } indexer;
@@ -101,14 +104,16 @@ static bool note_table_record(gotrace_reader *reader, const gotrace_event *recor
 static bool note_event(gotrace_reader *reader, indexer *index, const gotrace_event *event, uint64_t end)
 {
     if (GT_UNLIKELY(!index->segment || end - index->segment->offset > SEGMENT_SIZE)) {
-        gt_segment segment = {.offset = event->offset, .ticks = index->ticks, .seq = index->seq};
+        gt_segment segment = {
+            .offset = event->offset, .ticks = index->ticks, .seq = index->seq, .continues = index->continues};
+        index->continues = true;
         const gt_source *source = &reader->decoder->input.source;
         segment.bytes = source->kind == GT_SOURCE_MEMORY ? source->data + event->offset : NULL;
         if (!(index->segment = gt_stream_extend(reader, index->proc, segment)))
             return false;
     }
     index->segment->size = (size_t)(end - index->segment->offset);
-    index->ticks = event->ticks;
+    index->ticks = index->segment->last_ticks = event->ticks;
     index->seq += event->args[0];
     return true;
 }
@@ -119,15 +124,23 @@ static bool note_rare_record(gotrace_reader *reader, indexer *index, const gotra
     reader->offset = record->offset;
     switch (record->type) {
     case GOTRACE_EV_EVENT_BATCH:
-        *index = (indexer){.proc = record->proc, .ticks = record->ticks, .batch_offset = record->offset};
+        *index = (indexer){.frequency = index->frequency,
+                           .proc = record->proc,
+                           .ticks = record->ticks,
+                           .batch_offset = record->offset};
         gotrace_event_number(record, GOTRACE_FIELD_SEQ, &index->seq);
         index->first_event = true;
         return true;
     case GOTRACE_EV_FREQUENCY:
-        gt_note_frequency(&reader->generation, record);
+        /* From format 1.7 on it comes before the tables. */
+        index->frequency =
+            (gt_frequency){record->args[0], record->offset,
+                           index->last_type == GOTRACE_EV_STACK && !reader->format->global_sequence};
         return true;
     case GOTRACE_EV_STRING:
     case GOTRACE_EV_STACK:
+        if (record->type == GOTRACE_EV_STACK && !index->continues)
+            reader->generation.closing_ticks = index->ticks;
         return note_table_record(reader, record);
     case GOTRACE_EV_CPU_SAMPLE:
         index->ticks += record->args[reader->format->dt_index];
@@ -206,6 +219,23 @@ GT_HOT_INLINE bool is_rare(const gotrace_event *record)
     return record->type == GOTRACE_EV_TIMER_GOROUTINE || (record->type < 64 && rare >> record->type & 1);
 }
 
+/* A runtime writes no event right after the frequency. Stray bytes that read as one soon lead to a fault. */
+static void weigh_frequency(gotrace_reader *reader, indexer *index, const gotrace_event *next,
+                            uint64_t offset)
+{
+    const uint64_t near = 64;
+    gt_frequency *frequency = &index->frequency;
+    if (!frequency->offset)
+        return;
+    frequency->out_of_place |=
+        next && index->last_type == GOTRACE_EV_FREQUENCY && gt_row_has_dt(gt_row_of(next->schema));
+    if (next && next->type != GOTRACE_EV_FREQUENCY && offset - frequency->offset < near)
+        return;
+    frequency->out_of_place |= offset - frequency->offset < near && (next || offset != UINT64_MAX);
+    gt_offer_frequency(reader, *frequency);
+    frequency->offset = 0;
+}
+
 static bool note_records(gotrace_reader *reader, indexer *index, const gotrace_event *records, size_t count)
 {
     const gotrace_event *last = records + count - 1;
@@ -213,10 +243,12 @@ static bool note_records(gotrace_reader *reader, indexer *index, const gotrace_e
         uint64_t end = record < last ? record[1].offset : gotrace_decoder_offset(reader->decoder);
         if (has_false_length(record, index, end))
             return skip_false_text(reader, record, end);
+        weigh_frequency(reader, index, record, record->offset);
         if (gt_is_salvaging(reader) && !is_worth_salvaging(reader, index, record))
             continue;
         if (!(is_rare(record) ? note_rare_record : note_event)(reader, index, record, end))
             return false;
+        index->last_type = record->type;
     }
     return true;
 }
@@ -231,6 +263,8 @@ static void pass_fault(gotrace_reader *reader, indexer *index)
     gt_failure fault;
     gt_fail_as(&fault, gotrace_decoder_error(decoder));
     index->segment = NULL;
+    weigh_frequency(reader, index, NULL,
+                    fault.error.status == GOTRACE_E_TRUNCATED ? UINT64_MAX : fault.error.offset);
     const uint8_t *bytes = NULL;
     size_t size = 0;
     if (gt_is_salvaging(reader) && fault.error.status == GOTRACE_E_CORRUPT && decoder->stage == GT_AT_RECORD)
@@ -274,6 +308,7 @@ gotrace_status gt_v1_index(gotrace_reader *reader)
             pass_fault(reader, &index);
         }
     }
+    weigh_frequency(reader, &index, NULL, UINT64_MAX);
     reader->generation.end = gotrace_decoder_offset(reader->decoder);
     if (gt_has_failed(reader) || reader->merge.streams.count || gt_heap_top(&reader->asides))
         return reader->failure.error.status;

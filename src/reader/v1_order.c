@@ -79,7 +79,7 @@ GT_COLD static bool complain(const step *s, const char *lead, const char *cause)
     else
         gt_fail(&reader->failure, GOTRACE_E_CORRUPT, s->event->offset, "%s%s on proc %" PRId64 " %s", lead,
                 name, proc, cause);
-    return reader->repairs = gt_is_salvaging(reader);
+    return reader->repairs = reader->stand_ins.covers_procs = gt_is_salvaging(reader);
 }
 
 GT_COLD static bool complain_of_need(const step *s, need wanted)

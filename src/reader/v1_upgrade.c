@@ -38,6 +38,8 @@ GT_COLD static bool recover(gotrace_reader *reader, gt_thread *thread, gt_fault 
 static bool commit(gotrace_reader *reader, gt_thread *thread)
 {
     gt_fault fault = gt_commit(reader, thread, gt_slot(reader)->type, GT_ASSIGN_SEQ);
+    if (!fault && gt_is_salvaging(reader))
+        gt_supply_gomaxprocs(reader, thread, gt_slot(reader) - 1);
     return !fault || recover(reader, thread, fault);
 }
 
@@ -86,7 +88,7 @@ static bool is_free(const gt_thread *thread)
 static gt_thread *choose_thread(gotrace_reader *reader, gt_v1_proc *proc, gt_thread *wanted)
 {
     if (proc->id == GOTRACE_NONE)
-        proc->id = gt_spare_id(reader);
+        proc->id = gt_spare_proc_id(reader);
     if (!is_free(wanted) && !(is_free(proc->spare) && !proc->spare->goroutine))
         proc->spare = gt_spare_thread(reader);
     proc->heir = NULL;
@@ -374,6 +376,10 @@ bool gt_v1_upgrade(gotrace_reader *reader, gt_v1_proc *proc, const gotrace_event
         return end_assist(reader, proc, event);
     case GOTRACE_EV_USER_LOG:
         return log_value(reader, proc, event);
+    case GOTRACE_EV_PROCS_CHANGE:
+        if (gt_census_finds_absurd(reader, event))
+            return gt_refuse_record(reader, event->type, "no program has the GOMAXPROCS that it gives");
+        return perform(reader, proc, event);
     case GOTRACE_EV_FUTILE_WAKEUP:
         return true;
     default:

@@ -13,14 +13,15 @@ static bool add_clock_record(gotrace_reader *reader, const gotrace_event *record
 {
     gt_generation *generation = &reader->generation;
     bool is_snapshot = record->type == GOTRACE_EV_CLOCK_SNAPSHOT;
-    if (is_snapshot ? generation->has_snapshot : generation->has_frequency)
+    if (is_snapshot ? generation->has_snapshot
+                    : generation->frequency.offset && !generation->frequency.out_of_place)
         return gt_refuse_record(reader, record->type, "generation %" PRIu64 " has a second %s record",
                                 generation->number, record->schema->wire_name);
     if (is_snapshot) {
         generation->snapshot = *record;
         generation->has_snapshot = true;
     } else {
-        gt_note_frequency(generation, record);
+        gt_offer_frequency(reader, (gt_frequency){record->args[0], record->offset, false});
     }
     return true;
 }
@@ -61,11 +62,14 @@ static bool parse_next(const gotrace_reader *reader, cursor *c, gotrace_event *r
     return sound;
 }
 
-static bool add_segment(gotrace_reader *reader, size_t start, size_t end, uint64_t ticks)
+static gt_segment *add_segment(gotrace_reader *reader, size_t start, size_t end, uint64_t ticks)
 {
     const gt_incoming *batch = &reader->incoming;
-    gt_segment segment = {
-        .bytes = batch->bytes + start, .offset = batch->offset + start, .ticks = ticks, .size = end - start};
+    gt_segment segment = {.bytes = batch->bytes + start,
+                          .offset = batch->offset + start,
+                          .ticks = ticks,
+                          .size = end - start,
+                          .continues = start > 0};
     return gt_stream_extend(reader, batch->header.thread, segment);
 }
 
@@ -82,8 +86,17 @@ static bool add_records(gotrace_reader *reader, gt_section section, bool cut)
         for (size_t at = c.at; parse_next(reader, &c, &record, &failure); at = c.at)
             if (!add_record(reader, &record, c.at - at))
                 return false;
-        if (section == GT_SECTION_EVENTS && !add_segment(reader, start.at, c.at, start.place.ticks))
+        gt_segment *segment =
+            section == GT_SECTION_EVENTS ? add_segment(reader, start.at, c.at, start.place.ticks) : NULL;
+        if (gt_has_failed(reader))
             return false;
+        if (segment) {
+            segment->last_ticks = c.place.ticks;
+            segment->suspect = start.at > 0 || c.at < batch->size || batch->is_out_of_step;
+        }
+        gt_frequency *frequency = &reader->generation.frequency;
+        frequency->out_of_place |=
+            frequency->offset >= batch->offset && (c.at < batch->size || batch->is_out_of_step);
         size_t bad = c.at;
         c.section = section;
         c.at = gt_is_salvaging(reader)
@@ -134,6 +147,7 @@ bool gt_v2_accept_batch(gotrace_reader *reader)
     gotrace_event_number(header, GOTRACE_FIELD_SIZE, &size);
     batch->offset = gotrace_decoder_offset(reader->decoder);
     batch->size = 0;
+    batch->is_out_of_step = false;
     batch->state = GT_BATCH_COMING;
     if (!(batch->bytes = gt_generation_take(reader, size + LOOKAHEAD)))
         return false;
@@ -175,6 +189,7 @@ static gotrace_status add_with_care(gotrace_reader *reader)
         memcpy(next, ahead, size);
     /* Without the runtime's padding, headers are too hard to tell from records. */
     bool in_step = !decoder->last_batch.padded || may_follow(decoder, next, size);
+    batch->is_out_of_step = !in_step;
     size_t kept =
         in_step ? batch->size : gt_find_header(decoder, batch->bytes, batch->size + size, batch->size);
     bool cut = kept < batch->size && gt_decoder_take_back(decoder, batch->bytes + kept, batch->size - kept);

@@ -10,7 +10,7 @@ static bool is_empty(const gotrace_reader *reader)
 
 static bool has_nothing_to_salvage(const gotrace_reader *reader)
 {
-    return gt_is_salvaging(reader) && !reader->generation.has_frequency && !reader->merge.streams.count &&
+    return gt_is_salvaging(reader) && !reader->generation.frequency.offset && !reader->merge.streams.count &&
            !gt_heap_top(&reader->asides);
 }
 
@@ -18,7 +18,7 @@ static bool has_nothing_to_salvage(const gotrace_reader *reader)
 static bool looks_whole(const gotrace_reader *reader)
 {
     const gt_generation *generation = &reader->generation;
-    return generation->ends_with_strings && generation->has_frequency &&
+    return generation->ends_with_strings && generation->frequency.offset &&
            reader->incoming.state != GT_BATCH_COMING;
 }
 
@@ -104,7 +104,7 @@ static bool meet_end(gotrace_reader *reader)
     if (is_empty(reader) || has_nothing_to_salvage(reader) ||
         (!has_events && marked && (reader->delivered || gt_is_strict(reader))))
         return false;
-    if (!marked && generation->has_frequency &&
+    if (!marked && generation->frequency.offset &&
         (generation->has_strings || gt_is_strict(reader) || !refers_to_tables(reader)))
         return true;
     gt_failure fault;
@@ -144,7 +144,7 @@ static bool take_top_record(gotrace_reader *reader)
 static gotrace_status close_generation(gotrace_reader *reader)
 {
     const gt_generation *generation = &reader->generation;
-    if (reader->format->has_sync && generation->has_frequency && !generation->has_snapshot &&
+    if (reader->format->has_sync && generation->frequency.offset && !generation->has_snapshot &&
         gt_is_strict(reader))
         return gt_fail(&reader->failure, GOTRACE_E_CORRUPT, generation->end,
                        "generation %" PRIu64 " has no ClockSnapshot", generation->number);

@@ -95,6 +95,12 @@ GT_NOINLINE static bool take_carefully(gotrace_reader *reader, gt_stream *stream
     reader->ticks = event.ticks;
     if (!stream->thread && !(stream->thread = gt_model_thread(&reader->model, stream->node.id)))
         return false;
+    if (gt_is_salvaging(reader) && !gt_renumber_proc(reader, &event))
+        return false;
+    if (gt_census_finds_absurd(reader, &event))
+        return gt_refuse_record(reader, event.type, "%s has a proc or GOMAXPROCS that nothing else bears out",
+                                event.schema->wire_name) &&
+               gt_stream_advance(reader, stream);
     bool complete = gt_tables_resolve(&reader->tables, &event, &resolved);
     if (!complete && gt_is_strict(reader))
         return gt_report_missing_ids(reader, &event);
@@ -114,6 +120,12 @@ GT_HOT_INLINE bool take_as(gotrace_reader *reader, gt_thread *thread, gotrace_ev
            !gt_enact(reader, thread, event, type, GT_CHECK_SEQ);
 }
 
+static bool needs_care(const gotrace_reader *reader, const gt_thread *thread, const gotrace_event *event)
+{
+    return (event->type >= GOTRACE_EV_PROCS_CHANGE && event->type <= GOTRACE_EV_PROC_STATUS) ||
+           event->type == GOTRACE_EV_GC_SWEEP_ACTIVE || rivalry(reader, thread, event);
+}
+
 /* One jump on the type, after which the processor can foresee every branch. */
 GT_HOT_INLINE bool take_plainly(gotrace_reader *reader, const gt_stream *stream, gotrace_event *event,
                                 gotrace_resolved *resolved)
@@ -125,7 +137,7 @@ GT_HOT_INLINE bool take_plainly(gotrace_reader *reader, const gt_stream *stream,
         GT_COMMON_CASES(TAKE);
     default:
         reader->offset = head->offset;
-        return !(gt_is_salvaging(reader) && rivalry(reader, stream->thread, head)) && TAKE(head->type);
+        return !(gt_is_salvaging(reader) && needs_care(reader, stream->thread, head)) && TAKE(head->type);
     }
 #undef TAKE
 }

@@ -20,7 +20,7 @@ static const gt_format formats[] = {
     {V1(11, 11, 18)},
     {V1(19, 19, 20)},
     {V1(21, 21, 21), .pads_stack_lengths = true},
-    {V2(22, 22, 22)},
+    {V2(22, 22, 22), .may_overstate_frequency = true},
     {V2(23, 23, 24)},
     {V2(25, 25, 25), .has_sync = true},
     {V2(26, 26, 26), .has_sync = true, .ends_generations = true},
@@ -40,6 +40,16 @@ const gotrace_format *gotrace_format_find(unsigned release)
         if (formats[i].format.first_release <= release && release <= formats[i].format.last_release)
             return &formats[i].format;
     return NULL;
+}
+
+uint64_t gotrace_format_real_frequency(const gotrace_format *format, uint64_t frequency)
+{
+    const uint64_t windows_divisor = 256;
+    const uint64_t nanoseconds = 1000000000; /* as the writer counts, and no measured counter does */
+    bool is_of_processor =
+        frequency > 600000000 && frequency < UINT64_C(10000000000) && frequency != nanoseconds;
+    return gt_format_of(format)->may_overstate_frequency && is_of_processor ? frequency / windows_divisor
+                                                                            : frequency;
 }
 
 const gt_row *gt_format_next_row(const gt_format *format, size_t *position)

@@ -26,14 +26,15 @@
 
 typedef struct {
     gotrace_format format;
-    uint8_t uncounted_args;  /* v1: arguments that the first byte's count leaves out */
-    uint8_t dt_index;        /* where `dt` is in a timed record */
-    uint8_t frame_args;      /* values in a frame: pc alone, or pc, function, file and line */
-    bool global_sequence;    /* v1: one sequence number orders all events */
-    bool pauses_per_proc;    /* v1: each proc that takes part in a pause records it */
-    bool pads_stack_lengths; /* v1: every runtime that writes this format does */
-    bool has_sync;           /* v2: Frequency and ClockSnapshot stand behind a Sync */
-    bool ends_generations;   /* v2: with EndOfGeneration */
+    uint8_t uncounted_args;       /* v1: arguments that the first byte's count leaves out */
+    uint8_t dt_index;             /* where `dt` is in a timed record */
+    uint8_t frame_args;           /* values in a frame: pc alone, or pc, function, file and line */
+    bool global_sequence;         /* v1: one sequence number orders all events */
+    bool pauses_per_proc;         /* v1: each proc that takes part in a pause records it */
+    bool pads_stack_lengths;      /* v1: every runtime that writes this format does */
+    bool has_sync;                /* v2: Frequency and ClockSnapshot stand behind a Sync */
+    bool may_overstate_frequency; /* v2: on Windows, by leaving out the division of the processor's counter */
+    bool ends_generations;        /* v2: with EndOfGeneration */
 } gt_format;
 
 /* What follows a record's arguments, or is special about them. */

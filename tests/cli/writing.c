@@ -5,9 +5,11 @@
 #include <stdio.h>
 
 /* Of a dump: the events that are not statuses or framing, as lines without their times. A cut restates a
- * pause by its STWBegin, and times alone place CPU samples among the others, so those go too. */
+ * pause by its STWBegin, and GOMAXPROCS on a made-up thread if it must. Times alone place CPU samples among
+ * the others. So those go too. */
 #define DEEDS                                                                                                \
-    "grep -Ev '(Status|StatusStack|Active|Snapshot|Generation|STWBegin|CPUSample)( |$)' | "                  \
+    "grep -Ev '(Status|StatusStack|Active|Snapshot|Generation|STWBegin|ProcsChange|CPUSample)( "             \
+    "|$)|10000000[0-9][0-9]' | "                                                                             \
     "sed 's/ *(invented)$//' | cut -c 14-200"
 
 static void convert_writes_the_format_asked_for(void **state)
@@ -77,7 +79,23 @@ static void a_cut_with_no_events_says_so(void **state)
     assert_contains(shell(1, "gotrace cut story --from 2s -o out")->err, "end at 1.000ms");
     assert_false(file_exists("out"));
     assert_contains(shell(0, "gotrace cut story --from 500us --until 600us -o out")->err, "nothing happens");
-    assert_contains(shell(0, "gotrace check --strict out")->out, "goroutines     2\n");
+    assert_contains(shell(0, "gotrace check --strict out")->out, "goroutines     3\n"); /* One is made up. */
+    assert_contains(shell(0, "gotrace dump out")->out, "ProcsChange");
+}
+
+static void a_slice_keeps_the_stacks_of_its_longest_waits(void **state)
+{
+    (void)state;
+    /* The lock is held from before 20 ms until after 40 ms, so no GoBlock of its waiters is in the slice. */
+    struct paths traces = list_testdata("planted/mutex-*.trace");
+    for (size_t i = 0; i < traces.count; i++) {
+        shell(0,
+              "gotrace cut '%s' --from 20ms --until 40ms -o out && gotrace dump --type GoBlock out | "
+              "grep -c reason=.sync. | grep -x 0",
+              traces.items[i].text);
+        assert_contains(shell(0, "gotrace profile --type sync out")->out, "sync.(*Mutex).Lock");
+    }
+    free(traces.items);
 }
 
 static void random_cuts_hold_the_events_of_their_range(void **state)
@@ -204,6 +222,20 @@ static void repair_takes_a_frequency(void **state)
     assert_in_range(durations[0] * 1000 / durations[1], 1995, 2005);
 }
 
+static void a_wrong_frequency_is_corrected_or_replaced(void **state)
+{
+    (void)state;
+    shell(0, "cp \"$DATA/reports/windows-clock-1.22.trace\" in");
+    assert_contains(shell(0, "gotrace check in")->err, "256 times too high");
+    assert_contains(shell(0, "gotrace repair in -o out")->err, "over 3.514s");
+    const char *said = shell(0, "gotrace repair in --frequency 1000 -o out")->err;
+    assert_contains(said, "--frequency was not used");
+    assert_contains(said, "over 3.514s");
+    assemble_story(); /* It lasts a thousand ticks. */
+    assert_contains(shell(0, "gotrace repair story --override-frequency 1000 -o out")->err, "over 1.000s");
+    shell(2, "gotrace repair story --frequency 1 --override-frequency 1 -o out");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -213,6 +245,8 @@ int main(void)
         SHELL_TEST(a_cut_opens_in_the_true_state),
         SHELL_TEST(a_cut_inside_a_pause_begins_it_again),
         SHELL_TEST(a_cut_with_no_events_says_so),
+        SHELL_TEST(a_slice_keeps_the_stacks_of_its_longest_waits),
+        SHELL_TEST(a_wrong_frequency_is_corrected_or_replaced),
         SHELL_TEST(random_cuts_hold_the_events_of_their_range),
         SHELL_TEST(pieces_fit_their_size_and_make_up_the_whole),
         SHELL_TEST(pieces_leave_room_to_restate_many_goroutines),

@@ -28,6 +28,7 @@ header_release = []
 foreach part : ['MAJOR', 'MINOR', 'PATCH']
   header_release += cc.get_define(
     'GOTRACE_VERSION_' + part, prefix: '#include <gotrace/base.h>', include_directories: public_includes,
+    args: '-DRELEASE=' + meson.project_version(), # Or meson would answer from its cache after a change.
   )
 endforeach
 assert('.'.join(header_release) == meson.project_version(), 'base.h and meson.build name different releases')

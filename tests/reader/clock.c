@@ -124,6 +124,74 @@ TEST(only_the_strict_insist_on_a_snapshot)
     reading_free(&lenient);
 }
 
+static struct reading read_report(const char *name, gotrace_mode mode)
+{
+    struct bytes trace = load_testdata(name);
+    struct reading reading = read_trace(trace, mode);
+    free(trace.data);
+    return reading;
+}
+
+TEST(a_stray_frequency_is_set_aside)
+{
+    /* The first is the second less one block. */
+    struct reading wounded = read_report("reports/junk-frequency-1.19.trace", SALVAGE);
+    struct reading whole = read_report("go1.19/busy.trace", STRICT);
+    assert_in_range(duration_of(&wounded), duration_of(&whole) * 9 / 10, duration_of(&whole) * 11 / 10);
+    assert_contains(warning_text(&wounded, GOTRACE_WARNING_WRONG_CLOCK), "frequency of 266 ");
+    reading_free(&wounded);
+    reading_free(&whole);
+}
+
+TEST(the_clock_of_windows_is_told_and_corrected)
+{
+    struct reading told = read_report("reports/windows-clock-1.22.trace", LENIENT);
+    struct reading corrected = read_report("reports/windows-clock-1.22.trace", SALVAGE);
+    assert_contains(warning_text(&told, GOTRACE_WARNING_WRONG_CLOCK), "256 times too high");
+    assert_int_equal(duration_of(&told) / 100000, 137);
+    assert_int_equal((duration_of(&corrected) + 500000) / 1000000, 3514);
+    /* The writer counts in nanoseconds, which is as fast as a processor's counter. */
+    for (const struct reading *each = &told; each; each = each == &told ? &corrected : NULL) {
+        struct bytes trace = rewrite(each, (gotrace_writer_options){.version = 22});
+        struct reading again = read_trace(trace, SALVAGE);
+        assert_clean(&again);
+        reading_free(&again);
+        free(trace.data);
+    }
+    reading_free(&told);
+    reading_free(&corrected);
+}
+
+TEST(a_fast_clock_of_another_writer_is_believed)
+{
+    struct reading reading = read_script(22, RUNNING "Frequency 3000000000; @3000000000 HeapAlloc", SALVAGE);
+    assert_clean(&reading);
+    assert_int_equal(find_event(&reading, GOTRACE_EV_HEAP_ALLOC, 0)->time, 1000000000);
+    reading_free(&reading);
+}
+
+/* Go's reader takes a batch's time and each `dt` through a double. */
+TEST(late_times_are_written_so_that_a_double_holds_them)
+{
+    const char *const names[] = {"reports/late-clock-1.9.trace", "reports/late-clock-1.26.trace"};
+    for (size_t i = 0; i < COUNT_OF(names); i++) {
+        struct reading reading = read_report(names[i], SALVAGE);
+        assert_true(reading.events[reading.count - 1].time > UINT64_C(1) << 53);
+        struct bytes trace = rewrite(&reading, (gotrace_writer_options){0});
+        struct records records = decode_all(trace);
+        for (const gotrace_event *record = records.items; record < records.items + records.count; record++) {
+            uint64_t ticks = 0;
+            gotrace_event_number(
+                record, record->type == GOTRACE_EV_EVENT_BATCH ? GOTRACE_FIELD_TICKS : GOTRACE_FIELD_DT,
+                &ticks);
+            assert_int_equal((uint64_t)(double)ticks, ticks);
+        }
+        free(records.items);
+        free(trace.data);
+        reading_free(&reading);
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -134,6 +202,10 @@ int main(void)
         cmocka_unit_test(skewed_times_are_lifted_by_the_least_and_the_worst_is_told),
         cmocka_unit_test(the_wall_clock_moves_with_its_snapshot),
         cmocka_unit_test(only_the_strict_insist_on_a_snapshot),
+        cmocka_unit_test(a_stray_frequency_is_set_aside),
+        cmocka_unit_test(the_clock_of_windows_is_told_and_corrected),
+        cmocka_unit_test(a_fast_clock_of_another_writer_is_believed),
+        cmocka_unit_test(late_times_are_written_so_that_a_double_holds_them),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -164,6 +164,11 @@ size_t count_of(const struct reading *reading, gotrace_type type)
     return count;
 }
 
+uint64_t duration_of(const struct reading *reading)
+{
+    return reading->events[reading->count - 1].time - reading->events[0].time;
+}
+
 size_t count_scheduling(const struct reading *reading)
 {
     size_t count = 0;

@@ -34,6 +34,7 @@ struct reading read_script(unsigned version, const char *script, gotrace_mode mo
 const char *story_of(struct reading *reading);
 const char *error_of(const struct reading *reading);
 
+uint64_t duration_of(const struct reading *reading);
 size_t count_of(const struct reading *reading, gotrace_type type);
 /* The events that change a goroutine's state, but for those that were invented. */
 size_t count_scheduling(const struct reading *reading);

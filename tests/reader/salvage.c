@@ -21,14 +21,15 @@ TEST(lost_events_of_goroutines_are_supplied)
 
 TEST(lost_events_of_procs_are_supplied)
 {
-    CHECK_RULES(SALVAGED, 26, RULE("ProcStart 0 1", "+ProcStatus 0 idle; m1 ProcStart 0"),
-                RULE(RUNNING "m2 ProcStart 0 1", "+ProcStop; m2 ProcStart 0"),
-                RULE(RUNNING "ProcStatus 1 idle; ProcStart 1 1", "+ProcStop; ProcStart 1"),
-                RULE("HeapAlloc 1", "+ProcStart x; HeapAlloc 1"),
-                RULE("ProcStatus 0 abandoned; ProcStart 0 2", "+ProcSteal 0 -; m1 ProcStart 0"),
-                RULE("ProcSteal 0 1 2", "+ProcStatus 0 abandoned; m1 ProcSteal 0 2"),
-                RULE(IN_SYSCALL "m2 ProcSteal 0 2 3", "GoSyscallBegin; m2 ProcSteal 0 1"),
-                RULE("m- ProcStatus 0 running; m1 ProcStart 0 1", "+ProcStop; m1 ProcStart 0"));
+    CHECK_RULES(
+        SALVAGED, 26, RULE("ProcStart 0 1", "+ProcStatus 0 idle; m1 ProcStart 0"),
+        RULE(RUNNING "m2 ProcStart 0 1", "+ProcStop; m2 ProcStart 0"),
+        RULE(RUNNING "ProcStatus 1 idle; ProcStart 1 1", "+ProcStop; ProcStart 1"),
+        RULE("HeapAlloc 1", "+ProcStart 0; +GoCreate x; +GoStart x; +ProcsChange 1; +GoDestroy; HeapAlloc 1"),
+        RULE("ProcStatus 0 abandoned; ProcStart 0 2", "+ProcSteal 0 -; m1 ProcStart 0"),
+        RULE("ProcSteal 0 1 2", "+ProcStatus 0 abandoned; m1 ProcSteal 0 2"),
+        RULE(IN_SYSCALL "m2 ProcSteal 0 2 3", "GoSyscallBegin; m2 ProcSteal 0 1"),
+        RULE("m- ProcStatus 0 running; m1 ProcStart 0 1", "+ProcStop; m1 ProcStart 0"));
 }
 
 TEST(lost_events_of_system_calls_are_supplied)
@@ -60,7 +61,8 @@ TEST(a_later_generation_is_believed)
     CHECK_RULES(SALVAGED, 26, RULE(RUNNING "|; GoStatus 1 none waiting", "+GoBlock; GoStatus 1 waiting"),
                 RULE(RUNNING "|; ProcStatus 0 idle", "+ProcStop; ProcStatus 0 idle"),
                 RULE(RUNNING "|; GoStatus 1 1 syscall", "+GoSyscallBegin; GoStatus 1 1 syscall"),
-                RULE("ProcStatus 0 idle; |; ProcStatus 0 running", "+ProcStart 0; ProcStatus 0 running"),
+                RULE("ProcStatus 0 idle; |; ProcStatus 0 running",
+                     "+ProcsChange 1; +GoDestroy; ProcStatus 0 running"),
                 RULE(RUNNING "|; GoStatus 2 none runnable", "+GoCreate 2; m1 GoStatus 2 runnable"),
                 RULE(RUNNING "|; m- GoStatus 2 5 syscall", "m5 +GoCreateSyscall 2; m- GoStatus 2 5 syscall"),
                 /* After a loss, a status moves what another thread still holds. */

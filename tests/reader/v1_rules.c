@@ -154,7 +154,7 @@ TEST(system_calls_get_their_threads)
              "GoSyscallBegin; ProcStop; m1 GoSyscallEndBlocked; +ProcStart 0; GoStart 1"),
         /* What the proc does while its thread is in the call is not that goroutine's doing. */
         RULE("p0 GoCreate 2; GoWaiting 2; " BLOCKED_IN_SYSCALL "ProcStart 1; GoUnblock 2 2; GoCreate 3",
-             "m- GoUnblock 2; +ProcStatus x idle; mx +ProcStart x; GoCreate 3"),
+             "m- GoUnblock 2; +ProcStatus 1 idle; mx +ProcStart 1; GoCreate 3"),
         RULE(RUNNING_V1 "GoCreate 2; GoInSyscall 2; GoSysExit 2 2",
              "mx GoCreateSyscall 2; GoSyscallEndBlocked"),
         RULE(RUNNING_V1 "GoCreate 2; GoWaiting 2; GoUnblock 2 2", "GoCreateBlocked 2; GoUnblock 2"),

@@ -73,11 +73,6 @@ static size_t count_moments(const struct reading *reading)
     return count;
 }
 
-static uint64_t duration_of(const struct reading *reading)
-{
-    return reading->events[reading->count - 1].time - reading->events[0].time;
-}
-
 /* Salvage keeps at least `percent` of the events, at their own times, and no more than there were.
  * Frees `wounded`. */
 static void assert_salvaged(const struct subject *subject, struct bytes wounded, size_t percent)
@@ -221,6 +216,68 @@ TEST(whatever_is_read_from_random_wounds_can_be_written)
     }
 }
 
+/* Go's viewer draws every proc up to the highest, and indexes by them an array as long as GOMAXPROCS. */
+static void assert_viewable(const struct reading *reading)
+{
+    uint64_t procs = 0;
+    for (const gotrace_event *event = reading->events; event < reading->events + reading->count; event++) {
+        gotrace_event_number(event, GOTRACE_FIELD_PROCS, &procs);
+        if (event->type != GOTRACE_EV_CPU_SAMPLE && event->proc != GOTRACE_NONE)
+            assert_in_range(event->proc, 0, 256);
+    }
+    assert_in_range(procs, 1, 256);
+}
+
+TEST(a_truncated_trace_gets_small_procs_and_a_gomaxprocs)
+{
+    const char *const names[] = {"go1.21/tour.trace", "go1.22/tour.trace", "go1.26/tour.trace",
+                                 "damaged/killed-1.21.trace"};
+    for (size_t i = 0; i < COUNT_OF(names); i++) {
+        struct bytes trace = load_testdata(names[i]);
+        for (size_t tenths = 1; tenths <= 10; tenths++) {
+            struct reading reading =
+                read_trace((struct bytes){trace.data, trace.size * tenths / 10}, SALVAGE);
+            assert_viewable(&reading);
+            reading_free(&reading);
+        }
+        free(trace.data);
+    }
+}
+
+TEST(the_procs_that_release_1_0_made_up_become_small)
+{
+    struct bytes trace = load_testdata("reports/late-clock-1.26.trace");
+    struct reading reading = read_trace(trace, SALVAGE);
+    assert_viewable(&reading);
+    assert_contains(warning_text(&reading, GOTRACE_WARNING_REWRITTEN), "proc 1000000002 became proc 1");
+    assert_writable(&reading);
+    reading_free(&reading);
+    free(trace.data);
+}
+
+TEST(a_block_zeroed_dropped_or_doubled_leaves_clock_and_procs_sane)
+{
+    const char *const names[] = {"go1.5/busy.trace",  "go1.9/busy.trace",  "go1.19/busy.trace",
+                                 "go1.21/tour.trace", "go1.22/busy.trace", "go1.26/generations.trace"};
+    const size_t block = 4096;
+    struct random random = {12};
+    for (size_t i = 0; i < COUNT_OF(names); i++) {
+        struct subject subject = subject_of(names[i]);
+        for (size_t j = 0; j < 18; j++) {
+            size_t start = 16 + (size_t)random_below(&random, subject.trace.size - block - 16);
+            struct span span = {start, j % 3 == 2 ? start : start + block};
+            struct bytes wounded = splice(subject.trace, span, j % 3 ? subject.trace.data + start : zeros,
+                                          j % 3 == 1 ? 0 : block);
+            struct reading reading = read_trace(wounded, SALVAGE);
+            assert_in_range(duration_of(&reading), 0, 2 * duration_of(&subject.sound));
+            assert_viewable(&reading);
+            reading_free(&reading);
+            free(wounded.data);
+        }
+        subject_free(&subject);
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -232,6 +289,9 @@ int main(void)
         cmocka_unit_test(trailing_zeros_cost_nothing),
         cmocka_unit_test(a_second_trace_is_not_mixed_into_the_first),
         cmocka_unit_test(whatever_is_read_from_random_wounds_can_be_written),
+        cmocka_unit_test(a_truncated_trace_gets_small_procs_and_a_gomaxprocs),
+        cmocka_unit_test(the_procs_that_release_1_0_made_up_become_small),
+        cmocka_unit_test(a_block_zeroed_dropped_or_doubled_leaves_clock_and_procs_sane),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
