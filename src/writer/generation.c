@@ -40,14 +40,16 @@ void gt_open_generation(gotrace_writer *writer, uint64_t time)
     writer->generation_events = 0;
     writer->in_generation = true;
     /* The statuses come just before the event, where there is room, and Go's tools dislike time 0. */
-    writer->time = GT_MAX(writer->time + 1, time ? time - 1 : 0);
+    uint64_t lead = GT_MIN(time, writer->owes_procs ? 2U : 1U);
+    writer->time = GT_MAX(writer->time + 1, time - lead);
     writer->speaker = NULL;
     if (writer->format->has_sync)
         put_clock(writer);
     gt_restate_threads(writer);
     if (gt_model_is_opening(&writer->model))
         gt_restate_the_rest(writer);
-    /* This comes last, since from here on Go's viewer wants a proc for each Active event. */
+    /* This comes later than all else, since from then on Go's viewer wants a proc for each Active event. */
+    writer->time += writer->owes_procs;
     gt_restate_procs(writer);
 }
 

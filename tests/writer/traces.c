@@ -132,6 +132,14 @@ static uint64_t allowance(const gotrace_event *event)
     return size;
 }
 
+/* From the first ProcsChange on, Go's viewer wants a proc for each Active event. Ties may go either way. */
+static void assert_gomaxprocs_suits_the_viewer(const struct reading *piece)
+{
+    uint64_t time = find_event(piece, GOTRACE_EV_PROCS_CHANGE, 0)->time;
+    for (const gotrace_event *event = piece->events; event < piece->events + piece->count; event++)
+        assert_false(event->type == GOTRACE_EV_GC_MARK_ASSIST_ACTIVE && event->time == time);
+}
+
 TEST(pieces_open_alone_and_keep_to_their_bound)
 {
     const char *const patterns[] = {"go1.5/*",      "go1.9/*",     "go1.21/busy*",
@@ -155,7 +163,7 @@ TEST(pieces_open_alone_and_keep_to_their_bound)
                 writing_finish(writing);
                 assert_in_range(writing->trace.size, 1, bound);
                 assert_holds(paths.items[j].text, &writing->reading, start, event);
-                assert_true(count_of(&writing->reading, GOTRACE_EV_PROCS_CHANGE) > 0);
+                assert_gomaxprocs_suits_the_viewer(&writing->reading);
             }
             writing_free(writing);
             reading_free(&original);
