@@ -1,15 +1,16 @@
 #include "core/base.h"
 
+#include "core/progress.h"
 #include "core/text.h"
 
-#include <stdio.h>
 #include <stdlib.h>
 
 static void *checked(void *memory)
 {
     if (memory)
         return memory;
-    (void)fputs("gotrace: out of memory\n", stderr); /* `say` needs memory itself. */
+    static const char line[] = "gotrace: out of memory\n";
+    progress_print_line(line, sizeof line - 1); /* `say` needs memory itself. */
     exit(EXIT_FAILED);
 }
 

@@ -3,8 +3,6 @@
 #include "core/progress.h"
 #include "core/text.h"
 
-#include <stdio.h>
-
 PRINTF_LIKE(1, 0) static void say_list(const char *format, va_list args)
 {
     struct text raw = {0};
@@ -13,8 +11,7 @@ PRINTF_LIKE(1, 0) static void say_list(const char *format, va_list args)
     text_string(&line, "gotrace: ");
     text_escaped(&line, text_view(&raw));
     text_char(&line, '\n');
-    progress_erase();
-    (void)fwrite(line.data, 1, line.size, stderr);
+    progress_print_line(line.data, line.size);
     text_free(&raw);
     text_free(&line);
 }

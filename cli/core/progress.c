@@ -2,6 +2,7 @@
 
 #include "core/values.h"
 
+#include <pthread.h>
 #include <stdio.h>
 #include <time.h>
 #include <unistd.h>
@@ -13,6 +14,9 @@ static struct {
     int width;      /* Of what is on the screen. */
     bool disabled;
 } bar;
+
+/* For `bar`, and for standard error, so that no bar is drawn between an erasure and the line after it. */
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 
 static int64_t now_ms(void)
 {
@@ -33,7 +37,7 @@ static void draw(uint64_t done, uint64_t total)
         bar.width = fprintf(stderr, "[%-*.*s] %3d%%\r", cells, percent * cells / 100, full, percent);
 }
 
-void progress_show(uint64_t done, uint64_t total)
+static void draw_if_due(uint64_t done, uint64_t total)
 {
     if (bar.disabled)
         return;
@@ -49,17 +53,37 @@ void progress_show(uint64_t done, uint64_t total)
     }
 }
 
-void progress_erase(void)
+static void erase(void)
 {
     if (bar.width > 0)
         (void)fprintf(stderr, "%*s\r", bar.width - 1, "");
     bar.width = 0;
 }
 
+void progress_show(uint64_t done, uint64_t total)
+{
+    (void)pthread_mutex_lock(&lock);
+    draw_if_due(done, total);
+    (void)pthread_mutex_unlock(&lock);
+}
+
+void progress_print_line(const char *line, size_t size)
+{
+    (void)pthread_mutex_lock(&lock);
+    erase();
+    (void)fwrite(line, 1, size, stderr);
+    (void)pthread_mutex_unlock(&lock);
+}
+
+void progress_erase(void)
+{
+    progress_print_line("", 0);
+}
+
 void progress_disable(void)
 {
-    if (bar.disabled) /* So that a second thread, which only repeats the call, writes nothing. */
-        return;
-    progress_erase();
+    (void)pthread_mutex_lock(&lock);
+    erase();
     bar.disabled = true;
+    (void)pthread_mutex_unlock(&lock);
 }

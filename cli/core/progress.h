@@ -1,4 +1,5 @@
-/* A progress bar on standard error. It shows only on a terminal, and only once work has taken a while. */
+/* A progress bar on standard error. It shows only on a terminal, and only once work has taken a while.
+ * Any thread may call these. */
 #ifndef CLI_PROGRESS_H
 #define CLI_PROGRESS_H
 
@@ -9,6 +10,9 @@ void progress_show(uint64_t done, uint64_t total);
 
 /* Take the bar off the screen, until the next progress_show. */
 void progress_erase(void);
+
+/* Take it off, and write a whole line to standard error. */
+void progress_print_line(const char *line, size_t size);
 
 /* Take it off for good. */
 void progress_disable(void);
