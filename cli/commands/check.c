@@ -1,95 +1,63 @@
-#include "core/reading.h"
-#include "core/text.h"
+#include "commands/figures.h"
 #include "core/values.h"
 
-struct summary {
-    uint64_t generations;
-    uint64_t goroutines;
-    uint64_t gc_cycles;
-    bool in_pause;
-    uint64_t pause_start;
-    struct text pause_reason;
-    uint64_t longest_pause;
-    uint64_t longest_start;
-    struct text longest_reason; /* Empty until a pause has ended. */
-};
+#include <inttypes.h>
 
-static void begin_pause(struct summary *summary, const gotrace_event *event)
+static const gotrace_warning *warning_at(const struct reading *reading, size_t index)
 {
-    gotrace_text reason = {0};
-    (void)gotrace_event_text(event, GOTRACE_FIELD_REASON, &reason);
-    summary->in_pause = true;
-    summary->pause_start = event->time;
-    summary->pause_reason.size = 0;
-    text_quoted(&summary->pause_reason, reason);
+    return gotrace_reader_warning(reading->reader, index);
 }
 
-static void end_pause(struct summary *summary, const gotrace_event *event)
+enum { ANY_KIND = 0 };
+
+static uint64_t count_warnings(const struct reading *reading, unsigned kind)
 {
-    uint64_t length = event->time - summary->pause_start;
-    if (summary->in_pause && (length > summary->longest_pause || summary->longest_reason.size == 0)) {
-        summary->longest_pause = length;
-        summary->longest_start = summary->pause_start;
-        summary->longest_reason.size = 0;
-        text_bytes(&summary->longest_reason, summary->pause_reason.data, summary->pause_reason.size);
-    }
-    summary->in_pause = false;
+    uint64_t count = 0;
+    const gotrace_warning *warning = NULL;
+    for (size_t i = 0; (warning = warning_at(reading, i)); i++)
+        count += kind == ANY_KIND || kind == warning->kind ? warning->count : 0;
+    return count;
 }
 
-static void note(struct summary *summary, const gotrace_event *event)
+/* Whether a warning is of a flaw at which Go's reader stops, as strict mode does. */
+static bool go_refuses(const struct reading *reading, const struct figures *figures)
 {
-    switch (event->type) {
-    case GOTRACE_EV_GO_STATUS:
-    case GOTRACE_EV_GO_STATUS_STACK:
-        summary->goroutines += summary->generations == 0; /* Later ones restate what is known. */
-        break;
-    case GOTRACE_EV_GC_ACTIVE:
-        summary->gc_cycles += summary->gc_cycles == 0;
-        break;
-    case GOTRACE_EV_GC_BEGIN:
-        summary->gc_cycles++;
-        break;
-    case GOTRACE_EV_STW_BEGIN:
-        begin_pause(summary, event);
-        break;
-    case GOTRACE_EV_STW_END:
-        end_pause(summary, event);
-        break;
-    default:
-        summary->generations++;
-    }
+    if (count_warnings(reading, GOTRACE_WARNING_REGION) || count_warnings(reading, GOTRACE_WARNING_SKIPPED))
+        return true;
+    if (reading->format->family == 1)
+        return count_warnings(reading, GOTRACE_WARNING_CLOCK_SKEW) > 0;
+    return count_warnings(reading, GOTRACE_WARNING_MISSING_ID) > figures->stackless_samples;
 }
 
-/* The common events take no branch that depends on their type, which the processor could not predict. */
-static void summarize(struct summary *summary, struct reading *reading)
+static const char *advice(const struct reading *reading, const struct figures *figures)
 {
-    enum { CREATES = 1, NOTED = 2 };
-    static const uint8_t roles[GOTRACE_TYPE_LIMIT] = {
-        [GOTRACE_EV_GO_CREATE] = CREATES,
-        [GOTRACE_EV_GO_CREATE_BLOCKED] = CREATES,
-        [GOTRACE_EV_GO_CREATE_SYSCALL] = CREATES,
-        [GOTRACE_EV_GO_STATUS] = NOTED,
-        [GOTRACE_EV_GO_STATUS_STACK] = NOTED,
-        [GOTRACE_EV_GC_ACTIVE] = NOTED,
-        [GOTRACE_EV_GC_BEGIN] = NOTED,
-        [GOTRACE_EV_STW_BEGIN] = NOTED,
-        [GOTRACE_EV_STW_END] = NOTED,
-        [GOTRACE_EV_END_OF_GENERATION] = NOTED,
-    };
-    uint64_t created = 0;
-    while (reading_fill(reading)) {
-        for (const gotrace_event *event = reading->events, *end = event + reading->count; event != end;
-             event++) {
-            unsigned role = roles[event->type];
-            created += role & CREATES;
-            if (role & NOTED)
-                note(summary, event);
-        }
-    }
-    summary->goroutines += created;
+    if (go_refuses(reading, figures))
+        return "; 'gotrace repair' mends it for Go's tools";
+    return count_warnings(reading, GOTRACE_WARNING_WRONG_CLOCK) ? "; 'gotrace repair' corrects its clock"
+                                                                : "";
 }
 
-static void print_summary(struct text *out, const struct reading *reading, struct summary *summary)
+static bool has_fault(const struct reading *reading)
+{
+    return gotrace_reader_error(reading->reader)->status != GOTRACE_OK || input_damage(reading->input);
+}
+
+static void print_verdict(struct text *out, const struct reading *reading, const struct figures *figures)
+{
+    gotrace_status status = gotrace_reader_error(reading->reader)->status;
+    uint64_t warnings = count_warnings(reading, ANY_KIND);
+    text_escaped(out, text_of_string(input_name(reading->input)));
+    if (has_fault(reading))
+        text_format(out, ": %s%s\n", status == GOTRACE_OK ? "damaged" : gotrace_status_name(status),
+                    reading->total > 0 ? "; up to the fault:" : "");
+    else if (warnings > 0)
+        text_format(out, ": readable, with %s warning%s%s\n", show_count(warnings).text, plural(warnings),
+                    advice(reading, figures));
+    else
+        text_string(out, ": ok\n");
+}
+
+static void print_figures(struct text *out, const struct reading *reading, const struct figures *figures)
 {
     text_format(out, "  format         1.%u, written by %s\n", reading->format->version,
                 show_releases(reading->format).text);
@@ -97,58 +65,145 @@ static void print_summary(struct text *out, const struct reading *reading, struc
         return;
     text_format(out, "  duration       %s\n", show_duration(reading->latest - reading->origin).text);
     text_format(out, "  events         %s\n", show_count(reading->total).text);
-    text_format(out, "  generations    %s\n", show_count(summary->generations).text);
-    text_format(out, "  goroutines     %s\n", show_count(summary->goroutines).text);
-    text_format(out, "  GC cycles      %s\n", show_count(summary->gc_cycles).text);
-    if (summary->longest_reason.size == 0)
+    text_format(out, "  generations    %s\n", show_count(figures->generations).text);
+    text_format(out, "  goroutines     %s\n", show_count(figures->goroutines).text);
+    text_format(out, "  GC cycles      %s\n", show_count(figures->gc_cycles).text);
+    if (!figures->has_pause) {
         text_string(out, "  longest pause  none\n");
-    else
-        text_format(out, "  longest pause  %s, at %s, for %s\n", show_duration(summary->longest_pause).text,
-                    show_duration(summary->longest_start - reading->origin).text,
-                    text_terminated(&summary->longest_reason));
+        return;
+    }
+    text_format(out, "  longest pause  %s, at %s, for ", show_duration(figures->longest_pause).text,
+                show_duration(figures->longest_start - reading->origin).text);
+    text_quoted(out, text_view(&figures->longest_reason));
+    text_char(out, '\n');
 }
 
-static void print_verdict(struct text *out, const struct reading *reading)
+static const char *json_verdict(const struct reading *reading)
 {
-    const char *name = input_name(reading->input);
-    gotrace_status status = gotrace_reader_error(reading->reader)->status;
-    uint64_t warnings = 0;
-    const gotrace_warning *warning = NULL;
-    for (size_t i = 0; (warning = gotrace_reader_warning(reading->reader, i)); i++)
-        warnings += warning->count;
+    switch (gotrace_reader_error(reading->reader)->status) {
+    case GOTRACE_OK:
+        return input_damage(reading->input) ? "damaged" : warning_at(reading, 0) ? "readable" : "ok";
+    case GOTRACE_E_TRUNCATED:
+        return "truncated";
+    case GOTRACE_E_CORRUPT:
+        return "corrupt";
+    default:
+        return "failed";
+    }
+}
 
-    text_escaped(out, (gotrace_text){name, strlen(name)});
-    if (status != GOTRACE_OK || input_damage(reading->input))
-        text_format(out, ": %s%s\n", status == GOTRACE_OK ? "damaged" : gotrace_status_name(status),
-                    reading->total > 0 ? "; up to the fault:" : "");
-    else if (warnings > 0)
-        text_format(out, ": readable, with %s warning%s; 'gotrace repair' mends it for Go's tools\n",
-                    show_count(warnings).text, plural(warnings));
-    else
-        text_string(out, ": ok\n");
+static const char *json_warning_kind(gotrace_warning_kind kind)
+{
+    /* Those that a lenient reader gives. */
+    static const char *const names[] = {
+        [GOTRACE_WARNING_REGION] = "region",         [GOTRACE_WARNING_MISSING_ID] = "missing_id",
+        [GOTRACE_WARNING_CLOCK_SKEW] = "clock_skew", [GOTRACE_WARNING_WRONG_CLOCK] = "wrong_clock",
+        [GOTRACE_WARNING_SKIPPED] = "skipped",
+    };
+    return (size_t)kind < COUNT(names) && names[kind] ? names[kind] : "other";
+}
+
+static void print_json_figures(struct text *out, const struct reading *reading, const struct figures *figures)
+{
+    text_format(out,
+                ",\"duration\":%" PRIu64 ",\"events\":%" PRIu64 ",\"generations\":%" PRIu64
+                ",\"goroutines\":%" PRIu64 ",\"gc_cycles\":%" PRIu64,
+                reading->latest - reading->origin, reading->total, figures->generations, figures->goroutines,
+                figures->gc_cycles);
+    if (!figures->has_pause)
+        return;
+    text_format(out, ",\"longest_pause\":{\"duration\":%" PRIu64 ",\"time\":%" PRIu64 ",",
+                figures->longest_pause, figures->longest_start - reading->origin);
+    text_json_member(out, "reason", text_view(&figures->longest_reason));
+    text_char(out, '}');
+}
+
+static void begin_json(struct text *out, const char *path, const char *verdict)
+{
+    text_char(out, '{');
+    text_json_member(out, "file", text_of_string(path));
+    text_format(out, ",\"verdict\":\"%s\"", verdict);
+}
+
+static void end_with_message(struct text *out, gotrace_text message)
+{
+    text_json_member(out, "message", message);
+    text_char(out, '}');
+}
+
+static void print_json(struct text *out, const char *path, const struct reading *reading,
+                       const struct figures *figures)
+{
+    begin_json(out, path, json_verdict(reading));
+    text_format(out, ",\"format\":\"1.%u\"", reading->format->version);
+    if (reading->total > 0)
+        print_json_figures(out, reading, figures);
+    if (!has_fault(reading) && go_refuses(reading, figures))
+        text_string(out, ",\"go_refuses\":true");
+    text_string(out, ",\"warnings\":[");
+    const gotrace_warning *warning = NULL;
+    for (size_t i = 0; (warning = warning_at(reading, i)); i++) {
+        text_format(out, "%s{\"kind\":\"%s\",\"count\":%" PRIu64 ",\"offset\":%" PRIu64 ",", i ? "," : "",
+                    json_warning_kind(warning->kind), warning->count, warning->offset);
+        end_with_message(out, text_of_string(warning->message));
+    }
+    text_char(out, ']');
+    const gotrace_error *error = gotrace_reader_error(reading->reader);
+    if (error->status != GOTRACE_OK) {
+        text_format(out, ",\"error\":{\"offset\":%" PRIu64 ",", error->offset);
+        end_with_message(out, text_of_string(error->message));
+    } else if (input_damage(reading->input)) {
+        text_string(out, ",\"error\":{");
+        end_with_message(out, text_of_string(input_damage(reading->input)));
+    }
+    text_string(out, "}\n");
+}
+
+/* In JSON, a file that cannot be opened gets its line too. */
+static bool open_file(struct reading *reading, const struct call *call, struct text *out)
+{
+    struct text cause = {0};
+    copy_next_message(&cause);
+    bool is_open = reading_open(reading, call,
+                                option_given(call, "strict") ? GOTRACE_MODE_STRICT : GOTRACE_MODE_LENIENT);
+    copy_next_message(NULL);
+    if (!is_open && option_given(call, "json")) {
+        begin_json(out, call->operand, "failed");
+        text_string(out, ",\"warnings\":[],\"error\":{");
+        end_with_message(out, text_view(&cause));
+        text_string(out, "}\n");
+    }
+    text_free(&cause);
+    return is_open;
+}
+
+static int check_file(const struct call *call, struct text *out, void *context)
+{
+    (void)context;
+    struct reading reading;
+    if (!open_file(&reading, call, out))
+        return EXIT_FAILED;
+    struct figures figures;
+    figures_collect(&figures, &reading);
+    if (option_given(call, "json")) {
+        print_json(out, call->operand, &reading, &figures);
+    } else {
+        print_verdict(out, &reading, &figures);
+        print_figures(out, &reading, &figures);
+    }
+    text_flush(out);
+    figures_free(&figures);
+    return reading_close(&reading, false);
 }
 
 static int run(const struct call *call)
 {
-    struct text out;
-    struct reading reading;
-    if (!text_open(&out, "-"))
-        return EXIT_FAILED;
-    if (!reading_open(&reading, call,
-                      option_given(call, "strict") ? GOTRACE_MODE_STRICT : GOTRACE_MODE_LENIENT))
-        return text_close(&out, EXIT_FAILED);
-    struct summary summary = {0};
-    summarize(&summary, &reading);
-    print_verdict(&out, &reading);
-    print_summary(&out, &reading, &summary);
-    text_flush(&out);
-    text_free(&summary.pause_reason);
-    text_free(&summary.longest_reason);
-    return text_close(&out, reading_close(&reading, false));
+    return for_each_operand(call, check_file, NULL);
 }
 
 static const struct option_spec options[] = {
     {.name = "strict", .help = "mend nothing: fail wherever Go's own reader would"},
+    {.name = "json", .help = "print a line of JSON for each file, with its verdict, figures and warnings"},
     OPTION_MAX_MEMORY,
     {0},
 };
@@ -157,6 +212,8 @@ static const struct example examples[] = {
     {"gotrace check trace.out", "Learn whether a trace is sound, or what is wrong with it."},
     {"gotrace check --strict trace.out || gotrace repair trace.out -o fixed.trace",
      "Repair a trace if Go would refuse it."},
+    {"gotrace check --json traces/* | jq -r 'select(.verdict != \"ok\").file'",
+     "List the traces that have a flaw."},
     {0},
 };
 
@@ -167,6 +224,7 @@ const struct command check_command = {
                    "verdict and a short summary. A flaw that costs no scheduler event (a misused region, a "
                    "missing stack, clock skew) is a warning. Any other is a fault, and the exit status is 1.",
     .operand = "FILE",
+    .operand_repeats = true,
     .options = options,
     .examples = examples,
     .run = run,

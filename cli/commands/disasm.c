@@ -52,7 +52,7 @@ static int run(const struct call *call)
     struct decoding decoding;
     if (!decoding_open(&decoding, call->operand))
         return EXIT_FAILED;
-    if (!text_open(&out, option_given(call, "output") ? option_text(call, "output") : "-")) {
+    if (!text_open(&out, option_output(call))) {
         (void)decoding_close(&decoding);
         return EXIT_FAILED;
     }

@@ -81,7 +81,7 @@ static bool involves_goroutine(const struct filter *filter, const gotrace_event 
 }
 
 static void print_events(struct reading *reading, const struct filter *filter, struct text *out,
-                         enum print_style style)
+                         struct print_style style)
 {
     struct printer *printer = printer_create(out, style);
     for (const gotrace_event *event; !out->failed && (event = reading_next(reading));) {
@@ -100,17 +100,20 @@ static int dump(const struct call *call, const struct filter *filter)
 {
     struct text out;
     struct reading reading;
-    if (!text_open(&out, option_given(call, "output") ? option_text(call, "output") : "-"))
+    if (!text_open(&out, option_output(call)))
         return EXIT_FAILED;
     if (!reading_open(&reading, call, GOTRACE_MODE_LENIENT))
         return text_close(&out, EXIT_FAILED);
-    enum print_style lines = option_given(call, "stacks") ? PRINT_LINES_AND_STACKS : PRINT_LINES;
-    print_events(&reading, filter, &out, option_given(call, "json") ? PRINT_JSON : lines);
+    struct print_style style = {.json = option_given(call, "json")};
+    style.stacks = style.json ? !option_given(call, "no-stacks") : option_given(call, "stacks");
+    print_events(&reading, filter, &out, style);
     return text_close(&out, reading_close(&reading, reading.total > 0));
 }
 
 static int run(const struct call *call)
 {
+    if (option_given(call, "stacks") && option_given(call, "no-stacks"))
+        return usage_error(call, "give --stacks or --no-stacks, not both");
     struct filter filter = {.any_type = !option_given(call, "type")};
     int status = EXIT_USAGE;
     if (range_from_options(&filter.range, call) && add_lists(&filter, call, "type", add_type) == EXIT_DONE &&
@@ -123,6 +126,7 @@ static int run(const struct call *call)
 static const struct option_spec options[] = {
     {.name = "json", .help = "print one JSON object a line, with stacks"},
     {.name = "stacks", .help = "print each event's stack below it"},
+    {.name = "no-stacks", .help = "leave the stacks out of --json, where they are most of the bytes"},
     OPTIONS_RANGE,
     {.name = "type",
      .kind = VALUE_TEXT,

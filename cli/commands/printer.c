@@ -17,10 +17,11 @@ struct label {
 
 struct printer {
     struct text *out;
-    enum print_style style;
+    struct print_style style;
     struct stack_cache stacks;
     struct label types[GOTRACE_TYPE_LIMIT];
     struct label fields[UINT8_MAX + 1];
+    const char *field_names[UINT8_MAX + 1];
 };
 
 static char *put_label(char *at, const struct label *label)
@@ -64,9 +65,9 @@ static void render_json_stack(struct text *text, const gotrace_stack *stack)
         text_string(text, i == 0 ? "[{\"pc\":" : ",{\"pc\":");
         text_number(text, frame->pc);
         text_string(text, ",\"func\":");
-        text_json(text, frame->function);
+        text_json_value(text, "func", frame->function);
         text_string(text, ",\"file\":");
-        text_json(text, frame->file);
+        text_json_value(text, "file", frame->file);
         text_string(text, ",\"line\":");
         text_number(text, frame->line);
         text_char(text, '}');
@@ -99,12 +100,12 @@ static void print_json(struct printer *printer, const gotrace_event *event, uint
                 continue;
             print_label(out, key);
             text_number(out, event->args[i]);
-        } else if (stack) {
+        } else if (stack && printer->style.stacks) {
             print_label(out, key);
             stack_cache_print(&printer->stacks, out, stack);
         } else if (field->storage != GOTRACE_STORAGE_STACK_ID) {
             print_label(out, key);
-            text_json(out, text_of(event, field));
+            text_json_value(out, printer->field_names[field->field], text_of(event, field));
         }
     }
     if (event->flags & GOTRACE_INVENTED)
@@ -211,21 +212,21 @@ static void print_line(struct printer *printer, const gotrace_event *event, uint
         text_string(out, " (invented)");
     }
     text_char(out, '\n');
-    if (printer->style == PRINT_LINES_AND_STACKS)
+    if (printer->style.stacks)
         print_stacks(printer, event);
 }
 
 void printer_print(struct printer *printer, const gotrace_event *event, uint64_t time)
 {
-    if (printer->style == PRINT_JSON)
+    if (printer->style.json)
         print_json(printer, event, time);
     else
         print_line(printer, event, time);
 }
 
-struct printer *printer_create(struct text *out, enum print_style style)
+struct printer *printer_create(struct text *out, struct print_style style)
 {
-    bool json = style == PRINT_JSON;
+    bool json = style.json;
     struct printer *printer = must_allocate(1, sizeof *printer);
     printer->out = out;
     printer->style = style;
@@ -233,9 +234,10 @@ struct printer *printer_create(struct text *out, enum print_style style)
     for (size_t i = 0; i < COUNT(printer->types); i++)
         make_label(&printer->types[i], json ? ",\"type\":\"" : " ", gotrace_type_name((unsigned)i),
                    json ? "\"" : "");
-    for (size_t i = 0; i < COUNT(printer->fields); i++)
-        make_label(&printer->fields[i], json ? ",\"" : " ", gotrace_field_name((unsigned)i),
-                   json ? "\":" : "=");
+    for (size_t i = 0; i < COUNT(printer->fields); i++) {
+        printer->field_names[i] = gotrace_field_name((unsigned)i);
+        make_label(&printer->fields[i], json ? ",\"" : " ", printer->field_names[i], json ? "\":" : "=");
+    }
     return printer;
 }
 

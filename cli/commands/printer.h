@@ -6,11 +6,14 @@
 
 #include <gotrace/event.h>
 
-enum print_style { PRINT_LINES, PRINT_LINES_AND_STACKS, PRINT_JSON };
+struct print_style {
+    bool json;
+    bool stacks;
+};
 
 struct printer;
 
-struct printer *printer_create(struct text *out, enum print_style style);
+struct printer *printer_create(struct text *out, struct print_style style);
 void printer_destroy(struct printer *printer);
 
 /* `time` is shown in place of the event's own. */

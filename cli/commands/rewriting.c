@@ -13,8 +13,6 @@ static int create_writer(gotrace_writer **writer, const struct call *call)
         .max_memory = (size_t)MIN(option_number(call, "max-memory", 0), SIZE_MAX),
     };
     gotrace_status status = gotrace_writer_create(writer, &options);
-    if (status == GOTRACE_E_UNSUPPORTED)
-        return usage_error(call, "--to takes Go 1.22 or later, not %s", option_text(call, "to"));
     if (status != GOTRACE_OK)
         return fail("cannot start writing: %s",
                     status == GOTRACE_E_LIMIT ? "--max-memory is too low" : gotrace_status_name(status));

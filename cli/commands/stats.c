@@ -22,6 +22,26 @@ static bool find_duration(const struct stats *stats, uint64_t *nanoseconds)
     return true;
 }
 
+/* The reader's warnings, as far as the records alone can tell. */
+static void warn_of_wrong_clock(const struct decoding *decoding, const struct stats *stats)
+{
+    const char *name = input_name(decoding->input);
+    gotrace_status status = gotrace_decoder_error(decoding->decoder)->status;
+    uint64_t real = gotrace_format_real_frequency(decoding->format, stats->frequency);
+    uint64_t frequencies = stats->counts[GOTRACE_EV_FREQUENCY]; /* A sound v1 trace has one, near its end. */
+    bool may_be_stray = decoding->format->family == 1 &&
+                        (frequencies > 1 || (frequencies == 1 && status == GOTRACE_E_CORRUPT));
+    bool lost_its_strings = status != GOTRACE_OK && stats->counts[GOTRACE_EV_STRING] == 0;
+    if (real != stats->frequency && (stats->has_runtime_strings || lost_its_strings))
+        say("%s: warning: the clock's frequency, %" PRIu64 ", is %" PRIu64
+            " times too high, as Go 1.22.0 wrote "
+            "it on Windows; the duration is that much too short, which 'gotrace repair' corrects",
+            name, stats->frequency, stats->frequency / real);
+    else if (may_be_stray)
+        say("%s: warning: the duration rests on a clock frequency of %" PRIu64 ", which may be stray bytes",
+            name, stats->frequency);
+}
+
 static int by_falling_bytes(const void *left, const void *right)
 {
     const struct row *a = left;
@@ -63,7 +83,8 @@ static void print_table(struct text *out, const struct decoding *decoding, const
     }
 }
 
-static void print_json(struct text *out, const struct decoding *decoding, const struct stats *stats)
+static void print_json(struct text *out, const char *path, const struct decoding *decoding,
+                       const struct stats *stats)
 {
     const gotrace_format *format = decoding->format;
     uint64_t duration = 0;
@@ -79,27 +100,46 @@ static void print_json(struct text *out, const struct decoding *decoding, const 
     for (size_t i = 0, count = sort_rows(stats, rows); i < count; i++)
         text_format(out, "%s\"%s\":{\"count\":%" PRIu64 ",\"bytes\":%" PRIu64 "}", i ? "," : "",
                     gotrace_type_name(rows[i].type), rows[i].count, rows[i].bytes);
-    text_string(out, "}}\n");
+    text_string(out, "},");
+    text_json_member(out, "file", text_of_string(path));
+    text_string(out, "}\n");
+}
+
+static void print_heading(struct text *out, const struct input *input, bool is_first)
+{
+    text_string(out, is_first ? "file      " : "\nfile      ");
+    text_escaped(out, text_of_string(input_name(input)));
+    text_char(out, '\n');
+}
+
+static int count_file(const struct call *call, struct text *out, void *context)
+{
+    size_t *tables = context;
+    struct decoding decoding;
+    if (!decoding_open(&decoding, call->operand))
+        return EXIT_FAILED;
+    struct stats stats;
+    (void)tally(&stats, &decoding);
+    if (decoding.total > 0 && option_given(call, "json")) {
+        print_json(out, call->operand, &decoding, &stats);
+    } else if (decoding.total > 0) {
+        if (call->operand_count > 1)
+            print_heading(out, decoding.input, (*tables)++ == 0);
+        print_table(out, &decoding, &stats);
+    }
+    text_flush(out);
+    warn_of_wrong_clock(&decoding, &stats);
+    return decoding_close(&decoding);
 }
 
 static int run(const struct call *call)
 {
-    struct text out;
-    struct decoding decoding;
-    if (!text_open(&out, "-"))
-        return EXIT_FAILED;
-    if (!decoding_open(&decoding, call->operand))
-        return text_close(&out, EXIT_FAILED);
-    struct stats stats;
-    tally(&stats, &decoding);
-    if (decoding.total > 0)
-        (option_given(call, "json") ? print_json : print_table)(&out, &decoding, &stats);
-    text_flush(&out);
-    return text_close(&out, decoding_close(&decoding));
+    size_t tables = 0;
+    return for_each_operand(call, count_file, &tables);
 }
 
 static const struct option_spec options[] = {
-    {.name = "json", .help = "print one JSON object"},
+    {.name = "json", .help = "print a line of JSON for each file"},
     {0},
 };
 
@@ -116,6 +156,7 @@ const struct command stats_command = {
                    "duration, and the count and bytes of each event type. It does not order the events; "
                    "check does that.",
     .operand = "FILE",
+    .operand_repeats = true,
     .options = options,
     .examples = examples,
     .run = run,

@@ -14,10 +14,22 @@ static bool is_framing(const gotrace_event *event)
            !(event->flags & GOTRACE_KNOWS_TICKS);
 }
 
+static bool is_first_runtime_string(const gotrace_event *event)
+{
+    static const char first[] = "Not worker";
+    uint64_t id = 0;
+    gotrace_text text = {0};
+    return gotrace_event_number(event, GOTRACE_FIELD_ID, &id) && id == 1 &&
+           gotrace_event_text(event, GOTRACE_FIELD_DATA, &text) && text.size == sizeof first - 1 &&
+           memcmp(text.data, first, text.size) == 0;
+}
+
 static void note_clock(struct stats *stats, const gotrace_event *event)
 {
     if (event->type == GOTRACE_EV_FREQUENCY) {
         (void)gotrace_event_number(event, GOTRACE_FIELD_FREQUENCY, &stats->frequency);
+    } else if (event->type == GOTRACE_EV_STRING) {
+        stats->has_runtime_strings |= is_first_runtime_string(event);
     } else if (!is_framing(event)) {
         stats->first = MIN(stats->first, event->ticks);
         stats->last = MAX(stats->last, event->ticks);
@@ -112,6 +124,7 @@ static void add_half(struct stats *stats, const struct stats *half)
     stats->first = MIN(stats->first, half->first);
     stats->last = MAX(stats->last, half->last);
     stats->frequency = half->counts[GOTRACE_EV_FREQUENCY] ? half->frequency : stats->frequency;
+    stats->has_runtime_strings |= half->has_runtime_strings;
     stats->bytes = half->bytes;
 }
 
@@ -123,7 +136,7 @@ static bool tally_until(struct stats *stats, struct decoding *decoding, uint64_t
     return decoding->count > 0;
 }
 
-void tally(struct stats *stats, struct decoding *decoding)
+bool tally(struct stats *stats, struct decoding *decoding)
 {
     *stats = (struct stats){.first = UINT64_MAX};
     uint64_t size = input_plain_size(decoding->input);
@@ -140,8 +153,9 @@ void tally(struct stats *stats, struct decoding *decoding)
             decoding->events->offset == half.start) {
             add_half(stats, &half.stats);
             decoding->total += half.records - decoding->count;
-            return;
+            return true;
         }
     }
     tally_until(stats, decoding, UINT64_MAX);
+    return false;
 }

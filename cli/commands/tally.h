@@ -10,10 +10,12 @@ struct stats {
     uint64_t first; /* In ticks. */
     uint64_t last;
     uint64_t frequency;
+    bool has_runtime_strings; /* A string table opens as those of a v2 runtime do. */
     uint64_t bytes;
 };
 
-/* Decodes to the end, or to a failure. A second thread takes the second half of a large file. */
-void tally(struct stats *stats, struct decoding *decoding);
+/* Decodes to the end, or to a failure. A second thread takes the second half of a large file; returns
+ * whether its count could be used. */
+bool tally(struct stats *stats, struct decoding *decoding);
 
 #endif

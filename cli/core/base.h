@@ -30,11 +30,15 @@ static inline bool has_result(int status)
 }
 
 /* Print "gotrace: " and one line to standard error. Whatever would steer a terminal is escaped, so the
- * arguments may be file names or any other text. */
+ * arguments may be file names or any other text. Any thread may call it. */
 void say(const char *format, ...) PRINTF_LIKE(1, 2);
 
 /* As `say`, and returns EXIT_FAILED. The parentheses hide the name from cmocka's macro. */
 int(fail)(const char *format, ...) PRINTF_LIKE(1, 2);
+
+/* Keep this thread's next message, unescaped, in an empty text as well. NULL ends that. */
+struct text;
+void copy_next_message(struct text *text);
 
 /* These end the program with a message when memory runs out. Release the results with free(). */
 void *must_allocate(size_t count, size_t size); /* Zeroed. */

@@ -28,6 +28,7 @@ struct option_spec {
     bool required;
     bool repeats;  /* Each use counts. Otherwise the last one does. */
     bool positive; /* Zero is refused. */
+    bool v2_only;  /* A release from before the v2 formats is refused. */
 };
 
 /* clang-format off */
@@ -47,12 +48,14 @@ struct example {
 };
 
 struct call;
+struct text;
 
 struct command {
     const char *name;
     const char *summary;      /* A short phrase in lower case. */
     const char *description;  /* Sentences; a newline starts a paragraph. */
-    const char *operand;      /* The name of its one operand, such as "FILE"; NULL if it takes none. */
+    const char *operand;      /* The name of its operand, such as "FILE"; NULL if it takes none. */
+    bool operand_repeats;     /* See for_each_operand. */
     bool takes_program;       /* It ends with `-- CMD [ARG...]`. */
     bool program_is_optional; /* With `takes_program`. */
     const struct option_spec *options;
@@ -72,7 +75,9 @@ struct given_option {
 /* A command line that fits its command's table. */
 struct call {
     const struct command *command;
-    const char *operand;
+    const char *operand; /* The first; within for_each_operand, the one in hand. */
+    const char **operands;
+    size_t operand_count;
     char **program; /* Ends with NULL; NULL if none was given. */
     struct given_option *options;
     size_t option_count;
@@ -81,11 +86,21 @@ struct call {
 /* Parse the words after the command's name, which end with NULL, and run it. Returns an exit_status. */
 int command_run(const struct command *command, char **words);
 
+/* Does a command's work on `call->operand`, and returns an exit_status. */
+typedef int operand_fn(const struct call *call, struct text *out, void *context);
+
+/* Open the output (-o, or standard output), and run `work` on each operand in turn. A bad one does not stop
+ * the rest; a failed write does. Returns the worst exit_status. */
+int for_each_operand(const struct call *call, operand_fn *work, void *context);
+
 /* Options are asked for by their long names. One that is not in the command's table was not given. */
 bool option_given(const struct call *call, const char *name);
 const char *option_text(const struct call *call, const char *name); /* NULL if not given. */
 uint64_t option_number(const struct call *call, const char *name, uint64_t otherwise);
 const char *option_text_at(const struct call *call, const char *name, size_t index); /* NULL past the last. */
+
+/* What -o names; without it, "-". */
+const char *option_output(const struct call *call);
 
 /* Say what is wrong with the command line, and where help is. Returns EXIT_USAGE. */
 int usage_error(const struct call *call, const char *format, ...) PRINTF_LIKE(2, 3);

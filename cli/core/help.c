@@ -8,7 +8,8 @@ const char help_conventions[] =
     "Options may come before or after the file, and - is standard input or output. Input may be compressed "
     "with gzip or zstd. Times count from the trace's first event.\n"
     "The exit status is 0 when done, perhaps with warnings; 1 on failure, or when check finds a fault; 2 for "
-    "wrong usage; and 3 when the input is damaged and the output covers the readable part.";
+    "wrong usage; and 3 when the input is damaged and the output covers the readable part. Of many files the "
+    "worst counts, and 1 is worse than 3.";
 
 bool help_is_asked(const char *word)
 {
@@ -35,7 +36,7 @@ void help_synopsis(struct text *text, const struct command *command)
     bool has_optional = false;
     text_format(text, "gotrace %s", command->name);
     if (command->operand)
-        text_format(text, " %s", command->operand);
+        text_format(text, " %s%s", command->operand, command->operand_repeats ? "..." : "");
     for (const struct option_spec *spec = command->options; spec && spec->name; spec++) {
         if (!spec->required)
             has_optional = true;

@@ -1,4 +1,4 @@
 cli_sources += files(
   'commands.c', 'decoding.c', 'decompress.c', 'escape.c', 'help.c', 'identify.c', 'input.c', 'memory.c', 'message.c',
-  'options.c', 'output.c', 'program.c', 'progress.c', 'reading.c', 'text.c', 'thread.c', 'values.c', 'verdict.c',
+  'operands.c', 'options.c', 'output.c', 'program.c', 'progress.c', 'reading.c', 'text.c', 'thread.c', 'values.c', 'verdict.c',
 )

@@ -53,12 +53,27 @@ const char *option_text_at(const struct call *call, const char *name, size_t ind
     return NULL;
 }
 
+const char *option_output(const struct call *call)
+{
+    return option_given(call, "output") ? option_text(call, "output") : "-";
+}
+
 static bool parse_choice(const char *const *choices, const char *text, uint64_t *index)
 {
     for (*index = 0; choices[*index]; ++*index)
         if (strcmp(choices[*index], text) == 0)
             return true;
     return false;
+}
+
+static bool parse_release_option(struct given_option *given, struct text *wanted)
+{
+    const gotrace_format *first = gotrace_format_at(0);
+    for (size_t i = 1; given->spec->v2_only && first->family == 1; i++)
+        first = gotrace_format_at(i);
+    text_format(wanted, "a Go release from 1.%u to 1.%u", first->first_release,
+                gotrace_format_find(0)->last_release);
+    return parse_release(given->text, &given->number) && given->number >= first->version;
 }
 
 /* Returns false after describing, in `wanted`, the values that would do. */
@@ -78,9 +93,7 @@ static bool parse_value(struct given_option *given, struct text *wanted)
         text_string(wanted, "a size, such as 500kB, 64MiB or 2GB");
         return parse_size(given->text, &given->number);
     case VALUE_RELEASE:
-        text_format(wanted, "a Go release from 1.%u to 1.%u", gotrace_format_at(0)->first_release,
-                    gotrace_format_find(0)->last_release);
-        return parse_release(given->text, &given->number);
+        return parse_release_option(given, wanted);
     case VALUE_FILE:
     case VALUE_FOLDER:
         text_string(wanted, "a path");
@@ -143,10 +156,12 @@ static int take_operand(struct call *call, const char *word)
     const struct command *command = call->command;
     if (!command->operand)
         return usage_error(call, "%s takes only options, not '%s'", command->name, word);
-    if (call->operand)
+    if (call->operand && !command->operand_repeats)
         return usage_error(call, "%s takes one %s, and '%s' is a second", command->name, command->operand,
                            word);
-    call->operand = word;
+    call->operands = must_resize(call->operands, call->operand_count + 1, sizeof word);
+    call->operands[call->operand_count++] = word;
+    call->operand = call->operands[0];
     return EXIT_DONE;
 }
 
@@ -193,6 +208,7 @@ int command_run(const struct command *command, char **words)
     int status = parse(&call, words);
     if (status == EXIT_DONE)
         status = command->run(&call);
+    free(call.operands);
     free(call.options);
     return status;
 }

@@ -72,6 +72,11 @@ static inline gotrace_text text_view(const struct text *text)
     return (gotrace_text){text->data, text->size};
 }
 
+static inline gotrace_text text_of_string(const char *string)
+{
+    return (gotrace_text){string, strlen(string)};
+}
+
 static inline const char *text_terminated(struct text *text)
 {
     *text_reserve(text, 1) = '\0';

@@ -115,7 +115,8 @@ void describe_for_zsh(struct text *out)
                 add_zsh_option(out, spec, true);
         }
         if ((*command)->operand)
-            text_format(out, " \\\n        '%s:file:_files'", (*command)->takes_program ? "*" : "");
+            text_format(out, " \\\n        '%s:file:_files'",
+                        (*command)->takes_program || (*command)->operand_repeats ? "*" : "");
         text_string(out, "\n    ;;\n");
     }
     text_string(out, "esac\n");

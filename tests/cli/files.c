@@ -5,8 +5,6 @@
 #include <unistd.h>
 #include <zstd.h>
 
-#define TOUR "\"$DATA/go1.26/tour.trace\""
-
 /* Writes the file as two zstd frames. */
 static void save_zstd(const char *path, struct bytes plain)
 {

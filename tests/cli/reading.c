@@ -84,10 +84,38 @@ static void dump_prints_json_lines(void **state)
               "\"stack\":[{\"pc\":16,\"func\":\"main.main\",\"file\":\"m.go\",\"line\":3}]}\n");
     assert_contains(json, "\"reason\":\"sleep\",\"stack\":[{\"pc\":16,\"func\":\"main.main\",\"file\":\"m."
                           "go\",\"line\":3}]}\n");
-    assert_contains(json, "\"key\":\"\",\"value\":\"\\u001b[2J\\n\\ufffd\"}\n");
+    assert_contains(json, "\"key\":\"\",\"value\":\"\\u001b[2J\\n\\ufffd\",\"value_base64\":\"G1sySgr/\"}\n");
     assert_contains(json, "{\"time\":1000000,\"type\":\"GoStatus\",\"target\":9,\"status\":4}\n");
     assert_contains(shell(0, "gotrace dump --json --type GoSyscallEnd \"$DATA/go1.11/tour.trace\"")->out,
                     ",\"invented\":true}\n");
+}
+
+static void json_gives_back_bytes_that_are_not_utf8(void **state)
+{
+    (void)state;
+    assert_string_equal(shell(0, "gotrace dump --json \"$DATA/reports/binary-logs-1.26.trace\" | "
+                                 "jq -r '.value_base64 // empty' | while read -r value; do "
+                                 "echo $value | base64 -d | od -An -tx1; done")
+                            ->out,
+                        " 83 82 81 fe 00 ff f1 80\n 93 92 91 ff 00 fe f2 90\n");
+    assemble_story();
+    assert_null(strstr(shell(0, "gotrace dump story --json | grep -v UserLog")->out, "_base64"));
+    shell(0, "{ sed 's/data=\".*/data=\"\\\\xff\"/;s/key_string=0/key_string=1/' story.txt; "
+             "printf '%%s\\n' 'ExperimentalBatch exp=1 gen=1 m=7 time=3000' 'data=\"\\xff\"'; "
+             "} | gotrace asm - -o binary");
+    assert_string_equal(shell(0, "gotrace dump binary --json | grep -o '[a-z]*_base64\":\"/w==\"' | "
+                                 "cut -d _ -f 1 | sort -u | tr '\\n' ' '")
+                            ->out,
+                        "data file func key reason value ");
+    assert_contains(shell(0, "gotrace check --json binary")->out, "\"reason_base64\":\"/w==\"");
+}
+
+static void json_without_stacks_keeps_all_else(void **state)
+{
+    (void)state;
+    shell(0, "gotrace dump --json " TOUR " >full && grep -q '\"target_stack\"' full && "
+             "jq -c 'del(.stack, .target_stack)' full >want && "
+             "gotrace dump --json --no-stacks " TOUR " | jq -c . | cmp - want");
 }
 
 static void dump_filters_combine(void **state)
@@ -172,6 +200,8 @@ int main(void)
         SHELL_TEST(disasm_prints_the_text_form),
         SHELL_TEST(dump_prints_aligned_and_escaped_lines),
         SHELL_TEST(dump_prints_json_lines),
+        SHELL_TEST(json_gives_back_bytes_that_are_not_utf8),
+        SHELL_TEST(json_without_stacks_keeps_all_else),
         SHELL_TEST(dump_filters_combine),
         SHELL_TEST(check_summarizes),
         SHELL_TEST(check_passes_real_traces_without_a_word),

@@ -1,5 +1,6 @@
 #include "shell.h"
 
+#include <fcntl.h>
 #include <stdio.h>
 #include <unistd.h>
 
@@ -54,4 +55,23 @@ size_t count_occurrences(const char *text, const char *part)
     for (size_t length = strlen(part); *text; text++)
         count += *text == *part && strncmp(text, part, length) == 0;
     return count;
+}
+
+struct terminal open_terminal(void)
+{
+    struct terminal terminal = {.screen = posix_openpt(O_RDWR | O_NOCTTY)};
+    if (terminal.screen < 0)
+        skip();
+    assert_int_equal(grantpt(terminal.screen) | unlockpt(terminal.screen), 0);
+    const char *name = ptsname(terminal.screen);
+    assert_non_null(name);
+    terminal.device = open(name, O_WRONLY | O_NOCTTY);
+    assert_true(terminal.device >= 0);
+    return terminal;
+}
+
+void close_terminal(struct terminal terminal)
+{
+    close(terminal.device);
+    close(terminal.screen);
 }

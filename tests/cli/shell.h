@@ -8,6 +8,8 @@
 
 #define SHELL_TEST(function) cmocka_unit_test_setup_teardown(function, enter_folder, leave_folder)
 
+#define TOUR "\"$DATA/go1.26/tour.trace\""
+
 int enter_folder(void **state);
 int leave_folder(void **state);
 
@@ -18,5 +20,14 @@ const struct outcome *shell(int status, const char *format, ...) __attribute__((
 uint64_t number_after(const char *text, const char *key);
 
 size_t count_occurrences(const char *text, const char *part);
+
+/* A pseudo-terminal: what is written to `device`, or to ptsname(screen), can be read from `screen`. */
+struct terminal {
+    int screen;
+    int device;
+};
+
+struct terminal open_terminal(void); /* It skips the test if the system has none. */
+void close_terminal(struct terminal terminal);
 
 #endif

@@ -1,0 +1,26 @@
+/* What `check` counts while it orders a trace. */
+#ifndef CLI_FIGURES_H
+#define CLI_FIGURES_H
+
+#include "core/reading.h"
+#include "core/text.h"
+
+struct figures {
+    uint64_t generations;
+    uint64_t goroutines;
+    uint64_t gc_cycles;
+    uint64_t stackless_samples; /* CPU samples whose stack has an id, but no frames. */
+    bool in_pause;
+    uint64_t pause_start;
+    struct text pause_reason;
+    bool has_pause; /* One has ended, so the rest is known. */
+    uint64_t longest_pause;
+    uint64_t longest_start;
+    struct text longest_reason;
+};
+
+/* Reads to the end, or to a failure. */
+void figures_collect(struct figures *figures, struct reading *reading);
+void figures_free(struct figures *figures);
+
+#endif
