@@ -23,7 +23,7 @@ static int report(const struct input *input, gotrace_status status, struct text_
 static int run(const struct call *call)
 {
     struct input *input = input_open(call->operand);
-    struct output *output = input ? output_open(option_text(call, "output"), OUTPUT_BINARY) : NULL;
+    struct output *output = input ? output_open(option_text(call, "output"), OUTPUT_TRACE) : NULL;
     int status = EXIT_FAILED;
     if (output) {
         struct assembly assembly = {input_read, input, output_write, output, option_given(call, "frame")};

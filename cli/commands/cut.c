@@ -1,6 +1,9 @@
 #include "commands/opening.h"
 #include "commands/range.h"
 #include "commands/rewriting.h"
+#include "core/compress.h"
+#include "core/path.h"
+#include "core/replacement.h"
 #include "core/text.h"
 #include "core/values.h"
 
@@ -19,14 +22,13 @@ struct cut {
     struct text listing;  /* Of the pieces so far. */
 };
 
-/* "dir/big.trace" gives "dir/big-0001.trace" and so on. The caller frees it. */
+/* "dir/big.trace.gz" gives "dir/big-0001.trace.gz" and so on. The caller frees it. */
 static char *piece_path(const char *path, size_t number)
 {
-    const char *slash = strrchr(path, '/');
-    const char *name = slash ? slash + 1 : path;
-    const char *dot = strrchr(name, '.');
-    const char *extension = dot && dot != name ? dot : name + strlen(name);
-    return must_format("%.*s-%04zu%s", (int)(extension - path), path, number, extension);
+    char *plain = must_format("%.*s", (int)length_before_compression(path), path);
+    int stem = (int)(path_extension(plain) - plain);
+    free(plain);
+    return must_format("%.*s-%04zu%s", stem, path, number, path + stem);
 }
 
 static bool can_be_numbered(const char *path)
@@ -66,7 +68,7 @@ static void finish_output(struct cut *cut)
     if (gotrace_writer_offset(rewriting->writer) > cut->max_size)
         refuse_size(cut, gotrace_writer_offset(rewriting->writer));
     char *path = piece_path(cut->path, rewriting->output_count);
-    text_escaped(&cut->listing, (gotrace_text){path, strlen(path)});
+    text_escaped(&cut->listing, text_of_string(path));
     text_char(&cut->listing, '\n');
     free(path);
 }
@@ -170,17 +172,23 @@ static bool copy_range(struct cut *cut)
     return true;
 }
 
-static int list_pieces(const struct cut *cut, size_t count, int status)
+/* A piece is listed only once it can be opened. If the list cannot be written, all are taken back. */
+static int place_and_list_pieces(struct cut *cut, struct output *list, int status)
 {
-    char *next = piece_path(cut->path, count + 1);
-    if (access(next, F_OK) == 0)
-        say("warning: %s is older, and no piece of this cut", next);
-    free(next);
-    struct output *out = output_open("-", OUTPUT_TEXT);
-    if (!out)
-        return EXIT_FAILED;
-    (void)output_write(out, cut->listing.data, cut->listing.size);
-    return output_close(out, status);
+    const struct rewriting *rewriting = &cut->rewriting;
+    for (size_t i = 0; i < rewriting->output_count && has_result(status); i++)
+        if (output_place(rewriting->outputs[i]) != 0)
+            status = EXIT_FAILED;
+    if (has_result(status)) {
+        char *next = piece_path(cut->path, rewriting->output_count + 1);
+        if (access(next, F_OK) == 0)
+            say("warning: %s is older, and no piece of this cut", next);
+        free(next);
+        (void)output_write(list, cut->listing.data, cut->listing.size);
+    }
+    status = output_close(list, status);
+    (void)hold_all_signals(); /* For good: the outcome is settled, and the exit status must tell it. */
+    return status;
 }
 
 static int run(const struct call *call)
@@ -194,16 +202,18 @@ static int run(const struct call *call)
         return usage_error(
             call, "--max-size writes several files, so -o needs a name to number, such as part.trace");
 
+    struct output *list = NULL;
+    if (cut.max_size > 0 && !(list = output_open("-", OUTPUT_TEXT)))
+        return EXIT_FAILED;
     char *first = cut.max_size > 0 ? piece_path(cut.path, 1) : must_format("%s", cut.path);
     int status = rewriting_open(&cut.rewriting, call, GOTRACE_MODE_LENIENT, first);
     free(first);
     if (status != EXIT_DONE)
-        return status;
-    bool has_output = copy_range(&cut);
-    size_t pieces = cut.rewriting.output_count;
-    status = rewriting_close(&cut.rewriting, has_output);
-    if (cut.max_size > 0 && has_result(status))
-        status = list_pieces(&cut, pieces, status);
+        return output_close(list, status);
+    status = rewriting_close_input(&cut.rewriting, copy_range(&cut));
+    if (list)
+        status = place_and_list_pieces(&cut, list, status);
+    status = rewriting_close_outputs(&cut.rewriting, status);
     text_free(&cut.listing);
     return status;
 }
@@ -215,8 +225,8 @@ static const struct option_spec options[] = {
      .kind = VALUE_SIZE,
      .placeholder = "SIZE",
      .positive = true,
-     .help = "write pieces of at most this size, and list them; -o part.trace names them part-0001.trace and "
-             "so on"},
+     .help = "write pieces of at most this size before compression, and list them; -o part.trace names them "
+             "part-0001.trace and so on"},
     OPTION_TO,
     OPTION_MAX_MEMORY,
     {0},

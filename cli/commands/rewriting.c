@@ -19,8 +19,7 @@ static int create_writer(gotrace_writer **writer, const struct call *call)
     return EXIT_DONE;
 }
 
-/* The newest goes first, since that is the one that core/output.c finds at once. */
-static int close_outputs(struct rewriting *rewriting, int status)
+int rewriting_close_outputs(struct rewriting *rewriting, int status)
 {
     while (rewriting->output_count > 0)
         status = output_close(rewriting->outputs[--rewriting->output_count], status);
@@ -37,13 +36,13 @@ int rewriting_open(struct rewriting *rewriting, const struct call *call, gotrace
         return status;
     rewriting_continue(rewriting, path);
     if (rewriting->failed || !reading_open(&rewriting->reading, call, mode))
-        return close_outputs(rewriting, EXIT_FAILED);
+        return rewriting_close_outputs(rewriting, EXIT_FAILED);
     return EXIT_DONE;
 }
 
 void rewriting_continue(struct rewriting *rewriting, const char *path)
 {
-    struct output *output = rewriting->failed ? NULL : output_open(path, OUTPUT_BINARY);
+    struct output *output = rewriting->failed ? NULL : output_open(path, OUTPUT_TRACE);
     rewriting->failed = !output;
     if (!output)
         return;
@@ -66,8 +65,6 @@ bool rewriting_check(struct rewriting *rewriting, gotrace_status status)
 void rewriting_copy(struct rewriting *rewriting)
 {
     struct reading *reading = &rewriting->reading;
-    /* Writing nothing settles, before there are two threads, whether the progress bar may show. */
-    (void)output_write(rewriting->outputs[0], "", 0);
     struct relay *relay = relay_open(rewriting->writer);
     while (reading_fill(reading) && relay_pass(relay, reading->events, reading->count))
         continue;
@@ -82,7 +79,7 @@ void rewriting_finish(struct rewriting *rewriting)
         rewriting->failed = output_seal(rewriting->outputs[rewriting->output_count - 1]) != 0;
 }
 
-int rewriting_close(struct rewriting *rewriting, bool has_output)
+int rewriting_close_input(struct rewriting *rewriting, bool has_output)
 {
     const char *name = input_name(rewriting->reading.input);
     bool is_repair = rewriting->reading.mode == GOTRACE_MODE_SALVAGE;
@@ -94,5 +91,10 @@ int rewriting_close(struct rewriting *rewriting, bool has_output)
         status = fail("%s: there is no event to write", name);
     if (status == EXIT_PARTIAL && is_repair)
         status = EXIT_DONE;
-    return close_outputs(rewriting, rewriting->failed ? EXIT_FAILED : status);
+    return rewriting->failed ? EXIT_FAILED : status;
+}
+
+int rewriting_close(struct rewriting *rewriting, bool has_output)
+{
+    return rewriting_close_outputs(rewriting, rewriting_close_input(rewriting, has_output));
 }

@@ -16,7 +16,7 @@
 struct rewriting {
     struct reading reading;
     gotrace_writer *writer;
-    struct output **outputs; /* All are kept, or none. The last is being written. */
+    struct output **outputs; /* The last is being written. */
     size_t output_count;
     bool failed; /* And that was reported. */
 };
@@ -40,5 +40,9 @@ void rewriting_finish(struct rewriting *rewriting);
 /* Report all warnings and errors, keep the outputs if they hold a result, and free all. Returns an
  * exit_status. */
 int rewriting_close(struct rewriting *rewriting, bool has_output);
+
+/* Its two halves, for a caller with work between them that may fail. Each returns an exit_status. */
+int rewriting_close_input(struct rewriting *rewriting, bool has_output);
+int rewriting_close_outputs(struct rewriting *rewriting, int status);
 
 #endif

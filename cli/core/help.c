@@ -6,7 +6,8 @@ enum { WIDTH = 80, COMMAND_COLUMN = 12, OPTION_COLUMN = 24 };
 
 const char help_conventions[] =
     "Options may come before or after the file, and - is standard input or output. Input may be compressed "
-    "with gzip or zstd. Times count from the trace's first event.\n"
+    "with gzip or zstd. An output named *.gz or *.zst is compressed. Times count from the trace's first "
+    "event.\n"
     "The exit status is 0 when done, perhaps with warnings; 1 on failure, or when check finds a fault; 2 for "
     "wrong usage; and 3 when the input is damaged and the output covers the readable part. Of many files the "
     "worst counts, and 1 is worse than 3.";

@@ -2,6 +2,7 @@
 #include "core/command.h"
 
 #include "core/help.h"
+#include "core/output.h"
 #include "core/text.h"
 #include "core/values.h"
 
@@ -206,8 +207,10 @@ int command_run(const struct command *command, char **words)
             return help_print(command);
     struct call call = {.command = command};
     int status = parse(&call, words);
+    output_protect(call.operands, call.operand_count);
     if (status == EXIT_DONE)
         status = command->run(&call);
+    output_protect(NULL, 0);
     free(call.operands);
     free(call.options);
     return status;

@@ -1,4 +1,4 @@
-/* The ways to write a finished profile. Each appends the whole file to `out`. */
+/* The ways to write a finished profile. Each appends the whole file, uncompressed, to `out`. */
 #ifndef CLI_PROFILE_FORMATS_H
 #define CLI_PROFILE_FORMATS_H
 

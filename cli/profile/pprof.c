@@ -4,8 +4,6 @@
 
 #include "pprof.pb-c.h"
 
-#include <zlib.h>
-
 static void set_type(Pprof__ValueType *value, struct dictionary *dictionary, const char *type,
                      const char *unit)
 {
@@ -100,24 +98,6 @@ static void add_mapping(Pprof__Profile *message, struct parts *parts, uint32_t f
     mapping->has_functions = mapping->has_files = mapping->has_lines = has_symbols;
 }
 
-static bool gzip(struct text *out, struct text *plain)
-{
-    enum { GZIP_WINDOW = 16 + MAX_WBITS, MEMORY_LEVEL = 8 };
-    z_stream stream = {.next_in = (Bytef *)plain->data, .avail_in = (uInt)plain->size};
-    int status = deflateInit2(&stream, Z_DEFAULT_COMPRESSION, Z_DEFLATED, GZIP_WINDOW, MEMORY_LEVEL,
-                              Z_DEFAULT_STRATEGY);
-    if (status == Z_OK) {
-        stream.avail_out = (uInt)deflateBound(&stream, stream.avail_in);
-        stream.next_out = (Bytef *)text_reserve(out, stream.avail_out);
-        status = deflate(&stream, Z_FINISH);
-        out->size += stream.total_out;
-        (void)deflateEnd(&stream);
-    }
-    if (status != Z_STREAM_END)
-        say("cannot compress the profile: %s", zError(status));
-    return status == Z_STREAM_END;
-}
-
 bool write_pprof(struct text *out, struct profile *profile, const struct format_options *options)
 {
     struct dictionary *dictionary = profile->dictionary;
@@ -135,9 +115,5 @@ bool write_pprof(struct text *out, struct profile *profile, const struct format_
     message.duration_nanos = profile->duration;
     message.strings = parts_strings(&parts, dictionary);
     message.n_strings = dictionary->strings.count;
-
-    struct text plain = {0};
-    bool written = message_pack(&plain, &message.base, &parts) && gzip(out, &plain);
-    text_free(&plain);
-    return written;
+    return message_pack(out, &message.base, &parts);
 }

@@ -1,4 +1,6 @@
+#include "core/compress.h"
 #include "core/output.h"
+#include "core/path.h"
 #include "core/values.h"
 #include "profile/collect.h"
 #include "profile/formats.h"
@@ -17,6 +19,8 @@ enum profile_format { FORMAT_TOP, FORMAT_FOLDED, FORMAT_SVG, FORMAT_PPROF, FORMA
 static const char *const type_names[] = {"cpu", "sched", "sync", "net", "syscall", "wall", NULL};
 static const char *const format_names[] = {"top", "folded", "svg", "pprof", "otlp", NULL};
 static write_profile_fn *const writers[] = {write_top, write_folded, write_svg, write_pprof, write_otlp};
+static const enum output_kind output_kinds[] = {OUTPUT_TEXT, OUTPUT_TEXT, OUTPUT_TEXT, OUTPUT_GZIP,
+                                                OUTPUT_BINARY};
 
 struct job {
     const struct call *call;
@@ -27,28 +31,27 @@ struct job {
     struct ledger ledger;
 };
 
-/* Returns false if the path has an extension, and that names no format. */
+/* Returns false if the path has an extension before any .gz or .zst, and that names no format. */
 static bool format_of_path(const char *path, enum profile_format *format)
 {
     static const struct {
         const char *ending;
         enum profile_format format;
     } endings[] = {
-        {".txt", FORMAT_TOP},        {".top", FORMAT_TOP},    {".folded", FORMAT_FOLDED},
-        {".svg", FORMAT_SVG},        {".otlp", FORMAT_OTLP},  {".otlp.pb", FORMAT_OTLP},
-        {".pprof", FORMAT_PPROF},    {".prof", FORMAT_PPROF}, {".pb.gz", FORMAT_PPROF},
-        {".pprof.gz", FORMAT_PPROF}, {".pb", FORMAT_PPROF},
+        {".txt", FORMAT_TOP},     {".top", FORMAT_TOP},    {".folded", FORMAT_FOLDED},
+        {".svg", FORMAT_SVG},     {".otlp", FORMAT_OTLP},  {".otlp.pb", FORMAT_OTLP},
+        {".pprof", FORMAT_PPROF}, {".prof", FORMAT_PPROF}, {".pb", FORMAT_PPROF},
     };
-    size_t length = strlen(path);
+    size_t length = length_before_compression(path);
     for (size_t i = 0; i < COUNT(endings); i++) {
         size_t size = strlen(endings[i].ending);
-        if (length >= size && strcasecmp(path + length - size, endings[i].ending) == 0) {
+        if (length >= size && strncasecmp(path + length - size, endings[i].ending, size) == 0) {
             *format = endings[i].format;
             return true;
         }
     }
-    const char *dot = strrchr(path, '.');
-    return !dot || strchr(dot, '/');
+    const char *name = path_name(path);
+    return !memchr(name, '.', (size_t)(path + length - name));
 }
 
 /* Returns an exit_status. */
@@ -93,13 +96,12 @@ static int take_options(struct job *job)
 static void describe_subject(struct text *subject, const struct call *call, const char *trace)
 {
     static const char *const filters[] = {"task", "region", "from", "until"};
-    const char *slash = strrchr(trace, '/');
-    const char *text = slash ? slash + 1 : trace;
-    text_escaped(subject, (gotrace_text){text, strlen(text)});
+    const char *text = path_name(trace);
+    text_escaped(subject, text_of_string(text));
     for (size_t i = 0; i < COUNT(filters); i++) {
         for (size_t use = 0; (text = option_text_at(call, filters[i], use)); use++) {
             text_format(subject, ", %s ", filters[i]);
-            text_escaped(subject, (gotrace_text){text, strlen(text)});
+            text_escaped(subject, text_of_string(text));
         }
     }
     if (option_given(call, "go-compatible"))
@@ -193,8 +195,7 @@ static int run(const struct call *call)
     int status = take_options(&job);
     if (status != EXIT_DONE)
         return status;
-    struct output *output = output_open(option_given(call, "output") ? option_text(call, "output") : "-",
-                                        job.format >= FORMAT_PPROF ? OUTPUT_BINARY : OUTPUT_TEXT);
+    struct output *output = output_open(option_output(call), output_kinds[job.format]);
     if (!output)
         return EXIT_FAILED;
     job.profile.dictionary = dictionary_create();
@@ -269,7 +270,8 @@ const struct command profile_command = {
         "system calls and C) and wall (all the time of every goroutine, by state).\n"
         "Waits that began before the trace, or outlast it, count for as long as the trace saw them.\n"
         "Without --format, the extension of OUT picks one: .txt, .folded, .svg, .pprof (or .prof, "
-        ".pb.gz) or .otlp. OTLP is that of opentelemetry-proto v1.11.0, where profiles are unstable.",
+        ".pb.gz) or .otlp, and .gz or .zst may follow it. OTLP is that of opentelemetry-proto v1.11.0, where "
+        "profiles are unstable.",
     .operand = "FILE",
     .options = options,
     .examples = examples,

@@ -10,7 +10,7 @@
 
 static int write_one(const char *path, uint64_t seed, corpus_maker *make, void *context)
 {
-    struct output *output = output_open(path, OUTPUT_BINARY);
+    struct output *output = output_open(path, OUTPUT_TRACE);
     return output ? output_close(output, make(context, seed, output)) : EXIT_FAILED;
 }
 

@@ -71,7 +71,7 @@ static int run(const struct call *call)
         say("%s: warning: %s", input_name(input), input_damage(input));
     input_close(input);
     struct output *output =
-        reduction.best.data ? output_open(option_text(call, "output"), OUTPUT_BINARY) : NULL;
+        reduction.best.data ? output_open(option_text(call, "output"), OUTPUT_TRACE) : NULL;
     int status = EXIT_FAILED;
     if (output) {
         rewriter_open(&reduction.rewriter, format);

@@ -1,8 +1,6 @@
 /* Inputs and outputs of every kind, and what a failure leaves behind. */
 #include "shell.h"
 
-#include <fcntl.h>
-#include <unistd.h>
 #include <zstd.h>
 
 /* Writes the file as two zstd frames. */
@@ -165,13 +163,13 @@ static void the_target_keeps_its_nature(void **state)
 static void binary_is_refused_on_a_terminal(void **state)
 {
     (void)state;
-    int terminal = posix_openpt(O_RDWR | O_NOCTTY);
-    if (terminal < 0)
-        skip();
-    assert_int_equal(grantpt(terminal) | unlockpt(terminal), 0);
-    assert_contains(shell(1, "gotrace convert " TOUR " -o - >%s", ptsname(terminal))->err, "terminal");
-    shell(0, "gotrace check " TOUR " >%s", ptsname(terminal));
-    close(terminal);
+    struct terminal terminal = open_terminal();
+    const char *name = ptsname(terminal.screen);
+    assert_contains(shell(1, "gotrace convert " TOUR " -o - >%s", name)->err, "terminal");
+    assert_contains(shell(1, "ln -s %s x.gz && gotrace dump --until 1ns " TOUR " -o x.gz", name)->err,
+                    "terminal");
+    shell(0, "gotrace check " TOUR " >%s", name);
+    close_terminal(terminal);
 }
 
 int main(void)
