@@ -43,7 +43,9 @@ const struct command asm_command = {
         "that the text states, whether or not they make sense. The first line names the format, as in "
         "\"Trace Go1.26\"; put one before the output of `go tool trace -d=wire`.\n"
         "The size of each batch is computed, so size= is ignored and may be left out. Blank lines, and "
-        "comments from # to the end of a line, are skipped. An error gives its line and column.",
+        "comments from # to the end of a line, are skipped. An error gives its line and column.\n"
+        "A record's dt counts from the record before it. If you delete a line, add its dt to the next one, "
+        "or the rest of its batch moves to an earlier time.",
     .operand = "FILE",
     .options =
         (const struct option_spec[]){
@@ -54,8 +56,8 @@ const struct command asm_command = {
     .examples =
         (const struct example[]){
             {"gotrace asm case.txt -o case.trace", "Write a trace by hand."},
-            {"gotrace disasm a.trace | grep -v ^HeapAlloc | gotrace asm - -o b.trace",
-             "Edit a trace as text."},
+            {"gotrace disasm trace.out | sed /data=/s/secret/hidden/g | gotrace asm - -o edited.trace",
+             "Replace a word in every text."},
             {0},
         },
     .run = run,

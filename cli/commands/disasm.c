@@ -73,8 +73,8 @@ static const struct option_spec options[] = {
 
 static const struct example examples[] = {
     {"gotrace disasm trace.out | less", "Look at the records."},
-    {"gotrace disasm trace.out | sed s/secret/hidden/ | gotrace asm - -o edited.trace",
-     "Edit a trace as text."},
+    {"gotrace disasm trace.out | sed /data=/s/secret/hidden/g | gotrace asm - -o edited.trace",
+     "Replace a word in every text."},
     {0},
 };
 

@@ -51,7 +51,9 @@ typedef struct gotrace_stack {
 
 /** What an event's ids stand for. To build or redact an event, point it at one of your own. */
 typedef struct gotrace_resolved {
-    gotrace_text texts[2];   /**< [0] is the reason, label, name or key; [1] is a log's value. */
+    /** [0] is the reason, label, name or key; [1] is a log's value. From Go 1.22, the runtime keeps only
+     *  the first 1,024 bytes of each. */
+    gotrace_text texts[2];
     gotrace_stack stacks[2]; /**< [0] is `stack`; [1] is `target_stack`. */
 } gotrace_resolved;
 
@@ -69,7 +71,9 @@ typedef struct gotrace_event {
 
     uint64_t offset; /**< Of the record's first byte in the trace. */
     uint64_t ticks;  /**< When it happened, in units of the trace's clock. */
-    uint64_t time;   /**< The same in nanoseconds. The origin is arbitrary. */
+    /** The same in nanoseconds since tick 0 of that clock, which is neither the trace's start nor 1970.
+     *  The reader raises it where it would otherwise decrease. */
+    uint64_t time;
 
     /* Who acted, as things stood just before the event. */
     uint64_t thread;
