@@ -8,49 +8,157 @@
 #define PATH_SIZE 4096
 #define UNLIMITED (UINT64_C(1) << 60) /* version 1 spells "none" as a number near 2^63 */
 
-static uint64_t read_limit(const char *path)
+/* A line of /proc/self/mountinfo. */
+typedef struct {
+    const char *group; /* the one that the mount shows at its top */
+    const char *point;
+    const char *type;
+    const char *options;
+} mount_entry;
+
+static FILE *open_in(const char *folder, const char *name)
 {
-    char line[32];
-    FILE *file = fopen(path, "re");
+    char path[PATH_SIZE];
+    int length = snprintf(path, sizeof path, "%s/%s", folder, name);
+    return length < PATH_SIZE ? fopen(path, "re") : NULL;
+}
+
+/* The number that follows `key` at the start of a line. */
+static uint64_t read_limit(const char *folder, const char *name, const char *key)
+{
+    FILE *file = open_in(folder, name);
     if (!file)
         return UNLIMITED;
-    uint64_t limit = fgets(line, sizeof line, file) ? strtoull(line, NULL, 10) : 0;
+    uint64_t limit = 0;
+    for (char line[128]; !limit && fgets(line, sizeof line, file);)
+        if (strncmp(line, key, strlen(key)) == 0)
+            limit = strtoull(line + strlen(key), NULL, 10);
     (void)fclose(file);
     return limit ? limit : UNLIMITED;
 }
 
-/* A group is bound by all those above it. In a container, only the topmost may be visible. */
-static uint64_t least_above(const char *root, const char *mount, char *group, const char *name)
+/* Version 1 also tells of the groups above, which a container cannot see. */
+static uint64_t limit_of_group(const char *folder, bool is_v1)
 {
-    uint64_t least = UNLIMITED;
-    for (;;) {
-        char path[2 * PATH_SIZE];
-        (void)snprintf(path, sizeof path, "%s/sys/fs/cgroup%s%s/%s", root, mount, group, name);
-        uint64_t limit = read_limit(path);
+    if (!is_v1)
+        return read_limit(folder, "memory.max", "");
+    uint64_t own = read_limit(folder, "memory.limit_in_bytes", "");
+    uint64_t inherited = read_limit(folder, "memory.stat", "hierarchical_memory_limit ");
+    return GT_MIN(own, inherited);
+}
+
+static bool lists_memory(const char *list)
+{
+    for (const char *at = list; (at = strstr(at, "memory")); at++)
+        if ((at == list || at[-1] == ',') && strchr(",", at[strlen("memory")]))
+            return true;
+    return false;
+}
+
+/* The kernel writes a space in a path as \040. */
+static char *unescape(char *path)
+{
+    char *to = path;
+    for (const char *from = path; *from; to++) {
+        bool is_escape = *from == '\\' && strspn(from + 1, "01234567") >= 3;
+        if (is_escape)
+            *to = (char)((from[1] - '0') * 64 + (from[2] - '0') * 8 + (from[3] - '0'));
+        else
+            *to = *from;
+        from += is_escape ? 4 : 1;
+    }
+    *to = '\0';
+    return path;
+}
+
+/* Cuts off the text up to a separator, or all of it. */
+static char *take_field(char **rest, const char *separators)
+{
+    char *field = *rest;
+    char *end = field + strcspn(field, separators);
+    *rest = *end ? end + 1 : end;
+    *end = '\0';
+    return field;
+}
+
+/* ID PARENT DEVICE ROOT POINT OPTIONS [TAG...] - TYPE SOURCE OPTIONS */
+static mount_entry parse_mount(char *line)
+{
+    mount_entry mount;
+    for (int skipped = 0; skipped < 3; skipped++)
+        take_field(&line, " ");
+    mount.group = unescape(take_field(&line, " "));
+    mount.point = unescape(take_field(&line, " "));
+    while (*line && strcmp(take_field(&line, " "), "-") != 0)
+        continue;
+    mount.type = take_field(&line, " ");
+    take_field(&line, " ");
+    mount.options = take_field(&line, " \n");
+    return mount;
+}
+
+/* The group's path from the top of a mount, or NULL if that is not above it. */
+static const char *path_below(const char *top, const char *group)
+{
+    size_t length = strcmp(top, "/") == 0 ? 0 : strlen(top);
+    if (strncmp(group, top, length) == 0 && strchr("/", group[length]))
+        return strncmp(group + length, "/../", 4) == 0 ? NULL : group + length;
+    /* A mount from outside the process's namespace starts above it, by a way that has no names. */
+    return strncmp(top, "/..", 3) == 0 && !top[strspn(top, "/.")] ? "" : NULL;
+}
+
+/* A group is bound by all those above it. */
+static uint64_t least_above(const char *root, const mount_entry *mount, const char *group, bool is_v1)
+{
+    const char *below = path_below(mount->group, group);
+    char folder[PATH_SIZE];
+    if (!below || snprintf(folder, sizeof folder, "%s%s%s", root, mount->point, below) >= PATH_SIZE)
+        return UNLIMITED;
+    char *path = folder + strlen(folder) - strlen(below);
+    for (uint64_t least = UNLIMITED;;) {
+        uint64_t limit = limit_of_group(folder, is_v1);
         least = GT_MIN(least, limit);
-        char *slash = strrchr(group, '/');
+        char *slash = strrchr(path, '/');
         if (!slash)
             return least;
         *slash = '\0';
     }
 }
 
+static uint64_t least_in_mounts(const char *root, const char *group, bool is_v1)
+{
+    FILE *mounts = open_in(root, "proc/self/mountinfo");
+    if (!mounts)
+        return UNLIMITED;
+    uint64_t least = UNLIMITED;
+    char *line = NULL;
+    for (size_t capacity = 0; getline(&line, &capacity, mounts) > 0;) {
+        mount_entry mount = parse_mount(line);
+        if (strcmp(mount.type, is_v1 ? "cgroup" : "cgroup2") != 0 || (is_v1 && !lists_memory(mount.options)))
+            continue;
+        uint64_t limit = least_above(root, &mount, group, is_v1);
+        least = GT_MIN(least, limit);
+    }
+    free(line);
+    (void)fclose(mounts);
+    return least;
+}
+
 uint64_t gt_cgroup_memory_limit(const char *root)
 {
-    char line[PATH_SIZE];
-    (void)snprintf(line, sizeof line, "%s/proc/self/cgroup", root);
-    FILE *groups = fopen(line, "re");
+    FILE *groups = open_in(root, "proc/self/cgroup");
     if (!groups)
         return 0;
     uint64_t least = UNLIMITED;
-    while (fgets(line, sizeof line, groups)) {
-        line[strcspn(line, "\n")] = '\0';
-        char *first_version = strstr(line, ":memory:");
-        uint64_t limit = UNLIMITED;
-        if (strncmp(line, "0::", 3) == 0)
-            limit = least_above(root, "", line + 3, "memory.max");
-        else if (first_version)
-            limit = least_above(root, "/memory", first_version + strlen(":memory:"), "memory.limit_in_bytes");
+    /* ID:CONTROLLERS:GROUP, where version 2 lists no controller. */
+    for (char line[PATH_SIZE]; fgets(line, sizeof line, groups);) {
+        char *rest = line;
+        take_field(&rest, ":");
+        const char *controllers = take_field(&rest, ":");
+        bool is_v1 = *controllers != '\0';
+        if (is_v1 && !lists_memory(controllers))
+            continue;
+        uint64_t limit = least_in_mounts(root, take_field(&rest, "\n"), is_v1);
         least = GT_MIN(least, limit);
     }
     (void)fclose(groups);

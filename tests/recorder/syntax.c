@@ -98,12 +98,15 @@ static void plant(const char *root, const char *name, const char *text)
     save_file(path.text, text, strlen(text));
 }
 
-static void cgroups_of_both_versions(void **state)
+#define MOUNT(group, point, rest) "36 27 0:32 " group " " point " rw,relatime shared:9 - " rest "\n"
+
+static void cgroups_of_version_2(void **state)
 {
     (void)state;
     struct path root = make_temp_folder();
     assert_int_equal(gt_cgroup_memory_limit(root.text), 0);
     plant(root.text, "proc/self/cgroup", "0::/shop/web\n");
+    plant(root.text, "proc/self/mountinfo", MOUNT("/", "/sys/fs/cgroup", "cgroup2 cgroup2 rw"));
     plant(root.text, "sys/fs/cgroup/shop/web/memory.max", "max\n");
     assert_int_equal(gt_cgroup_memory_limit(root.text), 0);
     plant(root.text, "sys/fs/cgroup/shop/memory.max", "5000\n");
@@ -111,11 +114,47 @@ static void cgroups_of_both_versions(void **state)
     plant(root.text, "sys/fs/cgroup/shop/web/memory.max", "3000\n");
     assert_int_equal(gt_cgroup_memory_limit(root.text), 3000);
 
-    plant(root.text, "proc/self/cgroup", "5:cpu:/\n4:memory:/docker/1f\n");
+    /* The mount may be anywhere, and show only a part of the tree. Another's part says nothing of us. */
+    plant(root.text, "proc/self/mountinfo",
+          MOUNT("/sho", "/other", "cgroup2 none rw") MOUNT("/shop", "/my\\040groups", "cgroup2 none rw"));
+    plant(root.text, "other/memory.max", "1000\n");
+    plant(root.text, "my groups/web/memory.max", "2000\n");
+    assert_int_equal(gt_cgroup_memory_limit(root.text), 2000);
+    plant(root.text, "proc/self/cgroup", "0::/\n");
+    plant(root.text, "proc/self/mountinfo", MOUNT("/../..", "/other", "cgroup2 none rw"));
+    assert_int_equal(gt_cgroup_memory_limit(root.text), 1000);
+    remove_folder(root.text);
+}
+
+static void cgroups_of_version_1(void **state)
+{
+    (void)state;
+    struct path root = make_temp_folder();
+    plant(root.text, "proc/self/cgroup", "5:cpu:/\n4:memory:/docker/1f/web\n0::/\n");
+    plant(root.text, "proc/self/mountinfo",
+          MOUNT("/", "/sys/fs/cgroup/cpu", "cgroup cgroup rw,cpu")
+              MOUNT("/docker/1f", "/sys/fs/cgroup/memory", "cgroup cgroup rw,memory"));
     plant(root.text, "sys/fs/cgroup/memory/memory.limit_in_bytes", "9223372036854771712\n");
     assert_int_equal(gt_cgroup_memory_limit(root.text), 0);
     plant(root.text, "sys/fs/cgroup/memory/memory.limit_in_bytes", "7000\n");
     assert_int_equal(gt_cgroup_memory_limit(root.text), 7000);
+    plant(root.text, "sys/fs/cgroup/memory/web/memory.limit_in_bytes", "4000\n");
+    assert_int_equal(gt_cgroup_memory_limit(root.text), 4000);
+    plant(root.text, "sys/fs/cgroup/memory/memory.stat", "rss 5\nhierarchical_memory_limit 3000\n");
+    assert_int_equal(gt_cgroup_memory_limit(root.text), 3000);
+    remove_folder(root.text);
+}
+
+static void a_memory_controller_may_share_its_mount(void **state)
+{
+    (void)state;
+    struct path root = make_temp_folder();
+    plant(root.text, "proc/self/cgroup", "5:name=memory:/other\n4:cpu,memory,pids:/shop:web\n");
+    plant(root.text, "proc/self/mountinfo",
+          MOUNT("/", "/sys/fs/cgroup/cpu,memory,pids", "cgroup cgroup rw,cpu,memory,pids"));
+    plant(root.text, "sys/fs/cgroup/cpu,memory,pids/other/memory.limit_in_bytes", "1000\n");
+    plant(root.text, "sys/fs/cgroup/cpu,memory,pids/shop:web/memory.limit_in_bytes", "6000\n");
+    assert_int_equal(gt_cgroup_memory_limit(root.text), 6000);
     remove_folder(root.text);
 }
 
@@ -124,7 +163,9 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(quantities),
         cmocka_unit_test(mistakes_are_named_and_placed),
-        cmocka_unit_test(cgroups_of_both_versions),
+        cmocka_unit_test(cgroups_of_version_2),
+        cmocka_unit_test(cgroups_of_version_1),
+        cmocka_unit_test(a_memory_controller_may_share_its_mount),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
