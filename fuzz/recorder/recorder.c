@@ -7,6 +7,8 @@
 #include <gotrace/reader.h>
 #include <gotrace/recorder.h>
 
+#include <stdlib.h>
+
 static const char *const rules[] = {
     "goroutines>+1%,warmup=1,cooldown=0",
     "heap>+0%,warmup=0",
@@ -80,5 +82,15 @@ static uint64_t record(const uint8_t *data, size_t size, size_t chunk_size)
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
     REQUIRE(record(data, size, size) == record(data, size, 1 + size % 61));
+    if (size % 4 != 3)
+        return 0;
+    /* As from a program that was killed, and started again on the same pipe. */
+    size_t cut = (size_t)(gt_hash(data, size, 0) % size);
+    uint8_t *both = malloc(cut + size);
+    REQUIRE(both);
+    memcpy(both, data, cut);
+    memcpy(both + cut, data, size);
+    REQUIRE(record(both, cut + size, cut + size) == record(both, cut + size, 1 + size % 61));
+    free(both);
     return 0;
 }

@@ -1,6 +1,6 @@
 /* The recorder: a live v2 stream in, and snapshots worth keeping out.
  *
- * It keeps a window of the latest whole generations, and judges each with a strict reader once it is
+ * It keeps a window of the latest whole generations, and judges each with a lenient reader once it is
  * complete, about once a second. When a rule fires, or on request, the window goes to a callback as a
  * trace that Go's tools open. docs/in-process.md has the rules in full. Some examples:
  *
@@ -8,7 +8,9 @@
  *     goroutines>+25%,min=1000   heap>80%,limit=cgroup   gcheap>1GiB   cpu>90%,cores=2   threads>500
  *
  * A generation that is damaged, larger than `max_size` or too much for `max_memory` is dropped: it fires
- * no rule, and a new window starts after it. So does one after a gap in the generations' numbers.
+ * no rule, and a new window starts after it. So does one after a gap in the generations' numbers. One with
+ * regions ended out of order, or with strings or stacks missing, is judged, and kept in a form that Go
+ * accepts. All others are kept byte for byte.
  *
  * Callbacks run inside feed, finish and reset. They may call every function here but those and destroy. */
 #ifndef GOTRACE_RECORDER_H
@@ -27,12 +29,14 @@ typedef struct gotrace_recorder gotrace_recorder;
 
 /** One cause of a snapshot. */
 typedef struct gotrace_report {
-    const char *rule;   /**< As it was given, or "request". */
-    const char *unit;   /**< Of the next three: "ns", "bytes", "percent" or "count". */
-    double reading;     /**< The level, the generation's longest duration, or its number of matching logs. */
-    double average;     /**< Of a level's last ten readings before this one; otherwise 0. */
-    double threshold;   /**< What the reading passed. */
-    uint64_t time;      /**< When the reading was taken, on the clock of gotrace_event.time. */
+    const char *rule; /**< As it was given, or "request". */
+    const char *unit; /**< Of the next three: "ns", "bytes", "percent" or "count". */
+    double reading;   /**< The level, the generation's longest duration, or its number of matching logs. */
+    double average;   /**< Of a level's last ten readings before this one; otherwise 0. */
+    double threshold; /**< What the reading passed. */
+    /** On the clock of gotrace_event.time: the end of the duration, the first matching log, or a request's
+     *  cause. For a level, an `open` duration or a request with no cause, the generation's end. */
+    uint64_t time;
     uint64_t wall_time; /**< The same on the wall clock, which traces have from Go 1.25; otherwise 0. */
     uint64_t goroutine; /**< The one concerned, or GOTRACE_NONE. */
     /** A region's or task's name, a pause's reason, a system call's function, a log's message or a
@@ -84,6 +88,10 @@ typedef struct gotrace_recorder_options {
     /** Nanoseconds to go on recording after a cause. The wait ends early if the stream ends or breaks, or
      *  if the cap would push out the generation before the cause's start. */
     uint64_t after;
+
+    /** A generation was mended, so that Go's tools accept it. The warning is the reader's, and stands for
+     *  all like it since the window's last break. From release 1.1. */
+    void (*on_mend)(void *context, const gotrace_warning *flaw);
 } gotrace_recorder_options;
 
 /** Make a recorder, with no rules.
@@ -105,6 +113,8 @@ GOTRACE_API gotrace_status gotrace_recorder_set_rules(gotrace_recorder *recorder
                                                       size_t count);
 
 /** Take the next chunk of the stream, split anywhere. Nothing of it is borrowed. Damage is no failure.
+ *  A second header starts a new stream, as a reset does, but offsets count on. If the trace before it was cut
+ *  short, or its own format is unsupported, that goes to `on_drop`.
  *  @retval GOTRACE_OK
  *  @retval GOTRACE_E_MISUSE       Input is finished, or this is a callback. Nothing changes.
  *  @retval GOTRACE_E_UNSUPPORTED  The format is unknown, or is from before Go 1.22 and has no generations.
@@ -121,6 +131,10 @@ GOTRACE_API gotrace_status gotrace_recorder_finish(gotrace_recorder *recorder);
  *  Requests that come before the snapshot is delivered share it, and the first one's report. */
 GOTRACE_API void gotrace_recorder_request(gotrace_recorder *recorder, const char *label,
                                           const gotrace_event *cause);
+
+/** The rules in force whose name has matched nothing so far, as they were given; NULL past the last. Such a
+ *  name may be misspelt. The string lasts until the next call that takes input. From release 1.1. */
+GOTRACE_API const char *gotrace_recorder_unmatched_rule(const gotrace_recorder *recorder, size_t index);
 
 /** Counts since the recorder was made; never NULL. They belong to it, and change as it works. */
 GOTRACE_API const gotrace_recorder_stats *gotrace_recorder_statistics(const gotrace_recorder *recorder);

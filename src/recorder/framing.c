@@ -104,6 +104,7 @@ static void take_record(gotrace_recorder *recorder, const gotrace_event *record)
     if (number != arrival->number || arrival->state == GT_BETWEEN)
         change_generation(recorder, number, record->offset);
     gotrace_event_number(record, GOTRACE_FIELD_SIZE, &size);
+    arrival->batch_start = record->offset;
     arrival->in_payload = arrival->at_payload_start = size > 0;
     extend_generation(recorder, end + size);
 }
@@ -157,6 +158,12 @@ static gotrace_status meet_end(gotrace_recorder *recorder, gotrace_status status
     return status;
 }
 
+uint64_t gt_recorder_batch_start(const gotrace_recorder *recorder)
+{
+    const gt_arrival *arrival = &recorder->live.arrival;
+    return arrival->in_payload ? arrival->batch_start : gotrace_decoder_offset(recorder->decoder);
+}
+
 gotrace_status gt_recorder_follow(gotrace_recorder *recorder)
 {
     gt_live *live = &recorder->live;
@@ -177,7 +184,6 @@ gotrace_status gt_recorder_follow(gotrace_recorder *recorder)
         }
     }
     bool is_arriving = live->arrival.state == GT_ARRIVING;
-    gt_window_trim(&recorder->window,
-                   is_arriving ? live->arrival.start : gotrace_decoder_offset(recorder->decoder));
+    gt_window_trim(&recorder->window, is_arriving ? live->arrival.start : gt_recorder_batch_start(recorder));
     return status;
 }

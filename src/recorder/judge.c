@@ -79,20 +79,43 @@ static const gt_trigger *predecessor(const gt_judge *judge, const gt_rule *rules
     return found;
 }
 
+static bool awaits_name(const gt_judge *judge, const gt_rule *rule)
+{
+    for (const gt_trigger *old = judge->triggers; old < judge->triggers + judge->trigger_count; old++)
+        if (!old->awaits_name && gt_rule_is_like(&old->rule, rule))
+            return false;
+    return rule->name.size > 0;
+}
+
+void gt_judge_match_name(gt_judge *judge, gt_metric metric, gotrace_text name)
+{
+    judge->awaited_names &= ~FOR(metric);
+    for (gt_trigger *trigger = judge->triggers; trigger < judge->triggers + judge->trigger_count; trigger++) {
+        if (trigger->rule.metric != metric || !trigger->awaits_name)
+            continue;
+        trigger->awaits_name = !gt_rule_matches_name(&trigger->rule, name);
+        judge->awaited_names |= trigger->awaits_name ? FOR(metric) : 0;
+    }
+}
+
 void gt_judge_set_rules(gt_judge *judge, const gt_rule *rules, size_t count)
 {
+    bool awaits[GT_MOST_RULES];
     bool has_fired[GT_MOST_RULES];
     uint64_t fired_at[GT_MOST_RULES];
     for (size_t i = 0; i < count; i++) {
         const gt_trigger *old = predecessor(judge, rules, count, i);
+        awaits[i] = awaits_name(judge, &rules[i]);
         has_fired[i] = old && old->has_fired;
         fired_at[i] = old ? old->fired_at : 0;
     }
     judge->concerns = ALWAYS;
+    judge->awaited_names = 0;
     for (size_t i = 0; i < count; i++) {
-        judge->triggers[i] =
-            (gt_trigger){.rule = rules[i], .has_fired = has_fired[i], .fired_at = fired_at[i]};
+        judge->triggers[i] = (gt_trigger){
+            .rule = rules[i], .awaits_name = awaits[i], .has_fired = has_fired[i], .fired_at = fired_at[i]};
         judge->concerns |= FOR(rules[i].metric);
+        judge->awaited_names |= awaits[i] ? FOR(rules[i].metric) : 0;
     }
     judge->trigger_count = count;
     gt_spans_set_rules(judge);
@@ -185,6 +208,7 @@ static void follow_log(gt_judge *judge, const gotrace_event *event)
     static const gotrace_text request = {GOTRACE_REQUEST_CATEGORY, sizeof GOTRACE_REQUEST_CATEGORY - 1};
     gotrace_text category = event->resolved->texts[0];
     gotrace_text message = event->resolved->texts[1];
+    gt_judge_note_name(judge, GT_LOG, category);
     if (gt_same_text(category, request)) {
         gt_judge_request(judge, message, event);
         return;
@@ -244,12 +268,17 @@ static bool end_generation(gt_judge *judge)
         const gt_rule *rule = &trigger->rule;
         bool is_cooling = trigger->has_fired && (double)(judge->elapsed - trigger->fired_at) < rule->cooldown;
         trigger->worst.found &= !is_cooling && gt_levels_cpu(&judge->levels, rule) < rule->cpu_max;
+    }
+    return true;
+}
+
+void gt_judge_start_cooldowns(gt_judge *judge)
+{
+    for (gt_trigger *trigger = judge->triggers; trigger < judge->triggers + judge->trigger_count; trigger++)
         if (trigger->worst.found) {
             trigger->has_fired = true;
             trigger->fired_at = judge->elapsed;
         }
-    }
-    return true;
 }
 
 static uint64_t pick(bool condition, uint64_t if_so, uint64_t otherwise)

@@ -23,6 +23,7 @@ typedef struct {
 typedef struct {
     gt_rule rule;
     gt_finding worst; /* in this generation, which may yet turn out to be damaged */
+    bool awaits_name; /* the rule has a name, and nothing has matched it yet */
     bool has_fired;
     uint64_t fired_at; /* on the judge's `elapsed` */
 } gt_trigger;
@@ -79,9 +80,10 @@ typedef struct {
     gt_finding request;
     gt_levels levels;
     gt_spans spans;
-    uint32_t concerns;    /* which of the traits of event types call for a closer look */
-    gt_map ignored;       /* goroutines */
-    bool may_ignore[256]; /* by an id's low byte, to spare most events a look into `ignored` */
+    uint32_t concerns;      /* which of the traits of event types call for a closer look */
+    uint32_t awaited_names; /* a bit for each metric with a trigger that awaits its name */
+    gt_map ignored;         /* goroutines */
+    bool may_ignore[256];   /* by an id's low byte, to spare most events a look into `ignored` */
     bool in_generation;
     uint64_t start_time, end_time; /* of the generation */
     uint64_t unix_offset;          /* the wall clock less the trace's, or 0 */
@@ -101,10 +103,20 @@ void gt_judge_forget_ignored(gt_judge *judge);
 void gt_judge_interrupt(gt_judge *judge);
 /* After an EndOfGeneration, the triggers whose `worst` is found have fired. False if memory is refused. */
 bool gt_judge_follow(gt_judge *judge, const gotrace_event *events, size_t count);
+/* For those that fired, once it is sure that the generation is kept. */
+void gt_judge_start_cooldowns(gt_judge *judge);
+void gt_judge_match_name(gt_judge *judge, gt_metric metric, gotrace_text name);
 void gt_judge_request(gt_judge *judge, gotrace_text label, const gotrace_event *cause);
 /* Makes `report` the trigger's finding; its rule and unit are filled in. */
 void gt_trigger_find(gt_trigger *trigger, gotrace_report report, uint64_t since);
 void gt_finding_copy(gt_finding *copy, const gt_finding *finding);
+
+/* Takes note that something of the metric has this name. */
+static inline void gt_judge_note_name(gt_judge *judge, gt_metric metric, gotrace_text name)
+{
+    if (GT_UNLIKELY(judge->awaited_names >> metric & 1))
+        gt_judge_match_name(judge, metric, name);
+}
 
 static inline bool gt_judge_ignores(const gt_judge *judge, uint64_t goroutine)
 {

@@ -1,5 +1,5 @@
-/* The recorder's public face, and the way of a whole generation: through the reader and the judge, into the
- * window, and out in a snapshot. */
+/* The recorder's public face, and the way of a whole generation: through the reader and the judge, perhaps
+ * a patch, into the window, and out in a snapshot. */
 #include "recorder/recorder.h"
 
 #include "common/options.h"
@@ -41,7 +41,7 @@ static gotrace_status make_reader(gotrace_recorder *recorder)
     gt_memory_init(&recorder->working, &base, recorder->options.max_memory, &recorder->refusal,
                    &recorder->live.arrival.start);
     gotrace_reader_options options = {.size = sizeof options,
-                                      .mode = GOTRACE_MODE_STRICT,
+                                      .mode = GOTRACE_MODE_LENIENT,
                                       .max_memory = SIZE_MAX,
                                       .max_record_size = MAX_RECORD_SIZE,
                                       .allocator = &working};
@@ -63,17 +63,19 @@ gotrace_status gotrace_recorder_create(gotrace_recorder **recorder, const gotrac
         return GOTRACE_E_MISUSE;
     gotrace_decoder_options decoding = {.size = sizeof decoding, .max_record_size = MAX_RECORD_SIZE};
     size_t decoder_size = gotrace_decoder_size(&decoding);
-    gotrace_recorder *made = gt_allocate(&base, (uint64_t)sizeof *made + decoder_size);
+    gotrace_recorder *made = gt_allocate(&base, (uint64_t)sizeof *made + 2 * decoder_size);
     if (!made)
         return failure.error.status;
     memset(made, 0, sizeof *made);
-    made->size = sizeof *made + decoder_size;
+    made->size = sizeof *made + 2 * decoder_size;
     made->options = settled;
     made->base = base;
     made->base.failure = &made->refusal;
     made->base.offset = &made->window.end;
     gt_failure_clear(&made->failure);
     gotrace_decoder_init(&made->decoder, made + 1, decoder_size, &decoding);
+    gotrace_decoder_init(&made->spare_decoder, (char *)(made + 1) + decoder_size, decoder_size, &decoding);
+    gt_patch_notes_init(&made->notes, &made->working);
     gt_window_init(&made->window, &made->base, &made->working);
     gt_judge_init(&made->judge, &made->working);
     status = make_reader(made);
@@ -91,6 +93,7 @@ void gotrace_recorder_destroy(gotrace_recorder *recorder)
         return;
     gotrace_reader_destroy(recorder->reader);
     gt_judge_free(&recorder->judge);
+    gt_patch_notes_free(&recorder->notes);
     gt_window_free(&recorder->window);
     gt_vector_free(&recorder->working, &recorder->parts);
     gt_memory base = recorder->base;
@@ -161,9 +164,19 @@ void gt_recorder_interrupt(gotrace_recorder *recorder)
     recorder->live.reader_is_current = false;
 }
 
+void gt_recorder_forget_stream(gotrace_recorder *recorder)
+{
+    gt_recorder_interrupt(recorder);
+    recorder->live = (gt_live){0};
+    gt_judge_forget_ignored(&recorder->judge);
+    gotrace_reader_reset(recorder->reader);
+    gotrace_decoder_reset(recorder->decoder);
+}
+
 void gt_recorder_make_room(gotrace_recorder *recorder, uint64_t end)
 {
     gt_stream_window *window = &recorder->window;
+    end = gt_window_position(window, end);
     for (gt_kept *oldest; (oldest = gt_window_oldest(window)) &&
                           GT_HEADER_SIZE + end - oldest->node.id > recorder->options.max_size;) {
         const gt_kept *next = (const gt_kept *)oldest->node.next;
@@ -200,13 +213,15 @@ static uint64_t unlifted_start(const gotrace_reader *reader, const gotrace_event
 static gotrace_status judge_events(gotrace_recorder *recorder)
 {
     gotrace_event *events = recorder->events;
+    uint64_t origin = recorder->live.arrival.start - recorder->live.reader_bias;
     size_t count;
     gotrace_status status;
     while ((status = gotrace_reader_read(recorder->reader, events, GT_COUNT(recorder->events), &count)) ==
            GOTRACE_OK) {
         if (!recorder->judge.in_generation)
             recorder->live.arrival.start_time = unlifted_start(recorder->reader, events, count);
-        if (!gt_judge_follow(&recorder->judge, events, count))
+        if (!gt_judge_follow(&recorder->judge, events, count) ||
+            !gt_patch_notes_take(&recorder->notes, events, count, origin))
             return GOTRACE_E_NO_MEMORY;
         if (recorder->options.on_events) {
             for (size_t i = 0; recorder->live.reader_bias && i < count; i++)
@@ -228,7 +243,10 @@ static gotrace_status read_generation(gotrace_recorder *recorder, uint64_t proof
         live->fed = live->arrival.start;
         live->reader_bias = live->fed - GT_HEADER_SIZE;
         live->reader_is_current = true;
+        memset(live->flaw_counts, 0, sizeof live->flaw_counts);
     }
+    if (!gt_patch_notes_begin(&recorder->notes, live->arrival.end - live->arrival.start))
+        return GOTRACE_E_NO_MEMORY;
     uint64_t end = proof ? proof : live->arrival.end;
     gotrace_status status;
     while ((status = judge_events(recorder)) == GOTRACE_NEED_INPUT) {
@@ -237,7 +255,7 @@ static gotrace_status read_generation(gotrace_recorder *recorder, uint64_t proof
             live->reader_is_current = false;
             continue;
         }
-        gotrace_text piece = gt_window_piece(&recorder->window, live->fed, end);
+        gotrace_text piece = gt_window_input_piece(&recorder->window, live->fed, end);
         gotrace_reader_feed(recorder->reader, piece.data, piece.size);
         live->fed += piece.size;
     }
@@ -267,14 +285,17 @@ const gotrace_error *gt_recorder_admit(gotrace_recorder *recorder, uint64_t proo
     if (status != GOTRACE_OK)
         return explain(recorder, status);
     gt_kept *kept = NULL;
-    if (gt_vector_reserve(&recorder->working, &recorder->parts,
+    uint64_t start = gt_window_position(window, recorder->live.arrival.start);
+    if (gt_recorder_mend(recorder, proof != 0) &&
+        gt_vector_reserve(&recorder->working, &recorder->parts,
                           (window->blocks.count + 1) * sizeof(gotrace_text)))
-        kept = gt_map_add(&window->generations, recorder->live.arrival.start);
+        kept = gt_map_add(&window->generations, start);
     if (!kept)
         return &recorder->refusal.error;
-    *kept =
-        (gt_kept){kept->node, recorder->live.arrival.end, recorder->live.arrival.start_time, judge->end_time};
+    *kept = (gt_kept){kept->node, gt_window_position(window, recorder->live.arrival.end),
+                      recorder->live.arrival.start_time, judge->end_time};
     recorder->stats.generations++;
+    gt_judge_start_cooldowns(judge);
 
     for (size_t i = 0; i < judge->trigger_count; i++)
         if (judge->triggers[i].worst.found)
@@ -311,7 +332,7 @@ static gotrace_status enter(gotrace_recorder *recorder)
                        "a callback cannot feed or finish its recorder");
     if (live->fatal.error.status)
         return gt_fail_as(&recorder->failure, &live->fatal.error);
-    if (live->is_finished)
+    if (recorder->input.is_finished)
         return gt_fail(&recorder->failure, GOTRACE_E_MISUSE, recorder->window.end, "the stream is finished");
     recorder->is_busy = true;
     return GOTRACE_OK;
@@ -320,7 +341,7 @@ static gotrace_status enter(gotrace_recorder *recorder)
 static gotrace_status leave(gotrace_recorder *recorder)
 {
     const gt_live *live = &recorder->live;
-    if (live->is_finished || live->fatal.error.status) {
+    if (recorder->input.is_finished || live->fatal.error.status) {
         if (gt_window_newest(&recorder->window))
             take_request(recorder, gt_window_newest(&recorder->window));
         deliver(recorder);
@@ -337,12 +358,12 @@ gotrace_status gotrace_recorder_feed(gotrace_recorder *recorder, const void *dat
     gotrace_status status = enter(recorder);
     if (status != GOTRACE_OK)
         return status;
-    for (size_t done = 0, taken; done < size && status >= 0; done += taken) {
-        const char *rest = (const char *)data + done;
-        taken = gt_window_append(&recorder->window, rest, size - done);
-        gotrace_decoder_feed(recorder->decoder, rest, taken);
-        status = taken ? gt_recorder_follow(recorder)
-                       : gt_fail_as(&recorder->live.fatal, &recorder->refusal.error);
+    for (size_t done = 0, taken; done < size && !recorder->live.fatal.error.status; done += taken) {
+        taken = gt_window_append(&recorder->window, (const char *)data + done, size - done);
+        if (taken)
+            gt_recorder_advance(recorder);
+        else
+            gt_fail_as(&recorder->live.fatal, &recorder->refusal.error);
     }
     return leave(recorder);
 }
@@ -352,9 +373,8 @@ gotrace_status gotrace_recorder_finish(gotrace_recorder *recorder)
     gotrace_status status = enter(recorder);
     if (status != GOTRACE_OK)
         return status;
-    recorder->live.is_finished = true;
-    gotrace_decoder_finish(recorder->decoder);
-    gt_recorder_follow(recorder);
+    recorder->input.is_finished = true;
+    gt_recorder_advance(recorder);
     return leave(recorder);
 }
 
@@ -363,13 +383,10 @@ void gotrace_recorder_reset(gotrace_recorder *recorder)
     if (recorder->is_busy)
         return;
     recorder->is_busy = true;
-    gt_recorder_interrupt(recorder);
+    gt_recorder_forget_stream(recorder);
     recorder->is_busy = false;
-    recorder->live = (gt_live){0};
-    gt_judge_forget_ignored(&recorder->judge);
+    recorder->input = (gt_input_state){0};
     gt_window_free(&recorder->window);
-    gotrace_reader_reset(recorder->reader);
-    gotrace_decoder_reset(recorder->decoder);
     gt_failure_clear(&recorder->failure);
     recorder->stats.memory = recorder->base.used;
 }
@@ -384,6 +401,15 @@ gotrace_status gotrace_recorder_ignore(gotrace_recorder *recorder, uint64_t goro
     return gt_judge_ignore(&recorder->judge, goroutine)
                ? GOTRACE_OK
                : gt_fail_as(&recorder->failure, &recorder->refusal.error);
+}
+
+const char *gotrace_recorder_unmatched_rule(const gotrace_recorder *recorder, size_t index)
+{
+    const gt_judge *judge = &recorder->judge;
+    for (size_t i = 0; i < judge->trigger_count; i++)
+        if (judge->triggers[i].awaits_name && index-- == 0)
+            return judge->triggers[i].rule.text;
+    return NULL;
 }
 
 const gotrace_recorder_stats *gotrace_recorder_statistics(const gotrace_recorder *recorder)

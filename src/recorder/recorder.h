@@ -1,9 +1,10 @@
-/* The recorder's state. framing.c finds the generations in the stream; recorder.c has them judged, keeps
- * them and delivers them. */
+/* The recorder's state. streams.c finds the streams in the input, and framing.c the generations in a
+ * stream; recorder.c has them judged, keeps them and delivers them; flaws.c has them patched. */
 #ifndef GT_RECORDER_H
 #define GT_RECORDER_H
 
 #include "recorder/judge.h"
+#include "recorder/patch.h"
 #include "recorder/window.h"
 
 #include <gotrace/decoder.h>
@@ -15,21 +16,42 @@ typedef struct {
     uint64_t number; /* between two, that of the last; 0 at first */
     uint64_t start, end;
     uint64_t start_time;
+    uint64_t batch_start;
     bool in_payload;
     bool at_payload_start;
     bool has_strings;
 } gt_arrival;
 
-/* All that a reset forgets. */
+/* The look ahead from the start of a batch that has the bytes of a header in it. */
+typedef struct {
+    uint64_t start; /* 0 if there is no probe */
+    gt_window_cursor cursor;
+    uint64_t batch_end, generation, ticks;
+} gt_probe;
+
+/* What lasts from stream to stream, until a reset. */
+typedef struct {
+    uint64_t stream_start;
+    uint64_t followed; /* the decoder has been fed up to here */
+    uint64_t searched; /* no new header starts before here */
+    gt_probe probe;
+    bool is_finished;
+} gt_input_state;
+
+/* What the lenient reader passes and Go's tools do not, from the least grave. */
+typedef enum { GT_FLAW_REGION, GT_FLAW_MISSING_ID, GT_FLAW_OTHER, GT_FLAW_KINDS } gt_flaw_kind;
+
+/* All that a new stream forgets. */
 typedef struct {
     const gt_format *format; /* NULL before the header */
     uint8_t header[GT_HEADER_SIZE];
     gt_arrival arrival;
-    bool is_finished;
+    bool is_unreadable; /* its format is, so it is passed over */
     gt_failure fatal;
-    bool reader_is_current; /* it has read the window's newest generation */
-    uint64_t fed;           /* the offset that the reader has reached */
-    uint64_t reader_bias;   /* our offsets less the reader's, which may have started late */
+    bool reader_is_current;              /* it has read the window's newest generation */
+    uint64_t fed;                        /* the offset that the reader has reached */
+    uint64_t reader_bias;                /* our offsets less the reader's, which may have started late */
+    uint64_t flaw_counts[GT_FLAW_KINDS]; /* of its warnings, up to the last generation */
 } gt_live;
 
 /* The snapshot that is owed. */
@@ -44,12 +66,16 @@ struct gotrace_recorder {
     gotrace_event events[GT_EVENTS_AT_ONCE];
     gotrace_recorder_options options;
     gotrace_recorder_stats stats;
-    gotrace_decoder *decoder; /* for the framing alone */
+    gotrace_decoder *decoder;       /* for the framing alone */
+    gotrace_decoder *spare_decoder; /* for a probe, or a patch */
     gotrace_reader *reader;
+    gt_input_state input;
+    uint8_t chunk[4096]; /* what `decoder` is fed */
     gt_live live;
     gt_stream_window window;
     gt_vector parts; /* always with room for a snapshot of the window */
     gt_judge judge;
+    gt_patch_notes notes;
     gt_owed owed;
     gt_rule next_rules[GT_MOST_RULES];
     size_t next_rule_count;
@@ -62,10 +88,23 @@ struct gotrace_recorder {
     size_t size;
 };
 
+/* streams.c */
+
+/* Follows the bytes that are new in the window, as far as it is clear whose they are. */
+void gt_recorder_advance(gotrace_recorder *recorder);
+
 /* framing.c */
 
 /* Follows the bytes that the decoder was fed, which are in the window too. */
 gotrace_status gt_recorder_follow(gotrace_recorder *recorder);
+/* Where the batch that is arriving starts, or else the next one should. The window holds it. */
+uint64_t gt_recorder_batch_start(const gotrace_recorder *recorder);
+
+/* flaws.c */
+
+/* Patches the generation that was just read, if it needs that. After false, `refusal` says why it must be
+ * dropped. */
+bool gt_recorder_mend(gotrace_recorder *recorder, bool is_proved_whole);
 
 /* recorder.c */
 
@@ -76,5 +115,7 @@ const gotrace_error *gt_recorder_admit(gotrace_recorder *recorder, uint64_t proo
 void gt_recorder_make_room(gotrace_recorder *recorder, uint64_t end);
 /* Delivers what is owed and empties the window, since what comes next does not follow it. */
 void gt_recorder_interrupt(gotrace_recorder *recorder);
+/* The same, and gets ready for a header. */
+void gt_recorder_forget_stream(gotrace_recorder *recorder);
 
 #endif

@@ -11,6 +11,7 @@ typedef struct span {
     uint64_t since;
     uint64_t goroutine;
     gotrace_text name;  /* in the reader's tables, which last for a generation, and after that a copy */
+    uint64_t task;      /* of a region */
     struct span *outer; /* the region around this one */
 } span;
 
@@ -99,40 +100,93 @@ static bool begin(gt_judge *judge, gt_metric metric, uint64_t id, uint64_t time,
     gt_span_set *set = set_of(judge, metric);
     if (!set->is_watched)
         return true;
-    span *it = gt_map_find(&set->open, id);
-    if (it && metric != GT_REGION)
+    gt_judge_note_name(judge, metric, name);
+    if (gt_map_find(&set->open, id))
         return true; /* a status has restated it */
-    if (it) {
-        span *outer = gt_map_add(&judge->spans.outer_regions, judge->spans.outer_count++);
-        if (!outer)
-            return false;
-        *outer = (span){outer->node, it->since, it->goroutine, it->name, it->outer};
-        it->outer = outer;
-    } else if (!(it = gt_map_add(&set->open, id))) {
+    span *it = gt_map_add(&set->open, id);
+    if (!it)
         return false;
-    }
     it->since = time;
     it->goroutine = goroutine;
     it->name = name;
     return true;
 }
 
-/* Returns whether there was such a span. */
-static bool end(gt_judge *judge, gt_metric metric, uint64_t id, uint64_t time)
+/* Copies all but the place in a map. */
+static void move_span(span *to, const span *from)
+{
+    gt_node node = to->node;
+    *to = *from;
+    to->node = node;
+}
+
+/* `inner` is the region inside this one, or NULL. */
+static void close_span(gt_judge *judge, gt_metric metric, span *it, span *inner, uint64_t time)
 {
     gt_span_set *set = set_of(judge, metric);
-    span *it = gt_map_find(&set->open, id);
-    if (!it)
-        return false;
     if (GT_UNLIKELY(time - it->since > set->least))
         judge_span(judge, metric, it, time, false);
     span *outer = it->outer;
-    if (outer) {
-        *it = (span){it->node, outer->since, outer->goroutine, outer->name, outer->outer};
+    if (inner) {
+        inner->outer = outer;
+        gt_map_remove(&judge->spans.outer_regions, it);
+    } else if (outer) {
+        move_span(it, outer);
         gt_map_remove(&judge->spans.outer_regions, outer);
     } else {
         gt_map_remove(&set->open, it);
     }
+}
+
+/* Returns whether there was such a span. */
+static bool end(gt_judge *judge, gt_metric metric, uint64_t id, uint64_t time)
+{
+    span *it = gt_map_find(&set_of(judge, metric)->open, id);
+    if (it)
+        close_span(judge, metric, it, NULL, time);
+    return it;
+}
+
+static bool begin_region(gt_judge *judge, const gotrace_event *event)
+{
+    gt_map *open = &set_of(judge, GT_REGION)->open;
+    span region = {.since = event->time,
+                   .goroutine = event->goroutine,
+                   .name = event->resolved->texts[0],
+                   .task = event->args[GT_ARG_SUBJECT]};
+    span *it = gt_map_find(open, event->goroutine);
+    if (it) {
+        if (!(region.outer = gt_map_add(&judge->spans.outer_regions, judge->spans.outer_count++)))
+            return false;
+        move_span(region.outer, it);
+    } else if (!(it = gt_map_add(open, event->goroutine))) {
+        return false;
+    }
+    move_span(it, &region);
+    return true;
+}
+
+/* The one that ends need not be the innermost. */
+static void end_region(gt_judge *judge, const gotrace_event *event)
+{
+    span *inner = NULL;
+    for (span *it = gt_map_find(&set_of(judge, GT_REGION)->open, event->goroutine); it;
+         inner = it, it = it->outer)
+        if (it->task == event->args[GT_ARG_SUBJECT] && gt_same_text(it->name, event->resolved->texts[0])) {
+            close_span(judge, GT_REGION, it, inner, event->time);
+            return;
+        }
+}
+
+/* To keep regions nested, the reader splits those that cross the end of another. They are measured whole. */
+static bool follow_region(gt_judge *judge, const gotrace_event *event)
+{
+    if (event->flags & GOTRACE_INVENTED)
+        return true;
+    gt_judge_note_name(judge, GT_REGION, event->resolved->texts[0]);
+    if (event->type == GOTRACE_EV_USER_REGION_BEGIN)
+        return begin_region(judge, event);
+    end_region(judge, event);
     return true;
 }
 
@@ -231,10 +285,8 @@ bool gt_spans_follow(gt_judge *judge, const gotrace_event *event)
         end(judge, GT_PAUSE, goroutine, time);
         return true;
     case GOTRACE_EV_USER_REGION_BEGIN:
-        return begin(judge, GT_REGION, goroutine, time, goroutine, event->resolved->texts[0]);
     case GOTRACE_EV_USER_REGION_END:
-        end(judge, GT_REGION, goroutine, time);
-        return true;
+        return follow_region(judge, event);
     case GOTRACE_EV_USER_TASK_BEGIN:
         return begin(judge, GT_TASK, subject, time, goroutine, event->resolved->texts[0]);
     case GOTRACE_EV_USER_TASK_END:

@@ -147,6 +147,43 @@ static void the_runtimes_own_waits_are_no_system_calls(void **state)
     free(paths.items);
 }
 
+static void assert_unmatched(const struct recording *recording, const char *const *expected)
+{
+    size_t i = 0;
+    for (; expected[i]; i++)
+        assert_string_equal(gotrace_recorder_unmatched_rule(recording->recorder, i), expected[i]);
+    assert_null(gotrace_recorder_unmatched_rule(recording->recorder, i));
+}
+
+static void names_that_match_nothing_are_listed(void **state)
+{
+    (void)state;
+    const gotrace_frame frame = {1, 1, {"syscall.read", 12}, {"read.go", 7}};
+    struct scene *scene = scene_begin();
+    AT(scene, 10, USER_REGION_END, GOTRACE_TEXT(NAME, "checkout"));
+    AT(scene, 20, USER_TASK_BEGIN, GOTRACE_NUMBER(TASK, 1), GOTRACE_TEXT(NAME, "order"));
+    AT(scene, 30, USER_LOG, GOTRACE_TEXT(KEY, "db"), GOTRACE_TEXT(VALUE, "fine"));
+    AT(scene, 40, STW_BEGIN, GOTRACE_TEXT(REASON, "GC mark termination"));
+    AT(scene, 50, STW_END, NOTHING);
+    AT(scene, 60, GO_SYSCALL_BEGIN, GOTRACE_STACK(STACK, &frame, 1));
+    AT(scene, 70, GO_SYSCALL_END, NOTHING);
+    scene_turn(scene, 1000);
+    AT(scene, 1100, USER_LOG, GOTRACE_TEXT(KEY, "late"));
+    struct bytes trace = scene_end(scene);
+    struct recording *recording = recording_start(
+        DEFAULTS, RULES("region:check*>1h", "region:chekout>1h", "task:order>1h", "task:db>1h",
+                        "log:db~timeout", "log:\"db\"", "log:late", "stw:GC*>1h", "stw:gc*>1h",
+                        "syscall:syscall.read>1h", "syscall:read>1h", "sched>1h", "log~never"));
+    recording_feed(recording, trace, 0, generation_end(trace, 0));
+    assert_unmatched(recording, RULES("region:chekout>1h", "task:db>1h", "log:\"db\"", "log:late",
+                                      "stw:gc*>1h", "syscall:read>1h"));
+    recording_set_rules(recording, RULES("task:order>2h", "log:late", "task:other>1h"));
+    recording_feed(recording, trace, generation_end(trace, 0), trace.size);
+    assert_unmatched(recording, RULES("task:other>1h"));
+    recording_free(recording);
+    free(trace.data);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -155,6 +192,7 @@ int main(void)
         cmocka_unit_test(pauses_delays_and_system_calls),
         cmocka_unit_test(logs_match_and_request),
         cmocka_unit_test(the_runtimes_own_waits_are_no_system_calls),
+        cmocka_unit_test(names_that_match_nothing_are_listed),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -2,8 +2,10 @@ recording_dep = declare_dependency(
   link_with: static_library('test-recording', 'recording.c', 'scene.c', dependencies: test_dep),
 )
 
-foreach name : ['events', 'levels', 'syntax', 'window']
-  test_programs += {'recorder-' + name: {'sources': files(name + '.c'), 'dependencies': [recording_dep]}}
+foreach name : ['events', 'levels', 'mending', 'streams', 'syntax', 'window']
+  test_programs += {
+    'recorder-' + name: {'sources': files(name + '.c'), 'dependencies': [recording_dep, reading_dep]},
+  }
 endforeach
 
 if get_option('cli') and not meson.is_cross_build()

@@ -46,6 +46,12 @@ static void on_snapshot(void *context, const gotrace_snapshot *snapshot)
     gotrace_event first;
     assert_int_equal(gotrace_reader_next(reader, &first), GOTRACE_OK);
     assert_int_equal(first.time, snapshot->start_time);
+    /* Go's reader lets a CPU sample lack its stack, but its viewer panics. */
+    for (gotrace_event event; gotrace_reader_next(reader, &event) == GOTRACE_OK;)
+        continue;
+    const gotrace_warning *warning;
+    for (size_t i = 0; (warning = gotrace_reader_warning(reader, i)); i++)
+        assert_int_not_equal(warning->kind, GOTRACE_WARNING_MISSING_ID);
     gotrace_reader_destroy(reader);
     assert_in_range(report->time, snapshot->start_time, snapshot->end_time);
 }
@@ -56,6 +62,13 @@ static void on_drop(void *context, const gotrace_error *cause)
     recording->drops++;
     recording->drop = *cause;
     snprintf(recording->drop_message, sizeof recording->drop_message, "%s", cause->message);
+}
+
+static void on_mend(void *context, const gotrace_warning *flaw)
+{
+    struct recording *recording = context;
+    recording->mends++;
+    snprintf(recording->mend_message, sizeof recording->mend_message, "%s", flaw->message);
 }
 
 void recording_set_rules(struct recording *recording, const char *const *rules)
@@ -75,6 +88,7 @@ struct recording *recording_start(gotrace_recorder_options options, const char *
     options.context = recording;
     options.on_snapshot = on_snapshot;
     options.on_drop = on_drop;
+    options.on_mend = on_mend;
     assert_int_equal(gotrace_recorder_create(&recording->recorder, &options), GOTRACE_OK);
     recording->stats = gotrace_recorder_statistics(recording->recorder);
     recording_set_rules(recording, rules);

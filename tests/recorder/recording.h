@@ -22,6 +22,8 @@ struct recording {
     size_t drops;
     gotrace_error drop; /* The latest. */
     char drop_message[512];
+    size_t mends;
+    char mend_message[512];
 };
 
 /* The rules end with NULL. */

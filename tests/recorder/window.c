@@ -189,7 +189,7 @@ static void check_damaged(struct bytes trace)
     gotrace_recorder_feed(recording->recorder, trace.data, trace.size);
     gotrace_status status = gotrace_recorder_finish(recording->recorder);
     bool is_1_22 = memcmp(trace.data, "go 1.22", 7) == 0; /* Killed, it leaves whole generations. */
-    assert_true(status < 0 || recording->drops > 0 || is_1_22);
+    assert_true(status < 0 || recording->drops > 0 || recording->mends > 0 || is_1_22);
     recording_free(recording);
 }
 
@@ -252,10 +252,8 @@ static void release(void *context, void *memory, size_t size)
     free(memory);
 }
 
-static void any_allocation_may_fail(void **state)
+static void check_refusals(struct bytes trace)
 {
-    (void)state;
-    struct bytes trace = load_testdata("go1.26/generations.trace");
     struct ration ration = {0};
     gotrace_allocator allocator = {allocate, release, &ration};
     gotrace_recorder_options options = {.size = sizeof options, .allocator = &allocator};
@@ -276,7 +274,14 @@ static void any_allocation_may_fail(void **state)
         recording_free(recording);
         assert_int_equal(ration.held, 0);
     }
-    free(trace.data);
+}
+
+static void any_allocation_may_fail(void **state)
+{
+    (void)state;
+    each_trace("go1.26/generations.trace", check_refusals);
+    each_trace("damaged/regions-crossed-1.26.trace", check_refusals);
+    each_trace("damaged/missing-stacks-1.25.trace", check_refusals);
 }
 
 int main(void)

@@ -1,0 +1,182 @@
+/* Splits the input into streams. A program that restarts on the same pipe writes a new header, and may have
+ * been killed anywhere in its last trace. But a log may hold the bytes of a header too. */
+#include "recorder/recorder.h"
+
+#include "decoder/decoder.h"
+
+#include <string.h>
+
+/* Whether the bytes are a header, or with fewer than one has, its start. */
+static bool may_be_header(const uint8_t *bytes, size_t size)
+{
+    const gt_format *format;
+    gt_failure failure;
+    return memcmp(bytes, "go ", GT_MIN(size, 3)) == 0 &&
+           gt_header_parse(bytes, size, &format, &failure) != GOTRACE_E_NOT_A_TRACE;
+}
+
+/* How many of the bytes at hand come before anything that may be a new header. */
+static size_t count_plain_bytes(const gotrace_recorder *recorder, size_t size, bool is_last)
+{
+    const gt_input_state *input = &recorder->input;
+    const uint8_t *bytes = recorder->chunk;
+    uint64_t searched = GT_MAX(input->searched, input->stream_start + 1);
+    size_t at = (size_t)GT_MIN(GT_MAX(searched, input->followed) - input->followed, size);
+    for (const uint8_t *found; (found = memchr(bytes + at, 'g', size - at)); at++) {
+        at = (size_t)(found - bytes);
+        if (may_be_header(found, size - at) && (!is_last || size - at >= GT_HEADER_SIZE))
+            return at;
+    }
+    return size;
+}
+
+static bool has_header_at(const gotrace_recorder *recorder, uint64_t offset)
+{
+    uint8_t bytes[GT_HEADER_SIZE];
+    return gt_is_header(bytes, gt_window_copy(&recorder->window, offset, bytes, sizeof bytes));
+}
+
+/* A header inside a batch is only text if the batch decodes to its end, and what comes after it follows on.
+ * The probe finds that out, while the input waits at the header. */
+
+typedef enum { UNDECIDED, TEXT, HEADER } verdict;
+
+static verdict judge_record(gt_probe *probe, const gotrace_event *record, uint64_t end)
+{
+    uint64_t generation;
+    uint64_t size = 0;
+    if (!gotrace_event_number(record, GOTRACE_FIELD_GENERATION, &generation))
+        return UNDECIDED;
+    if (probe->batch_end)
+        return generation - probe->generation < 2 && record->ticks >= probe->ticks / 2 ? TEXT : HEADER;
+    gotrace_event_number(record, GOTRACE_FIELD_SIZE, &size);
+    probe->batch_end = end + size;
+    probe->generation = generation;
+    probe->ticks = record->ticks;
+    return UNDECIDED;
+}
+
+static verdict continue_probe(gotrace_recorder *recorder)
+{
+    gt_probe *probe = &recorder->input.probe;
+    uint64_t header_end = recorder->input.followed + GT_HEADER_SIZE;
+    probe->cursor.end = recorder->window.end;
+    for (;;) {
+        gotrace_event record;
+        gotrace_status status = gt_window_cursor_next(&probe->cursor, &record);
+        uint64_t at = probe->start + gotrace_decoder_offset(probe->cursor.decoder) - GT_HEADER_SIZE;
+        bool is_past_batch = probe->batch_end && at >= probe->batch_end;
+        if (status == GOTRACE_NEED_INPUT && !recorder->input.is_finished)
+            return UNDECIDED;
+        if (status != GOTRACE_OK)
+            return is_past_batch && (at == recorder->window.end || has_header_at(recorder, at)) ? TEXT
+                                                                                                : HEADER;
+        verdict result = judge_record(probe, &record, at);
+        if (probe->batch_end < header_end)
+            return HEADER;
+        if (result != UNDECIDED)
+            return result;
+    }
+}
+
+/* Judges the header that the input has come to. */
+static verdict judge_header(gotrace_recorder *recorder)
+{
+    gt_input_state *input = &recorder->input;
+    if (!input->probe.start) {
+        uint64_t start = gt_recorder_batch_start(recorder);
+        if (!recorder->live.format || start == input->followed)
+            return HEADER;
+        input->probe = (gt_probe){
+            .start = start,
+            .cursor = {.window = &recorder->window, .decoder = recorder->spare_decoder, .at = start}};
+        gt_window_cursor_begin(&input->probe.cursor, recorder->live.header);
+    }
+    verdict result = continue_probe(recorder);
+    if (result == TEXT)
+        input->searched = input->probe.batch_end;
+    if (result != UNDECIDED)
+        input->probe.start = 0;
+    return result;
+}
+
+/* Makes the stream's failure a break, which the next stream does not inherit. */
+static void report_break(gotrace_recorder *recorder, uint64_t offset)
+{
+    gt_failure cause;
+    gt_fail_as(&cause, &recorder->live.fatal.error);
+    cause.error.offset = offset;
+    gt_failure_clear(&recorder->live.fatal);
+    gt_recorder_interrupt(recorder);
+    if (recorder->options.on_drop)
+        recorder->options.on_drop(recorder->options.context, &cause.error);
+}
+
+static void follow(gotrace_recorder *recorder)
+{
+    gt_live *live = &recorder->live;
+    gt_recorder_follow(recorder);
+    /* The input has proved to be worth watching, and a later trace may be again. */
+    if (recorder->input.stream_start && !live->format && live->fatal.error.status) {
+        report_break(recorder, recorder->input.stream_start);
+        live->is_unreadable = true;
+    }
+}
+
+static void end_stream(gotrace_recorder *recorder)
+{
+    gotrace_decoder_finish(recorder->decoder);
+    if (!recorder->live.is_unreadable)
+        follow(recorder);
+}
+
+static void change_stream(gotrace_recorder *recorder)
+{
+    gt_input_state *input = &recorder->input;
+    end_stream(recorder);
+    if (recorder->live.fatal.error.status == GOTRACE_E_TRUNCATED)
+        report_break(recorder, input->followed);
+    if (recorder->live.fatal.error.status)
+        return;
+    gt_recorder_forget_stream(recorder);
+    gt_decoder_resume(recorder->decoder, input->followed); /* Offsets count on. */
+    input->stream_start = input->followed;
+}
+
+/* The decoder gets a copy, since a patch moves the window's bytes. */
+static void pass_on(gotrace_recorder *recorder, size_t size)
+{
+    recorder->input.followed += size;
+    if (recorder->live.is_unreadable) {
+        gt_window_trim(&recorder->window, recorder->input.followed);
+        return;
+    }
+    gotrace_decoder_feed(recorder->decoder, recorder->chunk, size);
+    follow(recorder);
+}
+
+void gt_recorder_advance(gotrace_recorder *recorder)
+{
+    gt_input_state *input = &recorder->input;
+    const gt_stream_window *window = &recorder->window;
+    while (!recorder->live.fatal.error.status && input->followed < window->end) {
+        if (!input->probe.start) {
+            size_t size = gt_window_copy(window, input->followed, recorder->chunk, sizeof recorder->chunk);
+            bool is_last = input->is_finished && input->followed + size == window->end;
+            size_t plain = count_plain_bytes(recorder, size, is_last);
+            if (plain) {
+                pass_on(recorder, plain);
+                continue;
+            }
+            if (size < GT_HEADER_SIZE)
+                return;
+        }
+        verdict result = judge_header(recorder);
+        if (result == UNDECIDED)
+            return;
+        if (result == HEADER)
+            change_stream(recorder);
+    }
+    if (input->is_finished && !recorder->live.fatal.error.status)
+        end_stream(recorder);
+}
