@@ -2,7 +2,10 @@ package gotrace
 
 import (
 	"encoding/binary"
+	"math"
+	"runtime/trace"
 	"sync"
+	"time"
 )
 
 // A queue stands between the runtime's writer, which must never wait, and the worker. The runtime writes the
@@ -12,11 +15,15 @@ import (
 // their numbers then tells the library to discard the part that it has, and to start a new window.
 type queue struct {
 	lock    sync.Mutex
-	changed sync.Cond
+	changed chan struct{}
 	limit   int
 	waiting []byte
 	taken   int // bytes that the worker has
 	closed  bool
+	lost    bool // it was closed because someone else had stopped the trace
+
+	writes uint64
+	isOpen bool // the last write began a generation, so more must follow
 
 	header     chan []byte // the first write goes here
 	hasHeader  bool
@@ -28,9 +35,7 @@ type queue struct {
 }
 
 func newQueue(limit int) *queue {
-	q := &queue{limit: limit, header: make(chan []byte, 1)}
-	q.changed.L = &q.lock
-	return q
+	return &queue{limit: limit, changed: make(chan struct{}, 1), header: make(chan []byte, 1)}
 }
 
 // generationOf returns the generation of a batch, or 0 for anything else.
@@ -46,7 +51,7 @@ func generationOf(batch []byte) (generation uint64) {
 func (q *queue) admits(p []byte) bool {
 	held := len(q.waiting) + q.taken
 	generation := generationOf(p)
-	if generation != 0 && generation != q.generation {
+	if q.isOpen = generation != 0 && generation != q.generation; q.isOpen {
 		// Up to Go 1.25 only this batch shows that the last generation is whole, so it passes the limit.
 		q.generation = generation
 		q.dropping = q.dropping && (generation < q.resumeAt || held > q.limit/2)
@@ -63,37 +68,69 @@ func (q *queue) Write(p []byte) (int, error) {
 	q.lock.Lock()
 	defer q.lock.Unlock()
 	if !q.hasHeader {
-		q.hasHeader = true
+		q.hasHeader, q.isOpen = true, true
 		q.header <- append([]byte(nil), p...)
 		return len(p), nil
 	}
 	if q.writer == 0 {
 		q.writer = currentGoroutine()
 	}
+	q.writes++
 	if !q.closed && q.admits(p) {
 		q.waiting = append(q.waiting, p...)
-		q.changed.Signal()
 	}
+	if q.lost && generationOf(p) > q.generation && trace.IsEnabled() {
+		// The trace had only stalled, and nobody else will stop it.
+		q.generation = math.MaxUint64
+		go trace.Stop()
+	}
+	q.signal()
 	return len(p), nil
 }
 
-// take waits for bytes, and returns none once the queue is closed and empty. It is given back the last ones.
-func (q *queue) take(done []byte) (data []byte, writer uint64) {
+func (q *queue) signal() {
+	select {
+	case q.changed <- struct{}{}:
+	default:
+	}
+}
+
+// take waits for bytes, and returns none once the queue is empty and either closed or no longer written to. It is
+// given back the last ones.
+func (q *queue) take(done []byte, poll <-chan time.Time) (data []byte, writer uint64) {
 	q.lock.Lock()
 	defer q.lock.Unlock()
 	q.taken = 0
-	for len(q.waiting) == 0 && !q.closed {
-		q.changed.Wait()
+	for quiet := (silence{}); len(q.waiting) == 0 && !q.closed && !quiet.meansEnd(); q.lock.Lock() {
+		q.lock.Unlock()
+		select {
+		case <-q.changed:
+			quiet = silence{}
+		case <-poll:
+			quiet.poll()
+		}
 	}
 	data, q.waiting, q.taken = q.waiting, done[:0], len(q.waiting)
 	return data, q.writer
 }
 
-func (q *queue) close() {
+func (q *queue) close(lost bool) {
 	q.lock.Lock()
 	defer q.lock.Unlock()
-	q.closed = true
-	q.changed.Signal()
+	q.closed, q.lost = true, lost
+	q.signal()
+}
+
+func (q *queue) isLost() bool {
+	q.lock.Lock()
+	defer q.lock.Unlock()
+	return q.lost
+}
+
+func (q *queue) progress() (writes uint64, isOpen bool) {
+	q.lock.Lock()
+	defer q.lock.Unlock()
+	return q.writes, q.isOpen
 }
 
 func (q *queue) skippedGenerations() uint64 {

@@ -35,7 +35,8 @@ type RecorderOptions struct {
 	// OnEvent, if set, sees every event in order, and returns true to ask for a snapshot. After a panic it
 	// is not called again.
 	OnEvent func(*Event) bool
-	// OnError is told of dropped generations and of failed callbacks; by default the standard logger is.
+	// OnError is told of dropped generations, of failed callbacks, and of a trace.Stop by other code, which ends the
+	// recorder. By default the standard logger is.
 	OnError func(error)
 }
 
@@ -54,12 +55,13 @@ type Recorder struct {
 	stopping sync.Once
 	done     chan struct{}
 
-	lock     sync.Mutex
-	worker   uint64 // its goroutine
-	rules    []string
-	newRules bool
-	stats    RecorderStats
-	err      error
+	lock      sync.Mutex
+	worker    uint64 // its goroutine
+	rules     []string
+	newRules  bool
+	stats     RecorderStats
+	unmatched []string
+	err       error
 }
 
 // StartRecorder begins to trace the program, until Stop. It takes the one place that runtime/trace.Start has, so it
@@ -128,17 +130,20 @@ func (r *Recorder) Stats() RecorderStats {
 	return stats
 }
 
-func (r *Recorder) stopTracing() {
-	r.stopping.Do(func() {
-		trace.Stop()
-		r.queue.close()
-	})
+// UnmatchedRules returns the rules in force whose name has matched nothing so far, and so may be misspelt.
+func (r *Recorder) UnmatchedRules() []string {
+	r.lock.Lock()
+	defer r.lock.Unlock()
+	return append([]string(nil), r.unmatched...)
 }
 
 // Stop ends the trace, and waits until the rest is judged and any snapshot delivered; in a callback it does not
-// wait. It returns the failure that stopped the recorder early, if one did.
+// wait for that. It returns the failure that stopped the recorder early, if one did.
+//
+// If other code has called trace.Stop, the result is ErrMisuse, and a trace that was started since goes on. To be
+// sure whose trace is running, Stop may first wait for the runtime's next write, which takes up to a second.
 func (r *Recorder) Stop() error {
-	r.stopTracing()
+	r.stopTracing(r.queue.ownsTrace)
 	r.lock.Lock()
 	inCallback := r.worker == currentGoroutine()
 	r.lock.Unlock()

@@ -21,7 +21,7 @@ type Report struct {
 	Reading   float64   // The level, the generation's longest duration, or its number of matching logs.
 	Average   float64   // Of a level's last ten readings before this one; otherwise 0.
 	Threshold float64   // What the reading passed.
-	Time      uint64    // When the reading was taken, on the clock of Event.Time.
+	Time      uint64    // On Event.Time's clock: a duration's end, the first log or a request; else the generation's end.
 	WallTime  time.Time // The same on the wall clock, from Go 1.25 on; otherwise zero.
 	Goroutine uint64    // The one concerned, or None.
 	Subject   string    // A name, a pause's reason, a system call's function, a log's message or a label.

@@ -8,7 +8,9 @@ import (
 	"log"
 	"runtime"
 	"runtime/cgo"
+	"runtime/trace"
 	"strings"
+	"time"
 	"unsafe"
 )
 
@@ -45,6 +47,9 @@ func (w *worker) run(started chan<- error) {
 	runtime.LockOSThread()
 	w.handle = cgo.NewHandle(w)
 	err := w.open()
+	if err != nil {
+		w.recorder.stopTracing(trace.IsEnabled) // It has only just begun, and before Go 1.22 may never write.
+	}
 	started <- err
 	if err == nil {
 		err = w.record()
@@ -55,7 +60,7 @@ func (w *worker) run(started chan<- error) {
 
 func (w *worker) close(err error) {
 	r := w.recorder
-	r.stopTracing()
+	r.stopTracing(r.queue.ownsTrace)
 	C.gotrace_recorder_destroy(w.c)
 	w.handle.Delete()
 	r.lock.Lock()
@@ -91,11 +96,19 @@ func (w *worker) ignore(goroutine uint64) error {
 }
 
 func (w *worker) record() error {
+	poll := time.NewTicker(pollPeriod)
+	defer poll.Stop()
 	var data []byte
-	for ignored := uint64(0); ; {
+	for ignored, isOver := uint64(0), false; ; {
 		var writer uint64
-		if data, writer = w.recorder.queue.take(data); len(data) == 0 {
-			break
+		if data, writer = w.recorder.queue.take(data, poll.C); len(data) == 0 {
+			if isOver {
+				break
+			}
+			// Someone else has stopped the trace, or this waits for a Stop whose last bytes are yet to be taken.
+			w.recorder.stopTracing(func() bool { return false })
+			isOver = true
+			continue
 		}
 		if writer != ignored {
 			if err := w.ignore(writer); err != nil {
@@ -109,8 +122,12 @@ func (w *worker) record() error {
 	}
 	w.takeRules()
 	defer w.publishStats()
+	status := C.gotrace_recorder_finish(w.c)
+	if w.recorder.queue.isLost() {
+		return errStoppedByOther()
+	}
 	// The last generation is cut short if the recorder is behind, or a FlightRecorder keeps the trace going.
-	if status := C.gotrace_recorder_finish(w.c); status != C.GOTRACE_E_TRUNCATED {
+	if status != C.GOTRACE_E_TRUNCATED {
 		return check(w.c, status)
 	}
 	return nil
@@ -138,6 +155,14 @@ func (w *worker) publishStats() {
 	w.recorder.lock.Lock()
 	defer w.recorder.lock.Unlock()
 	w.recorder.stats = RecorderStats{uint64(c.generations), uint64(c.dropped), uint64(c.snapshots), uint64(c.memory)}
+	w.recorder.unmatched = w.recorder.unmatched[:0]
+	for i := C.size_t(0); ; i++ {
+		rule := C.gotrace_recorder_unmatched_rule(w.c, i)
+		if rule == nil {
+			return
+		}
+		w.recorder.unmatched = append(w.recorder.unmatched, C.GoString(rule))
+	}
 }
 
 func (w *worker) report(err error) {

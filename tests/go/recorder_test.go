@@ -149,11 +149,7 @@ func TestRecorderDropsGenerationsRatherThanWait(t *testing.T) {
 		return r.Stats().Dropped >= 3
 	})
 	close(release)
-	await(t, "the gap", func() bool {
-		r.lock.Lock()
-		defer r.lock.Unlock()
-		return len(r.errors) > 0
-	})
+	r.awaitError(t)
 	r.awaitGenerations(t, 2)
 	r.Request("later")
 	r.stop(t, "stall", "later")
@@ -208,6 +204,67 @@ func TestRecorderMayBeEndedByACallback(t *testing.T) {
 	await(t, "the end", func() bool { return !trace.IsEnabled() })
 	if err := r.Stop(); !errors.Is(err, gotrace.ErrMisuse) {
 		t.Errorf("got %v", err)
+	}
+}
+
+func (r *recording) awaitError(t *testing.T) {
+	t.Helper()
+	await(t, "an error", func() bool {
+		r.lock.Lock()
+		defer r.lock.Unlock()
+		return len(r.errors) > 0
+	})
+}
+
+func TestRecorderNoticesAForeignStop(t *testing.T) {
+	r := record(t, gotrace.RecorderOptions{Rules: []string{"log"}, After: time.Hour})
+	trace.Log(background, "owed", "yes")
+	trace.Stop()
+	r.awaitError(t)
+	if err := r.Stop(); !errors.Is(err, gotrace.ErrMisuse) || len(r.errors) != 1 || r.errors[0] != err {
+		t.Errorf("Stop gave %v, and OnError %v", err, r.errors)
+	}
+	if len(r.paths) != 1 || !strings.Contains(parsedByGo(t, r.paths[0]), "owed") {
+		t.Errorf("the snapshots are %q", r.paths)
+	}
+}
+
+func TestRecorderLeavesAForeignTraceRunning(t *testing.T) {
+	for _, waitsForError := range []bool{false, true} {
+		r := record(t, gotrace.RecorderOptions{})
+		r.awaitGenerations(t, 1)
+		trace.Stop()
+		var foreign output
+		must(t, trace.Start(&foreign))
+		if waitsForError {
+			r.awaitError(t)
+		}
+		err := r.Stop()
+		trace.Log(background, "foreign", "still running")
+		trace.Stop()
+		if !errors.Is(err, gotrace.ErrMisuse) || !strings.Contains(foreign.String(), "still running") {
+			t.Errorf("Stop gave %v, and left a trace of %d bytes", err, len(foreign.String()))
+		}
+	}
+}
+
+func TestRecorderJudgesCrossedRegions(t *testing.T) {
+	r := record(t, gotrace.RecorderOptions{Rules: []string{"region:inner>0"}})
+	outer, inner := trace.StartRegion(background, "outer"), trace.StartRegion(background, "inner")
+	outer.End()
+	inner.End()
+	r.stop(t, "inner")
+	if events := parsedByGo(t, r.paths[0]); !strings.Contains(events, `"outer"`) || len(r.errors) > 0 {
+		t.Errorf("the snapshot lacks the outer region, or there are errors: %v", r.errors)
+	}
+}
+
+func TestRecorderListsUnmatchedRules(t *testing.T) {
+	r := record(t, gotrace.RecorderOptions{Rules: []string{"region:checkout>1h", "region:chekout>1h", "stw>1h"}})
+	trace.WithRegion(background, "checkout", func() {})
+	r.stop(t)
+	if got := r.UnmatchedRules(); len(got) != 1 || got[0] != "region:chekout>1h" {
+		t.Errorf("got %q", got)
 	}
 }
 
