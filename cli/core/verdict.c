@@ -48,15 +48,10 @@ const gotrace_format *input_format(struct input *input)
     return known ? gotrace_format_find(version) : NULL;
 }
 
-static bool is_memory_limit(const gotrace_error *error)
-{
-    return error->status == GOTRACE_E_LIMIT && strstr(error->message, "memory");
-}
-
 void report_error(const char *name, const gotrace_error *error)
 {
     say("%s: %s at byte %" PRIu64 ": %s%s", name, gotrace_status_name(error->status), error->offset,
-        error->message, is_memory_limit(error) ? "; --max-memory raises it" : "");
+        error->message, error->limit == GOTRACE_LIMIT_MEMORY ? "; --max-memory raises it" : "");
 }
 
 static void report_loss(struct input *input, uint64_t delivered)
@@ -78,7 +73,7 @@ int input_verdict(struct input *input, const gotrace_error *error, uint64_t deli
     gotrace_status status = error->status;
     /* No sound trace comes near any limit but that of memory. */
     bool damaged = status == GOTRACE_E_TRUNCATED || status == GOTRACE_E_CORRUPT ||
-                   (status == GOTRACE_E_LIMIT && !is_memory_limit(error));
+                   (status == GOTRACE_E_LIMIT && error->limit != GOTRACE_LIMIT_MEMORY);
     if (status != GOTRACE_OK)
         report_error(input_name(input), error);
     if (damaged && delivered != BEYOND_REPAIR)

@@ -47,12 +47,19 @@ typedef enum gotrace_status {
     GOTRACE_E_MISUSE = -8       /**< The caller passed a wrong argument, or called out of order. */
 } gotrace_status;
 
+/** Which limit a GOTRACE_E_LIMIT is about. */
+typedef enum gotrace_limit {
+    GOTRACE_LIMIT_OTHER = 0, /**< One that has no value here, or the status is another. */
+    GOTRACE_LIMIT_MEMORY = 1 /**< The memory that the object may hold. The trace may well be sound. */
+} gotrace_limit;
+
 /** An object's latest failure. It belongs to the object, and changes with the next failure or reset. */
 typedef struct gotrace_error {
     gotrace_status status; /**< GOTRACE_OK if nothing has failed. */
     int system_error;      /**< The errno value behind GOTRACE_E_IO, otherwise 0. */
     uint64_t offset;       /**< Where in the byte stream the culprit starts. */
     const char *message;   /**< The cause: one line of UTF-8 with no control characters, never NULL. */
+    gotrace_limit limit;   /**< The limit behind GOTRACE_E_LIMIT. */
 } gotrace_error;
 
 /** What a reader or writer changed in order to go on. */

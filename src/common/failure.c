@@ -34,6 +34,7 @@ gotrace_status gt_fail_as(gt_failure *failure, const gotrace_error *cause)
 {
     gt_fail(failure, cause->status, cause->offset, "%s", cause->message);
     failure->error.system_error = cause->system_error;
+    failure->error.limit = cause->limit;
     return cause->status;
 }
 

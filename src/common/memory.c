@@ -57,6 +57,7 @@ void *gt_allocate(gt_memory *memory, uint64_t size)
     if (size > memory->limit - memory->used) {
         gt_fail(memory->failure, GOTRACE_E_LIMIT, *memory->offset,
                 "the trace needs more than the memory limit of %" PRIu64 " bytes", memory->limit);
+        memory->failure->error.limit = GOTRACE_LIMIT_MEMORY;
         return NULL;
     }
     void *block = memory->allocator.allocate(memory->allocator.context, (size_t)size);

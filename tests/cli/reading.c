@@ -151,7 +151,17 @@ static void check_summarizes(void **state)
                         "  GC cycles      1\n"
                         "  longest pause  30.000us, at 40.000us, for \"long\"\n");
     assert_contains(shell(1, "gotrace check \"$DATA/go1.26/tour.trace\" --max-memory 10k")->err,
-                    "--max-memory");
+                    "--max-memory is too low");
+}
+
+static void the_memory_limit_is_not_taken_for_damage(void **state)
+{
+    (void)state;
+    const struct outcome *outcome =
+        shell(0, "kib=32; until gotrace dump \"$DATA/go1.26/tour.trace\" --max-memory ${kib}K >/dev/null; do "
+                 "[ $? = 1 ] && [ $kib -lt 9000 ] || exit 9; kib=$((kib + 32)); done");
+    assert_contains(outcome->err, "; --max-memory raises it\n");
+    assert_null(strstr(outcome->err, "repair"));
 }
 
 static void check_passes_real_traces_without_a_word(void **state)
@@ -204,6 +214,7 @@ int main(void)
         SHELL_TEST(json_without_stacks_keeps_all_else),
         SHELL_TEST(dump_filters_combine),
         SHELL_TEST(check_summarizes),
+        SHELL_TEST(the_memory_limit_is_not_taken_for_damage),
         SHELL_TEST(check_passes_real_traces_without_a_word),
         SHELL_TEST(check_warns_of_what_it_mends),
         SHELL_TEST(damage_is_reported_with_the_bytes_lost),

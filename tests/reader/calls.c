@@ -291,6 +291,7 @@ static void assert_limit(struct bytes trace, gotrace_reader_options options, con
     reading_take(&reading, 64);
     assert_int_equal(reading.status, cause ? GOTRACE_E_LIMIT : GOTRACE_END);
     assert_contains(error_of(&reading), cause ? cause : "");
+    assert_int_equal(gotrace_reader_error(reading.reader)->limit, GOTRACE_LIMIT_OTHER);
     reading_free(&reading);
 }
 

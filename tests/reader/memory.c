@@ -115,6 +115,8 @@ TEST(the_reader_stays_within_its_limit)
         bool done = reading.status == GOTRACE_END;
         assert_true(done ||
                     (reading.status == GOTRACE_E_LIMIT && strstr(error_of(&reading), "memory limit")));
+        assert_int_equal(gotrace_reader_error(reading.reader)->limit,
+                         done ? GOTRACE_LIMIT_OTHER : GOTRACE_LIMIT_MEMORY);
         reading_free(&reading);
         if (done)
             break;

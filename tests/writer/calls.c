@@ -223,6 +223,7 @@ TEST(options_and_the_memory_limit_are_checked)
     assert_int_equal(status, GOTRACE_E_LIMIT);
     assert_int_equal(gotrace_writer_finish(writing->writer), GOTRACE_E_LIMIT);
     assert_contains(gotrace_writer_error(writing->writer)->message, "300000");
+    assert_int_equal(gotrace_writer_error(writing->writer)->limit, GOTRACE_LIMIT_MEMORY);
     writing_free(writing);
 }
 
