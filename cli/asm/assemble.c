@@ -5,7 +5,7 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
-enum { MOST_SCHEMAS = 256, MOST_FRAMES = 1000 };
+enum { MOST_SCHEMAS = 256 };
 
 struct assembler {
     struct scanner scanner;
@@ -14,7 +14,7 @@ struct assembler {
     const gotrace_schema *schemas[MOST_SCHEMAS]; /* Ends with NULL. */
     gotrace_encoder *encoder;
     struct text data;
-    gotrace_wire_frame frames[MOST_FRAMES];
+    gotrace_wire_frame frames[GOTRACE_MAX_FRAMES];
     gotrace_builder builder;
 };
 
@@ -160,7 +160,7 @@ static bool read_stack(struct assembler *self, gotrace_event *event)
     uint64_t count = 0;
     uint64_t padded = 0;
     (void)gotrace_event_number(event, GOTRACE_FIELD_FRAMES, &count);
-    if (count > MOST_FRAMES)
+    if (count > GOTRACE_MAX_FRAMES)
         return scanner_refuse(scanner, "no format allows a Stack of %" PRIu64 " frames", count);
     if (self->format->family == 1 && scanner_take_key(scanner, "pad") &&
         !scanner_take_number(scanner, &padded))

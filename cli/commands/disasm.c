@@ -10,13 +10,13 @@ static void print_argument(struct text *out, char separator, const char *name, u
     text_number(out, value);
 }
 
-static void print_frames(struct text *out, const gotrace_event *event)
+static void print_frames(struct text *out, const gotrace_format *format, const gotrace_event *event)
 {
-    bool bare = event->schema->first_version == gotrace_format_at(0)->version;
+    bool has_names = gotrace_format_schema(format, GOTRACE_EV_STRING) != NULL;
     gotrace_wire_frame frame;
     for (size_t position = 0; gotrace_event_next_frame(event, &position, &frame);) {
         print_argument(out, '\t', "pc", frame.pc);
-        if (!bare) {
+        if (has_names) {
             print_argument(out, ' ', "func", frame.function_id);
             print_argument(out, ' ', "file", frame.file_id);
             print_argument(out, ' ', "line", frame.line);
@@ -25,7 +25,7 @@ static void print_frames(struct text *out, const gotrace_event *event)
     }
 }
 
-static void print_record(struct text *out, const gotrace_event *event)
+static void print_record(struct text *out, const gotrace_format *format, const gotrace_event *event)
 {
     const gotrace_schema *schema = event->schema;
     text_string(out, schema->wire_name);
@@ -36,7 +36,7 @@ static void print_record(struct text *out, const gotrace_event *event)
     text_char(out, '\n');
 
     if (event->type == GOTRACE_EV_STACK)
-        print_frames(out, event);
+        print_frames(out, format, event);
     for (size_t i = schema->arg_count; i < schema->field_count; i++) {
         if (schema->fields[i].storage == GOTRACE_STORAGE_INLINE_TEXT) {
             text_string(out, "\tdata=");
@@ -60,7 +60,7 @@ static int run(const struct call *call)
         if (decoding.total == decoding.count)
             text_format(&out, "Trace Go1.%u\n", decoding.format->version);
         for (size_t i = 0; i < decoding.count; i++)
-            print_record(&out, &decoding.events[i]);
+            print_record(&out, decoding.format, &decoding.events[i]);
     }
     text_flush(&out);
     return text_close(&out, decoding_close(&decoding));

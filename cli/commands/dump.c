@@ -17,20 +17,14 @@ struct filter {
 /* Returns an exit_status. */
 typedef int add_item_fn(struct filter *filter, const struct call *call, const char *item);
 
-static bool is_delivered(gotrace_type type)
-{
-    bool is_framing = type <= GOTRACE_EV_FREQUENCY ? type != GOTRACE_EV_CPU_SAMPLE : type == GOTRACE_EV_SYNC;
-    return !is_framing && gotrace_format_schema(gotrace_format_find(0), type);
-}
-
 static int add_type(struct filter *filter, const struct call *call, const char *item)
 {
     size_t length = strlen(item);
     bool is_prefix = length > 0 && item[length - 1] == '*';
     bool found = false;
-    for (size_t type = 0; type < GOTRACE_TYPE_LIMIT; type++) {
-        if (is_delivered((gotrace_type)type) &&
-            strncasecmp(gotrace_type_name((unsigned)type), item, is_prefix ? length - 1 : length + 1) == 0)
+    for (unsigned type = 0; type < GOTRACE_TYPE_LIMIT; type++) {
+        if (gotrace_type_is_ordered(type) &&
+            strncasecmp(gotrace_type_name(type), item, is_prefix ? length - 1 : length + 1) == 0)
             found = filter->types[type] = true;
     }
     if (!found)

@@ -5,23 +5,24 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { HEADER_SIZE = 16, LEAST_SPLIT_SIZE = 1 << 20 };
+enum { LEAST_SPLIT_SIZE = 1 << 20 };
 
-/* The tables' batches are left out of the duration, since they are stamped after the trace has ended. */
-static bool is_framing(const gotrace_event *event)
+/* Not batches, since those of the tables are stamped after the trace has ended; nor samples, which are not in
+ * the order of their times. */
+static bool counts_for_duration(const gotrace_event *event)
 {
-    return event->type <= GOTRACE_EV_FREQUENCY || event->type == GOTRACE_EV_EXPERIMENTAL_BATCH ||
-           !(event->flags & GOTRACE_KNOWS_TICKS);
+    return (event->flags & GOTRACE_KNOWS_TICKS) && event->type != GOTRACE_EV_EVENT_BATCH &&
+           event->type != GOTRACE_EV_EXPERIMENTAL_BATCH && event->type != GOTRACE_EV_CPU_SAMPLE;
 }
 
-static bool is_first_runtime_string(const gotrace_event *event)
+static bool is_first_runtime_string(const gotrace_format *format, const gotrace_event *event)
 {
-    static const char first[] = "Not worker";
     uint64_t id = 0;
     gotrace_text text = {0};
-    return gotrace_event_number(event, GOTRACE_FIELD_ID, &id) && id == 1 &&
-           gotrace_event_text(event, GOTRACE_FIELD_DATA, &text) && text.size == sizeof first - 1 &&
-           memcmp(text.data, first, text.size) == 0;
+    return format->first_string && gotrace_event_number(event, GOTRACE_FIELD_ID, &id) && id == 1 &&
+           gotrace_event_text(event, GOTRACE_FIELD_DATA, &text) &&
+           text.size == strlen(format->first_string) &&
+           memcmp(text.data, format->first_string, text.size) == 0;
 }
 
 static void note_clock(struct stats *stats, const gotrace_event *event)
@@ -29,8 +30,8 @@ static void note_clock(struct stats *stats, const gotrace_event *event)
     if (event->type == GOTRACE_EV_FREQUENCY) {
         (void)gotrace_event_number(event, GOTRACE_FIELD_FREQUENCY, &stats->frequency);
     } else if (event->type == GOTRACE_EV_STRING) {
-        stats->has_runtime_strings |= is_first_runtime_string(event);
-    } else if (!is_framing(event)) {
+        stats->has_runtime_strings |= is_first_runtime_string(stats->format, event);
+    } else if (counts_for_duration(event)) {
         stats->first = MIN(stats->first, event->ticks);
         stats->last = MAX(stats->last, event->ticks);
     }
@@ -54,8 +55,8 @@ static void count_events(struct stats *stats, const gotrace_event *events, size_
         end = start;
     }
     /* Time rises within a batch, so most runs of events are spanned by their ends. */
-    if (clock_changes == count_clock_changes(stats) && !is_framing(events) &&
-        !is_framing(&events[count - 1])) {
+    if (clock_changes == count_clock_changes(stats) && counts_for_duration(events) &&
+        counts_for_duration(&events[count - 1])) {
         note_clock(stats, events);
         note_clock(stats, &events[count - 1]);
         return;
@@ -69,7 +70,7 @@ static void count_events(struct stats *stats, const gotrace_event *events, size_
 struct half {
     struct stats stats;
     const struct input *input;
-    char header[HEADER_SIZE + 1]; /* And a byte that is no record, to make the decoder search. */
+    char header[GOTRACE_HEADER_SIZE + 1]; /* And a byte that is no record, to make the decoder search. */
     uint64_t middle;
     uint64_t start; /* Of its first batch; 0 if it has none. */
     uint64_t records;
@@ -138,11 +139,11 @@ static bool tally_until(struct stats *stats, struct decoding *decoding, uint64_t
 
 bool tally(struct stats *stats, struct decoding *decoding)
 {
-    *stats = (struct stats){.first = UINT64_MAX};
+    *stats = (struct stats){.format = decoding->format, .first = UINT64_MAX};
     uint64_t size = input_plain_size(decoding->input);
     if (decoding_fill(decoding) && size >= LEAST_SPLIT_SIZE) {
         struct half half = {.stats = *stats, .input = decoding->input, .middle = size / 2};
-        memcpy(half.header, input_head(decoding->input, HEADER_SIZE).data, HEADER_SIZE);
+        memcpy(half.header, input_head(decoding->input, GOTRACE_HEADER_SIZE).data, GOTRACE_HEADER_SIZE);
         pthread_t thread = must_start_thread(tally_half, &half);
         tally_until(stats, decoding, half.middle);
         (void)pthread_join(thread, NULL);

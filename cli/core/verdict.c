@@ -8,8 +8,6 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
-enum { HEADER_SIZE = 16 };
-
 static void report_no_trace(struct input *input, const gotrace_error *error)
 {
     struct text answer = {0};
@@ -18,7 +16,7 @@ static void report_no_trace(struct input *input, const gotrace_error *error)
         text_string(&answer, input_damage(input));
     else if (error->status == GOTRACE_E_NOT_A_TRACE)
         identify(&answer, head);
-    else if (head.size == HEADER_SIZE && error->status == GOTRACE_E_TRUNCATED)
+    else if (head.size == GOTRACE_HEADER_SIZE && error->status == GOTRACE_E_TRUNCATED)
         text_string(&answer,
                     "this is a trace's header with no events: tracing was never stopped; call "
                     "trace.Stop before the program exits (os.Exit and log.Fatal skip deferred calls)");
@@ -36,12 +34,12 @@ const gotrace_format *input_format(struct input *input)
     gotrace_decoder *decoder = NULL;
     (void)gotrace_decoder_init(&decoder, memory, size, &options);
 
-    gotrace_text head = input_head(input, HEADER_SIZE + 1);
+    gotrace_text head = input_head(input, GOTRACE_HEADER_SIZE + 1);
     gotrace_decoder_from_memory(decoder, head.data, head.size);
     unsigned version = 0;
     gotrace_event event;
     bool known = gotrace_decoder_version(decoder, &version) == GOTRACE_OK &&
-                 (head.size > HEADER_SIZE || gotrace_decoder_next(decoder, &event) == GOTRACE_OK);
+                 (head.size > GOTRACE_HEADER_SIZE || gotrace_decoder_next(decoder, &event) == GOTRACE_OK);
     if (!known)
         report_no_trace(input, gotrace_decoder_error(decoder));
     free(memory);

@@ -4,9 +4,6 @@
 
 #include <stdlib.h>
 
-/* In the latest format, this argument is `target` wherever a timed event has one. */
-enum { ARG_TARGET = 1 };
-
 struct collector {
     struct ledger *ledger;
     struct dictionary *dictionary;
@@ -19,8 +16,24 @@ struct collector {
     struct id_map goroutines_by_id;
     struct goroutine *goroutines; /* The first stands in for any that is unknown, and is always GONE. */
     uint32_t goroutine_count;
-    uint32_t first_unused; /* An unused one has the next in its `entry`. */
+    uint32_t first_unused;                   /* An unused one has the next in its `entry`. */
+    uint8_t target_args[GOTRACE_TYPE_LIMIT]; /* By type: which of `args` is the target. */
 };
+
+/* Once, since gotrace_event_number would search the schema at every event. */
+static void find_target_args(struct collector *collector)
+{
+    const gotrace_schema *schema = NULL;
+    for (size_t i = 0; (schema = gotrace_format_schema_at(gotrace_format_find(0), i)); i++)
+        for (uint8_t arg = 0; arg < schema->arg_count; arg++)
+            if (schema->fields[arg].field == GOTRACE_FIELD_TARGET)
+                collector->target_args[schema->type] = arg;
+}
+
+static inline uint64_t target_of(const struct collector *collector, const gotrace_event *event)
+{
+    return event->args[collector->target_args[event->type]];
+}
 
 static uint32_t learn_stack(struct collector *collector, const gotrace_stack *stack)
 {
@@ -122,7 +135,7 @@ static void explain(struct collector *collector, struct goroutine *goroutine, co
 
 static inline void unblock(struct collector *collector, const gotrace_event *event)
 {
-    struct goroutine *goroutine = find(collector, event->args[ARG_TARGET]);
+    struct goroutine *goroutine = find(collector, target_of(collector, event));
     if (goroutine->current.activity.kind == UNEXPLAINED) {
         struct stack waker = stack_at(collector->dictionary, stack_of(collector, event, 0));
         explain(collector, goroutine, reason_from_waker(collector->dictionary, waker));
@@ -134,7 +147,7 @@ static void create(struct collector *collector, const gotrace_event *event)
 {
     struct membership member =
         scope_inherit(collector->ledger->scope, &find(collector, event->goroutine)->member);
-    struct goroutine *goroutine = add_goroutine(collector, event->args[ARG_TARGET]);
+    struct goroutine *goroutine = add_goroutine(collector, target_of(collector, event));
     goroutine->member = member;
     goroutine->stack = stack_of(collector, event, 1);
     goroutine->may_be_reborn = event->type == GOTRACE_EV_GO_CREATE_SYSCALL;
@@ -161,7 +174,7 @@ static void destroy(struct collector *collector, const gotrace_event *event)
 
 static void switch_coroutines(struct collector *collector, const gotrace_event *event)
 {
-    struct goroutine *target = find(collector, event->args[ARG_TARGET]);
+    struct goroutine *target = find(collector, target_of(collector, event));
     explain(collector, target, "coroutine");
     if (collector->go_compatible)
         make_runnable(collector, target, event);
@@ -178,7 +191,7 @@ static struct goroutine *reveal(struct collector *collector, const gotrace_event
 {
     uint64_t status = 0;
     (void)gotrace_event_number(event, GOTRACE_FIELD_STATUS, &status);
-    struct goroutine *goroutine = add_goroutine(collector, event->args[ARG_TARGET]);
+    struct goroutine *goroutine = add_goroutine(collector, target_of(collector, event));
     goroutine->is_old = goroutine->is_vague = goroutine->may_be_reborn = true;
     goroutine->has_run = status == GOTRACE_GOROUTINE_RUNNING;
     goroutine->current.from =
@@ -192,7 +205,7 @@ static struct goroutine *reveal(struct collector *collector, const gotrace_event
 
 static void take_status(struct collector *collector, const gotrace_event *event)
 {
-    struct goroutine *goroutine = find(collector, event->args[ARG_TARGET]);
+    struct goroutine *goroutine = find(collector, target_of(collector, event));
     if (goroutine->current.activity.kind == GONE)
         goroutine = reveal(collector, event);
     if (!goroutine->is_vague || collector->go_compatible)
@@ -269,7 +282,7 @@ static inline void take(struct collector *collector, const gotrace_event *event)
 {
     switch (event->type) {
     case GOTRACE_EV_GO_START:
-        run(collector, find(collector, event->args[ARG_TARGET]));
+        run(collector, find(collector, target_of(collector, event)));
         break;
     case GOTRACE_EV_GO_SYSCALL_END:
         run(collector, find(collector, event->goroutine));
@@ -342,6 +355,7 @@ uint64_t collect(struct reading *reading, struct ledger *ledger)
         .goroutines = must_allocate(1, sizeof *collector.goroutines),
         .goroutine_count = 1,
     };
+    find_target_args(&collector);
     while (reading_fill(reading)) {
         for (size_t i = 0; i < reading->count; i++) {
             collector.now = reading->events[i].time - reading->origin;

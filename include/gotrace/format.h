@@ -95,6 +95,12 @@ typedef enum gotrace_type {
 /** Every type, in every release, is below this: the length of an array indexed by type. */
 #define GOTRACE_TYPE_LIMIT 512
 
+/** The bytes of a trace's header, in every format. */
+#define GOTRACE_HEADER_SIZE 16
+
+/** No format has room for a deeper stack. */
+#define GOTRACE_MAX_FRAMES 1000
+
 /** The fields of events. Their names, in lower case, are the JSON keys. */
 typedef enum gotrace_field {
     GOTRACE_FIELD_DT = 1,            /**< Ticks since the batch's previous event. */
@@ -187,6 +193,8 @@ typedef struct gotrace_format {
     unsigned family;        /**< 1 or 2. */
     unsigned first_release; /**< Go 1.first_release to 1.last_release write it by default. */
     unsigned last_release;
+    /** The text to which the runtime gives id 1 in every string table; NULL if that varies. */
+    const char *first_string;
 } gotrace_format;
 
 /** The formats, oldest first; NULL past the last. */
@@ -210,6 +218,9 @@ GOTRACE_API const char *gotrace_type_name(unsigned type);
 
 /** The format that introduced a type, or NULL if there is no such type. */
 GOTRACE_API const gotrace_format *gotrace_type_first_format(unsigned type);
+
+/** Whether the reader yields events of a type. The others are framing, tables, or v1's own. */
+GOTRACE_API bool gotrace_type_is_ordered(unsigned type);
 
 /** A field's name, such as "target", or NULL if there is no such field. */
 GOTRACE_API const char *gotrace_field_name(unsigned field);

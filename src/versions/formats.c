@@ -6,12 +6,15 @@
 #include <stdio.h>
 #include <string.h>
 
+_Static_assert(GOTRACE_HEADER_SIZE == GT_HEADER_SIZE && GOTRACE_MAX_FRAMES == GT_V1_MAX_FRAMES,
+               "as format.h says");
+
 /* clang-format off */
-#define V1(version, first, last) .format = {version, 1, first, last}, .uncounted_args = 1, .frame_args = 4
-#define V2(version, first, last) .format = {version, 2, first, last}, .frame_args = 4
+#define V1(version, first, last) .format = {version, 1, first, last, NULL}, .uncounted_args = 1, .frame_args = 4
+#define V2(version, first, last) .format = {version, 2, first, last, GT_V2_FIRST_FIXED_TEXT}, .frame_args = 4
 
 static const gt_format formats[] = {
-    {.format = {5, 1, 5, 6}, .uncounted_args = 2, .dt_index = 1, .frame_args = 1, .global_sequence = true,
+    {.format = {5, 1, 5, 6, NULL}, .uncounted_args = 2, .dt_index = 1, .frame_args = 1, .global_sequence = true,
                      .pauses_per_proc = true},
     {V1(7, 7, 7),    .pauses_per_proc = true},
     {V1(8, 8, 8),    .pauses_per_proc = true},
@@ -111,6 +114,16 @@ const gotrace_format *gotrace_type_first_format(unsigned type)
         if (gotrace_format_schema(&formats[i].format, type))
             return &formats[i].format;
     return NULL;
+}
+
+bool gotrace_type_is_ordered(unsigned type)
+{
+    const gotrace_schema *schema = gotrace_format_schema(gotrace_format_find(0), type);
+    if (!schema)
+        return false;
+    gt_layout layout = gt_row_of(schema)->layout;
+    return layout == GT_LAYOUT_TIMED || layout == GT_LAYOUT_SAMPLE || layout == GT_LAYOUT_EXPERIMENT ||
+           type == GOTRACE_EV_END_OF_GENERATION;
 }
 
 const char *gotrace_type_name(unsigned type)

@@ -21,6 +21,10 @@ static void twelve_formats_cover_every_release(void **state)
         const unsigned got[] = {format->version, format->family, format->first_release, format->last_release,
                                 schemas};
         assert_memory_equal(got, want[i], sizeof got);
+        if (format->family == 1)
+            assert_null(format->first_string);
+        else
+            assert_string_equal(format->first_string, "Not worker");
         for (unsigned release = format->first_release; release <= format->last_release; release++)
             assert_ptr_equal(gotrace_format_find(release), format);
     }
@@ -103,6 +107,21 @@ static void a_type_knows_its_name_and_its_first_format(void **state)
     assert_int_equal(named, 52 + 9 + 3); /* Stable, experimental, and v1's own. */
 }
 
+static void framing_tables_and_what_only_v1_has_are_not_ordered(void **state)
+{
+    (void)state;
+    bool is_left_out[GOTRACE_TYPE_LIMIT + 1] = {
+        [GOTRACE_EV_EVENT_BATCH] = true,   [GOTRACE_EV_STACKS] = true,
+        [GOTRACE_EV_STACK] = true,         [GOTRACE_EV_STRINGS] = true,
+        [GOTRACE_EV_STRING] = true,        [GOTRACE_EV_CPU_SAMPLES] = true,
+        [GOTRACE_EV_FREQUENCY] = true,     [GOTRACE_EV_SYNC] = true,
+        [GOTRACE_EV_GO_SYS_BLOCK] = true,  [GOTRACE_EV_TIMER_GOROUTINE] = true,
+        [GOTRACE_EV_FUTILE_WAKEUP] = true,
+    };
+    for (unsigned type = 0; type < COUNT_OF(is_left_out); type++)
+        assert_int_equal(gotrace_type_is_ordered(type), gotrace_type_name(type) && !is_left_out[type]);
+}
+
 static void a_format_gives_its_plainest_schema_or_none(void **state)
 {
     (void)state;
@@ -137,6 +156,7 @@ int main(void)
         cmocka_unit_test(twelve_formats_cover_every_release),
         cmocka_unit_test(every_schema_is_consistent),
         cmocka_unit_test(a_type_knows_its_name_and_its_first_format),
+        cmocka_unit_test(framing_tables_and_what_only_v1_has_are_not_ordered),
         cmocka_unit_test(a_format_gives_its_plainest_schema_or_none),
         cmocka_unit_test(fields_and_statuses_have_names_of_their_own),
     };
