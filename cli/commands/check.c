@@ -1,4 +1,4 @@
-#include "commands/figures.h"
+#include "commands/summary.h"
 #include "core/values.h"
 
 #include <inttypes.h>
@@ -20,18 +20,18 @@ static uint64_t count_warnings(const struct reading *reading, unsigned kind)
 }
 
 /* Whether a warning is of a flaw at which Go's reader stops, as strict mode does. */
-static bool go_refuses(const struct reading *reading, const struct figures *figures)
+static bool go_refuses(const struct reading *reading, const struct summary *summary)
 {
     if (count_warnings(reading, GOTRACE_WARNING_REGION) || count_warnings(reading, GOTRACE_WARNING_SKIPPED))
         return true;
     if (reading->format->family == 1)
         return count_warnings(reading, GOTRACE_WARNING_CLOCK_SKEW) > 0;
-    return count_warnings(reading, GOTRACE_WARNING_MISSING_ID) > figures->stackless_samples;
+    return count_warnings(reading, GOTRACE_WARNING_MISSING_ID) > summary->stackless_samples;
 }
 
-static const char *advice(const struct reading *reading, const struct figures *figures)
+static const char *advice(const struct reading *reading, const struct summary *summary)
 {
-    if (go_refuses(reading, figures))
+    if (go_refuses(reading, summary))
         return "; 'gotrace repair' mends it for Go's tools";
     return count_warnings(reading, GOTRACE_WARNING_WRONG_CLOCK) ? "; 'gotrace repair' corrects its clock"
                                                                 : "";
@@ -42,7 +42,7 @@ static bool has_fault(const struct reading *reading)
     return gotrace_reader_error(reading->reader)->status != GOTRACE_OK || input_damage(reading->input);
 }
 
-static void print_verdict(struct text *out, const struct reading *reading, const struct figures *figures)
+static void print_verdict(struct text *out, const struct reading *reading, const struct summary *summary)
 {
     gotrace_status status = gotrace_reader_error(reading->reader)->status;
     uint64_t warnings = count_warnings(reading, ANY_KIND);
@@ -52,12 +52,12 @@ static void print_verdict(struct text *out, const struct reading *reading, const
                     reading->total > 0 ? "; up to the fault:" : "");
     else if (warnings > 0)
         text_format(out, ": readable, with %s warning%s%s\n", show_count(warnings).text, plural(warnings),
-                    advice(reading, figures));
+                    advice(reading, summary));
     else
         text_string(out, ": ok\n");
 }
 
-static void print_figures(struct text *out, const struct reading *reading, const struct figures *figures)
+static void print_summary(struct text *out, const struct reading *reading, const struct summary *summary)
 {
     text_format(out, "  format         1.%u, written by %s\n", reading->format->version,
                 show_releases(reading->format).text);
@@ -65,16 +65,16 @@ static void print_figures(struct text *out, const struct reading *reading, const
         return;
     text_format(out, "  duration       %s\n", show_duration(reading->latest - reading->origin).text);
     text_format(out, "  events         %s\n", show_count(reading->total).text);
-    text_format(out, "  generations    %s\n", show_count(figures->generations).text);
-    text_format(out, "  goroutines     %s\n", show_count(figures->goroutines).text);
-    text_format(out, "  GC cycles      %s\n", show_count(figures->gc_cycles).text);
-    if (!figures->has_pause) {
+    text_format(out, "  generations    %s\n", show_count(summary->generations).text);
+    text_format(out, "  goroutines     %s\n", show_count(summary->goroutines).text);
+    text_format(out, "  GC cycles      %s\n", show_count(summary->gc_cycles).text);
+    if (!summary->has_pause) {
         text_string(out, "  longest pause  none\n");
         return;
     }
-    text_format(out, "  longest pause  %s, at %s, for ", show_duration(figures->longest_pause).text,
-                show_duration(figures->longest_start - reading->origin).text);
-    text_quoted(out, text_view(&figures->longest_reason));
+    text_format(out, "  longest pause  %s, at %s, for ", show_duration(summary->longest_pause).text,
+                show_duration(summary->longest_start - reading->origin).text);
+    text_quoted(out, text_view(&summary->longest_reason));
     text_char(out, '\n');
 }
 
@@ -103,18 +103,18 @@ static const char *json_warning_kind(gotrace_warning_kind kind)
     return (size_t)kind < COUNT(names) && names[kind] ? names[kind] : "other";
 }
 
-static void print_json_figures(struct text *out, const struct reading *reading, const struct figures *figures)
+static void print_json_summary(struct text *out, const struct reading *reading, const struct summary *summary)
 {
     text_format(out,
                 ",\"duration\":%" PRIu64 ",\"events\":%" PRIu64 ",\"generations\":%" PRIu64
                 ",\"goroutines\":%" PRIu64 ",\"gc_cycles\":%" PRIu64,
-                reading->latest - reading->origin, reading->total, figures->generations, figures->goroutines,
-                figures->gc_cycles);
-    if (!figures->has_pause)
+                reading->latest - reading->origin, reading->total, summary->generations, summary->goroutines,
+                summary->gc_cycles);
+    if (!summary->has_pause)
         return;
     text_format(out, ",\"longest_pause\":{\"duration\":%" PRIu64 ",\"time\":%" PRIu64 ",",
-                figures->longest_pause, figures->longest_start - reading->origin);
-    text_json_member(out, "reason", text_view(&figures->longest_reason));
+                summary->longest_pause, summary->longest_start - reading->origin);
+    text_json_member(out, "reason", text_view(&summary->longest_reason));
     text_char(out, '}');
 }
 
@@ -132,13 +132,13 @@ static void end_with_message(struct text *out, gotrace_text message)
 }
 
 static void print_json(struct text *out, const char *path, const struct reading *reading,
-                       const struct figures *figures)
+                       const struct summary *summary)
 {
     begin_json(out, path, json_verdict(reading));
     text_format(out, ",\"format\":\"1.%u\"", reading->format->version);
     if (reading->total > 0)
-        print_json_figures(out, reading, figures);
-    if (!has_fault(reading) && go_refuses(reading, figures))
+        print_json_summary(out, reading, summary);
+    if (!has_fault(reading) && go_refuses(reading, summary))
         text_string(out, ",\"go_refuses\":true");
     text_string(out, ",\"warnings\":[");
     const gotrace_warning *warning = NULL;
@@ -183,16 +183,16 @@ static int check_file(const struct call *call, struct text *out, void *context)
     struct reading reading;
     if (!open_file(&reading, call, out))
         return EXIT_FAILED;
-    struct figures figures;
-    figures_collect(&figures, &reading);
+    struct summary summary;
+    summary_collect(&summary, &reading);
     if (option_given(call, "json")) {
-        print_json(out, call->operand, &reading, &figures);
+        print_json(out, call->operand, &reading, &summary);
     } else {
-        print_verdict(out, &reading, &figures);
-        print_figures(out, &reading, &figures);
+        print_verdict(out, &reading, &summary);
+        print_summary(out, &reading, &summary);
     }
     text_flush(out);
-    figures_free(&figures);
+    summary_free(&summary);
     return reading_close(&reading, false);
 }
 

@@ -39,20 +39,20 @@ static bool can_be_numbered(const char *path)
 }
 
 /* The most that an event can add to a trace: itself and the records that it brings along. */
-static uint64_t greatest_cost(const gotrace_event *event)
+static uint64_t max_encoded_size(const gotrace_event *event)
 {
     enum { EVENT_OVERHEAD = 512, FRAME_OVERHEAD = 40 };
-    uint64_t cost = EVENT_OVERHEAD + (uint64_t)event->data_size;
+    uint64_t size = EVENT_OVERHEAD + (uint64_t)event->data_size;
     for (size_t slot = 0; event->resolved && slot < COUNT(event->resolved->stacks); slot++) {
         const gotrace_stack *stack = &event->resolved->stacks[slot];
-        cost += event->resolved->texts[slot].size;
+        size += event->resolved->texts[slot].size;
         for (size_t i = 0; i < stack->count; i++)
-            cost += FRAME_OVERHEAD + stack->frames[i].function.size + stack->frames[i].file.size;
+            size += FRAME_OVERHEAD + stack->frames[i].function.size + stack->frames[i].file.size;
     }
-    return cost;
+    return size;
 }
 
-static void refuse_size(struct cut *cut, uint64_t needed)
+static void fail_max_size(struct cut *cut, uint64_t needed)
 {
     say("--max-size is too small: the piece at %s needs more than %s to open alone",
         show_duration(cut->piece_start).text, show_size(needed).text);
@@ -66,7 +66,7 @@ static void finish_output(struct cut *cut)
     if (rewriting->failed || cut->max_size == 0)
         return;
     if (gotrace_writer_offset(rewriting->writer) > cut->max_size)
-        refuse_size(cut, gotrace_writer_offset(rewriting->writer));
+        fail_max_size(cut, gotrace_writer_offset(rewriting->writer));
     char *path = piece_path(cut->path, rewriting->output_count);
     text_escaped(&cut->listing, text_of_string(path));
     text_char(&cut->listing, '\n');
@@ -86,7 +86,7 @@ static void write_event(struct cut *cut, const gotrace_event *event)
 {
     struct rewriting *rewriting = &cut->rewriting;
     if (cut->max_size > 0 && cut->written > 0 && event->type != GOTRACE_EV_END_OF_GENERATION &&
-        gotrace_writer_offset(rewriting->writer) + greatest_cost(event) > cut->max_size)
+        gotrace_writer_offset(rewriting->writer) + max_encoded_size(event) > cut->max_size)
         start_piece(cut);
     if (rewriting->failed || !rewriting_check(rewriting, gotrace_writer_emit(rewriting->writer, event)))
         return;
@@ -96,10 +96,10 @@ static void write_event(struct cut *cut, const gotrace_event *event)
     uint64_t state = gotrace_writer_offset(rewriting->writer);
     cut->piece_start = event->time - rewriting->reading.origin;
     if (state + state / 8 > cut->max_size)
-        refuse_size(cut, state + state / 8);
+        fail_max_size(cut, state + state / 8);
 }
 
-static void take_event(struct cut *cut, const gotrace_event *event)
+static void skip_or_write_event(struct cut *cut, const gotrace_event *event)
 {
     struct rewriting *rewriting = &cut->rewriting;
     cut->last_time = event->time;
@@ -109,10 +109,11 @@ static void take_event(struct cut *cut, const gotrace_event *event)
         write_event(cut, event);
 }
 
-typedef gotrace_status take_fn(gotrace_writer *writer, const gotrace_event *event);
+typedef gotrace_status write_fn(gotrace_writer *writer, const gotrace_event *event);
 
-/* Hands the writer, at `time`, the statuses that the rest of the opening reveals. */
-static void look_ahead(struct cut *cut, const gotrace_event *event, take_fn *take, uint64_t time)
+/* Hands the writer, at `time`, the first statuses in the rest of the opening: see opening.h. */
+static void copy_late_statuses(struct cut *cut, const gotrace_event *event, write_fn *write_status,
+                               uint64_t time)
 {
     struct rewriting *rewriting = &cut->rewriting;
     struct opening opening = {0};
@@ -120,11 +121,11 @@ static void look_ahead(struct cut *cut, const gotrace_event *event, take_fn *tak
         uint64_t state = 0;
         (void)gotrace_event_number(event, GOTRACE_FIELD_STATUS, &state);
         /* One that runs needs its proc, and is stated with that as soon as its thread has an event. */
-        if (!opening_reveals(&opening, event) || state == GOTRACE_GOROUTINE_RUNNING)
+        if (!opening_is_first_status(&opening, event) || state == GOTRACE_GOROUTINE_RUNNING)
             continue;
         gotrace_event status = *event;
         status.time = time;
-        gotrace_status result = take(rewriting->writer, &status);
+        gotrace_status result = write_status(rewriting->writer, &status);
         if (result != GOTRACE_E_MISUSE && !rewriting_check(rewriting, result))
             break;
     }
@@ -132,14 +133,14 @@ static void look_ahead(struct cut *cut, const gotrace_event *event, take_fn *tak
 }
 
 /* A piece is finished long before the opening ends, so for pieces the opening is read twice. */
-static void preview_opening(struct cut *cut)
+static void read_late_statuses_first(struct cut *cut)
 {
     struct reading *reading = &cut->rewriting.reading;
     cut->rewriting.failed = !input_allow_seeking(reading->input);
     if (cut->rewriting.failed)
         return;
     const gotrace_event *first = reading_next(reading);
-    look_ahead(cut, first, gotrace_writer_skip, reading->origin);
+    copy_late_statuses(cut, first, gotrace_writer_skip, reading->origin);
     reading_rewind(reading);
 }
 
@@ -150,10 +151,10 @@ static bool copy_range(struct cut *cut)
     const char *name = input_name(reading->input);
     const gotrace_event *event = NULL;
     if (cut->max_size > 0)
-        preview_opening(cut);
+        read_late_statuses_first(cut);
     while (!cut->rewriting.failed && (event = reading_next(reading)) &&
            event->time - reading->origin < cut->range.until)
-        take_event(cut, event);
+        skip_or_write_event(cut, event);
     if (cut->rewriting.failed || reading->total == 0)
         return false;
     if (!event && cut->written == 0) {
@@ -167,7 +168,7 @@ static bool copy_range(struct cut *cut)
         cut->last_time = reading->origin + cut->range.from;
     }
     if (cut->max_size == 0)
-        look_ahead(cut, event, gotrace_writer_emit, cut->last_time);
+        copy_late_statuses(cut, event, gotrace_writer_emit, cut->last_time);
     finish_output(cut);
     return true;
 }

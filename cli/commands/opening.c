@@ -11,7 +11,7 @@ static int compare_ids(const void *left, const void *right)
 }
 
 /* Returns whether the goroutine is new. */
-static bool name_goroutine(struct opening *opening, uint64_t id)
+static bool add_goroutine(struct opening *opening, uint64_t id)
 {
     if (tfind(&id, &opening->named, compare_ids))
         return false;
@@ -22,7 +22,7 @@ static bool name_goroutine(struct opening *opening, uint64_t id)
     return true;
 }
 
-bool opening_reveals(struct opening *opening, const gotrace_event *event)
+bool opening_is_first_status(struct opening *opening, const gotrace_event *event)
 {
     uint64_t target = GOTRACE_NONE;
     (void)gotrace_event_number(event, GOTRACE_FIELD_TARGET, &target);
@@ -30,11 +30,11 @@ bool opening_reveals(struct opening *opening, const gotrace_event *event)
     case GOTRACE_EV_GO_CREATE:
     case GOTRACE_EV_GO_CREATE_BLOCKED:
     case GOTRACE_EV_GO_CREATE_SYSCALL:
-        (void)name_goroutine(opening, target);
+        (void)add_goroutine(opening, target);
         return false;
     case GOTRACE_EV_GO_STATUS:
     case GOTRACE_EV_GO_STATUS_STACK:
-        opening->revealed = name_goroutine(opening, target) ? target : GOTRACE_NONE;
+        opening->revealed = add_goroutine(opening, target) ? target : GOTRACE_NONE;
         return opening->revealed != GOTRACE_NONE;
     case GOTRACE_EV_GC_MARK_ASSIST_ACTIVE:
         return opening->named && target == opening->revealed;

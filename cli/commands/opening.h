@@ -14,7 +14,7 @@ struct opening {
 };
 
 /* Whether the event is the first status of a goroutine that was not created before, or belongs to one. */
-bool opening_reveals(struct opening *opening, const gotrace_event *event);
+bool opening_is_first_status(struct opening *opening, const gotrace_event *event);
 
 void opening_free(struct opening *opening);
 

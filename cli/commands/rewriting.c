@@ -1,7 +1,7 @@
 #include "commands/rewriting.h"
 
-#include "commands/relay.h"
-#include "core/verdict.h"
+#include "commands/writer_thread.h"
+#include "core/report.h"
 
 #include <stdlib.h>
 
@@ -65,10 +65,10 @@ bool rewriting_check(struct rewriting *rewriting, gotrace_status status)
 void rewriting_copy(struct rewriting *rewriting)
 {
     struct reading *reading = &rewriting->reading;
-    struct relay *relay = relay_open(rewriting->writer);
-    while (reading_fill(reading) && relay_pass(relay, reading->events, reading->count))
+    struct writer_thread *thread = writer_thread_start(rewriting->writer);
+    while (reading_fill(reading) && writer_thread_emit(thread, reading->events, reading->count))
         continue;
-    gotrace_status status = relay_close(relay);
+    gotrace_status status = writer_thread_finish(thread);
     if (rewriting_check(rewriting, status) && reading->total > 0)
         rewriting_finish(rewriting);
 }

@@ -1,4 +1,4 @@
-#include "commands/tally.h"
+#include "commands/count_records.h"
 #include "core/command.h"
 #include "core/text.h"
 #include "core/values.h"
@@ -119,7 +119,7 @@ static int count_file(const struct call *call, struct text *out, void *context)
     if (!decoding_open(&decoding, call->operand))
         return EXIT_FAILED;
     struct stats stats;
-    (void)tally(&stats, &decoding);
+    (void)count_records(&stats, &decoding);
     if (decoding.total > 0 && option_given(call, "json")) {
         print_json(out, call->operand, &decoding, &stats);
     } else if (decoding.total > 0) {

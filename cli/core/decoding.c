@@ -1,6 +1,6 @@
 #include "core/decoding.h"
 
-#include "core/verdict.h"
+#include "core/report.h"
 
 #include <stdlib.h>
 
@@ -28,8 +28,8 @@ bool decoding_fill(struct decoding *decoding)
 
 int decoding_close(struct decoding *decoding)
 {
-    int status = input_verdict(decoding->input, gotrace_decoder_error(decoding->decoder),
-                               gotrace_decoder_offset(decoding->decoder), decoding->total > 0);
+    int status = report_outcome(decoding->input, gotrace_decoder_error(decoding->decoder),
+                                gotrace_decoder_offset(decoding->decoder), decoding->total > 0);
     free(decoding->memory);
     input_close(decoding->input);
     return status;

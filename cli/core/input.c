@@ -13,7 +13,7 @@
 #include <time.h>
 #include <unistd.h>
 
-enum { CHUNK_SIZE = 64 << 10, PATIENCE_SECONDS = 2 };
+enum { CHUNK_SIZE = 64 << 10, TIMEOUT_SECONDS = 2 };
 
 struct input {
     const char *name;
@@ -28,18 +28,18 @@ struct input {
     uint64_t work_total;
     time_t deadline; /* If not 0, when to stop waiting for a stream. */
     struct decompressor *decompressor;
-    bool spooled;    /* `fd` is a decompressed copy. */
+    bool is_copy;    /* `fd` is a decompressed copy. */
     uint64_t pulled; /* Bytes taken from the stream, after decompression. */
     uint64_t offset; /* Of the next input_read; below `pulled` only within the head. */
     size_t head_size;
     char head[INPUT_HEAD_SIZE];
 };
 
-static bool is_late(const struct input *input)
+static bool has_timed_out(const struct input *input)
 {
     struct pollfd stream = {.fd = input->fd, .events = POLLIN};
     return input->deadline != 0 &&
-           (time(NULL) > input->deadline || poll(&stream, 1, PATIENCE_SECONDS * 1000) == 0);
+           (time(NULL) > input->deadline || poll(&stream, 1, TIMEOUT_SECONDS * 1000) == 0);
 }
 
 static int read_descriptor(void *context, void *buffer, size_t capacity, size_t *size)
@@ -47,7 +47,7 @@ static int read_descriptor(void *context, void *buffer, size_t capacity, size_t 
     struct input *input = context;
     ssize_t got = 0;
     *size = 0;
-    if (!input->is_file && is_late(input))
+    if (!input->is_file && has_timed_out(input))
         return ETIMEDOUT;
     do {
         got = input->is_file
@@ -69,7 +69,7 @@ static int pull(struct input *input, void *buffer, size_t capacity, size_t *size
     *size = 0;
     if (input->error != 0 || input->ended || capacity == 0)
         return input->error;
-    input->error = input->decompressor && !input->spooled
+    input->error = input->decompressor && !input->is_copy
                        ? decompressor_read(input->decompressor, buffer, capacity, size)
                        : read_descriptor(input, buffer, capacity, size);
     input->ended = input->error == 0 && *size == 0;
@@ -173,11 +173,11 @@ const char *input_damage(const struct input *input)
 
 static bool is_plain_file(const struct input *input)
 {
-    return input->is_file && (!input->decompressor || input->spooled);
+    return input->is_file && (!input->decompressor || input->is_copy);
 }
 
 /* Returns the descriptor of an unnamed copy of the stream, or -1 after saying why. */
-static int spool(struct input *input)
+static int copy_to_temporary_file(struct input *input)
 {
     const char *folder = getenv("TMPDIR");
     folder = folder && *folder ? folder : "/tmp";
@@ -205,12 +205,12 @@ static int spool(struct input *input)
 bool input_allow_seeking(struct input *input)
 {
     if (!is_plain_file(input)) {
-        int copy = spool(input);
+        int copy = copy_to_temporary_file(input);
         if (copy < 0)
             return false;
         (void)close(input->fd);
         input->fd = copy;
-        input->is_file = input->spooled = true;
+        input->is_file = input->is_copy = true;
         input->file_start = 0;
         input->file_size = input->pulled;
     }
@@ -240,7 +240,7 @@ bool input_measure(struct input *input, uint64_t *size)
     }
     char chunk[CHUNK_SIZE];
     size_t got = 0;
-    input->deadline = time(NULL) + PATIENCE_SECONDS; /* A live trace never ends. */
+    input->deadline = time(NULL) + TIMEOUT_SECONDS; /* A live trace never ends. */
     while (input_read(input, chunk, sizeof chunk, &got) == 0 && got > 0)
         continue;
     *size = input->pulled;

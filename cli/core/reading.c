@@ -1,6 +1,6 @@
 #include "core/reading.h"
 
-#include "core/verdict.h"
+#include "core/report.h"
 
 static bool attach_reader(struct reading *reading, const struct call *call)
 {
@@ -63,7 +63,7 @@ int reading_close(struct reading *reading, bool has_output)
     const gotrace_error *error = gotrace_reader_error(reading->reader);
     uint64_t delivered =
         reading->mode == GOTRACE_MODE_SALVAGE ? BEYOND_REPAIR : gotrace_reader_delivered(reading->reader);
-    int status = input_verdict(reading->input, error, delivered, has_output);
+    int status = report_outcome(reading->input, error, delivered, has_output);
     gotrace_reader_destroy(reading->reader);
     input_close(reading->input);
     return status;

@@ -1,5 +1,5 @@
 #include "core/input.h"
-#include "core/verdict.h"
+#include "core/report.h"
 #include "synth/corpus.h"
 
 #include <gotrace/decoder.h>
@@ -43,7 +43,7 @@ static int inspect(struct input *input, const struct source *source)
     for (gotrace_event event; gotrace_decoder_next(decoder, &event) == GOTRACE_OK;)
         has_records = true;
     int status =
-        input_verdict(input, gotrace_decoder_error(decoder), gotrace_decoder_offset(decoder), has_records);
+        report_outcome(input, gotrace_decoder_error(decoder), gotrace_decoder_offset(decoder), has_records);
     free(memory);
     return status;
 }

@@ -1,7 +1,7 @@
 #include "core/command.h"
 #include "core/output.h"
+#include "core/report.h"
 #include "core/values.h"
-#include "core/verdict.h"
 #include "synth/reduce.h"
 
 #include <stdlib.h>

@@ -1,7 +1,7 @@
 /* The commands that use a second thread give what one thread does. CI runs this under ThreadSanitizer. */
 #include "shell.h"
 
-#include "commands/tally.h"
+#include "commands/count_records.h"
 #include "core/progress.h"
 #include "core/thread.h"
 
@@ -16,7 +16,7 @@ static bool second_half_counts(const char *file)
     struct decoding decoding;
     struct stats stats;
     assert_true(decoding_open(&decoding, file));
-    bool counts = tally(&stats, &decoding);
+    bool counts = count_records(&stats, &decoding);
     (void)decoding_close(&decoding);
     return counts;
 }

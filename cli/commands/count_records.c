@@ -1,4 +1,4 @@
-#include "commands/tally.h"
+#include "commands/count_records.h"
 
 #include "core/thread.h"
 
@@ -78,7 +78,7 @@ struct half {
     bool sound;
 };
 
-static void *tally_half(void *context)
+static void *count_second_half(void *context)
 {
     struct half *half = context;
     _Alignas(64) gotrace_event events[EVENTS_AT_ONCE];
@@ -130,33 +130,33 @@ static void add_half(struct stats *stats, const struct stats *half)
 }
 
 /* Returns true with events in hand that start at `stop` or later; false at the end, or at a failure. */
-static bool tally_until(struct stats *stats, struct decoding *decoding, uint64_t stop)
+static bool count_until(struct stats *stats, struct decoding *decoding, uint64_t stop)
 {
     for (; decoding->count > 0 && decoding->events->offset < stop; decoding_fill(decoding))
         count_events(stats, decoding->events, decoding->count, gotrace_decoder_offset(decoding->decoder));
     return decoding->count > 0;
 }
 
-bool tally(struct stats *stats, struct decoding *decoding)
+bool count_records(struct stats *stats, struct decoding *decoding)
 {
     *stats = (struct stats){.format = decoding->format, .first = UINT64_MAX};
     uint64_t size = input_plain_size(decoding->input);
     if (decoding_fill(decoding) && size >= LEAST_SPLIT_SIZE) {
         struct half half = {.stats = *stats, .input = decoding->input, .middle = size / 2};
         memcpy(half.header, input_head(decoding->input, GOTRACE_HEADER_SIZE).data, GOTRACE_HEADER_SIZE);
-        pthread_t thread = must_start_thread(tally_half, &half);
-        tally_until(stats, decoding, half.middle);
+        pthread_t thread = must_start_thread(count_second_half, &half);
+        count_until(stats, decoding, half.middle);
         (void)pthread_join(thread, NULL);
         /* Only from the start can a decoder tell whether a last EndOfGeneration is owed. */
         bool ends = half.last_type == GOTRACE_EV_END_OF_GENERATION ||
                     !gotrace_format_schema(decoding->format, GOTRACE_EV_END_OF_GENERATION);
-        if (half.sound && ends && tally_until(stats, decoding, half.start) &&
+        if (half.sound && ends && count_until(stats, decoding, half.start) &&
             decoding->events->offset == half.start) {
             add_half(stats, &half.stats);
             decoding->total += half.records - decoding->count;
             return true;
         }
     }
-    tally_until(stats, decoding, UINT64_MAX);
+    count_until(stats, decoding, UINT64_MAX);
     return false;
 }

@@ -1,11 +1,11 @@
 /* What `check` counts while it orders a trace. */
-#ifndef CLI_FIGURES_H
-#define CLI_FIGURES_H
+#ifndef CLI_SUMMARY_H
+#define CLI_SUMMARY_H
 
 #include "core/reading.h"
 #include "core/text.h"
 
-struct figures {
+struct summary {
     uint64_t generations;
     uint64_t goroutines;
     uint64_t gc_cycles;
@@ -20,7 +20,7 @@ struct figures {
 };
 
 /* Reads to the end, or to a failure. */
-void figures_collect(struct figures *figures, struct reading *reading);
-void figures_free(struct figures *figures);
+void summary_collect(struct summary *summary, struct reading *reading);
+void summary_free(struct summary *summary);
 
 #endif

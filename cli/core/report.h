@@ -1,6 +1,6 @@
 /* Telling the user how reading a trace went. */
-#ifndef CLI_VERDICT_H
-#define CLI_VERDICT_H
+#ifndef CLI_REPORT_H
+#define CLI_REPORT_H
 
 #include "core/input.h"
 
@@ -16,7 +16,7 @@ const gotrace_format *input_format(struct input *input);
 /* Report the error of the decoder or reader that read `input`, if it has one, and any damage to the
  * compression. `delivered` is how many bytes its events stood for. Returns an exit_status: for damage,
  * EXIT_PARTIAL if `has_output`. */
-int input_verdict(struct input *input, const gotrace_error *error, uint64_t delivered, bool has_output);
+int report_outcome(struct input *input, const gotrace_error *error, uint64_t delivered, bool has_output);
 
 void report_error(const char *name, const gotrace_error *error);
 void report_warning(const char *name, const gotrace_warning *warning);

@@ -1,4 +1,4 @@
-#include "core/verdict.h"
+#include "core/report.h"
 
 #include "core/identify.h"
 #include "core/values.h"
@@ -66,7 +66,7 @@ static void report_loss(struct input *input, uint64_t delivered)
         say("%s: %s", input_name(input), advice);
 }
 
-int input_verdict(struct input *input, const gotrace_error *error, uint64_t delivered, bool has_output)
+int report_outcome(struct input *input, const gotrace_error *error, uint64_t delivered, bool has_output)
 {
     gotrace_status status = error->status;
     /* No sound trace comes near any limit but that of memory. */

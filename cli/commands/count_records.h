@@ -1,6 +1,6 @@
 /* Counts the records of a trace by type. */
-#ifndef CLI_TALLY_H
-#define CLI_TALLY_H
+#ifndef CLI_COUNT_RECORDS_H
+#define CLI_COUNT_RECORDS_H
 
 #include "core/decoding.h"
 
@@ -17,6 +17,6 @@ struct stats {
 
 /* Decodes to the end, or to a failure. A second thread takes the second half of a large file; returns
  * whether its count could be used. */
-bool tally(struct stats *stats, struct decoding *decoding);
+bool count_records(struct stats *stats, struct decoding *decoding);
 
 #endif
