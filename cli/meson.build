@@ -17,7 +17,8 @@ foreach name : cli_commands
 endforeach
 
 # All but main(), for tests and fuzz targets to link.
-cli_includes = include_directories('.')
+# Of the library's private headers they use only src/common, which knows nothing about traces.
+cli_includes = [include_directories('.'), private_includes]
 libcli = static_library(
   'gotrace-cli', cli_sources,
   c_args: cli_args + ['-DCOMMANDS=' + command_list],

@@ -1,6 +1,8 @@
 /* Go's literals for text: "interpreted", `raw` and 'r'. */
 #include "asm/scanner.h"
 
+#include "common/escape.h"
+
 static void put_utf8(struct text *bytes, uint32_t code)
 {
     static const uint8_t leads[] = {0, 0xc0, 0xe0, 0xf0};
@@ -65,7 +67,7 @@ static bool take_character(struct scanner *scanner, char quote, struct text *byt
     }
     uint32_t code = 0;
     size_t length =
-        quote == '`' ? 1 : utf8_decode((gotrace_text){start, (size_t)(scanner->end - start)}, &code);
+        quote == '`' ? 1 : gt_utf8_decode((gotrace_text){start, (size_t)(scanner->end - start)}, &code);
     if (length == 0)
         return scanner_refuse(scanner, "this byte is not UTF-8; save the text as UTF-8, or write \\x%02x",
                               (uint8_t)*start);

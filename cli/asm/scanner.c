@@ -1,5 +1,7 @@
 #include "asm/scanner.h"
 
+#include "common/escape.h"
+
 enum {
     CHUNK_SIZE = 64 << 10,
     MOST_LINE_MIB = 16, /* Holds the longest text of any format, with every byte escaped. */
@@ -88,7 +90,7 @@ static size_t space_length(const char *at, const char *end)
     if ((uint8_t)*at < 0x80)
         return *at == ' ' || (*at >= '\t' && *at <= '\r');
     uint32_t code = 0;
-    size_t length = utf8_decode((gotrace_text){at, (size_t)(end - at)}, &code);
+    size_t length = gt_utf8_decode((gotrace_text){at, (size_t)(end - at)}, &code);
     bool is_space = code == 0x85 || code == 0xa0 || code == 0x1680 || (code >= 0x2000 && code <= 0x200a) ||
                     code == 0x2028 || code == 0x2029 || code == 0x202f || code == 0x205f || code == 0x3000 ||
                     code == 0xfeff;

@@ -3,13 +3,13 @@
 #ifndef CLI_OPENING_H
 #define CLI_OPENING_H
 
-#include "core/base.h"
+#include "core/map.h"
 
 #include <gotrace/event.h>
 
 /* Zero it, and show it events marked GOTRACE_OPENING in their order. */
 struct opening {
-    void *named;       /* A tsearch tree of the goroutines that were created or stated. */
+    gt_map goroutines; /* Those that were created or stated. */
     uint64_t revealed; /* The goroutine of the latest such status. */
 };
 

@@ -1,23 +1,12 @@
 #include "commands/stack_cache.h"
 
-#include <stdlib.h>
-
-enum { SLOTS = 1 << 15, LONGEST_PROBE = 8, MOST_BYTES = 15 << 20 };
+enum { MOST_BYTES = 15 << 20, BYTES_PER_RECORD = 80 };
 
 struct cached_stack {
-    uint64_t digest; /* 0 in a free slot. */
+    gt_node node; /* The id is the digest. */
     size_t start;
     size_t size;
 };
-
-/* Returns the digest's slot, or the one to put it in. */
-static struct cached_stack *find_slot(struct stack_cache *cache, uint64_t digest)
-{
-    struct cached_stack *slot = &cache->slots[digest % SLOTS];
-    for (size_t i = 1; i < LONGEST_PROBE && slot->digest != digest && slot->digest != 0; i++)
-        slot = &cache->slots[(digest + i) % SLOTS];
-    return slot;
-}
 
 void stack_cache_print(struct stack_cache *cache, struct text *out, const gotrace_stack *stack)
 {
@@ -25,22 +14,22 @@ void stack_cache_print(struct stack_cache *cache, struct text *out, const gotrac
         cache->render(out, stack);
         return;
     }
-    if (!cache->slots || cache->rendered.size > MOST_BYTES) {
-        free(cache->slots);
-        cache->slots = must_allocate(SLOTS, sizeof *cache->slots);
+    if (cache->rendered.size + cache->stacks.count * BYTES_PER_RECORD > MOST_BYTES) {
+        gt_map_clear(&cache->stacks);
         cache->rendered.size = 0;
     }
-    struct cached_stack *slot = find_slot(cache, stack->digest);
-    if (slot->digest != stack->digest) {
-        size_t start = cache->rendered.size;
+    struct cached_stack *cached = gt_map_find(&cache->stacks, stack->digest);
+    if (!cached) {
+        cached = map_add(&cache->stacks, stack->digest, sizeof *cached);
+        cached->start = cache->rendered.size;
         cache->render(&cache->rendered, stack);
-        *slot = (struct cached_stack){stack->digest, start, cache->rendered.size - start};
+        cached->size = cache->rendered.size - cached->start;
     }
-    text_bytes(out, cache->rendered.data + slot->start, slot->size);
+    text_bytes(out, cache->rendered.data + cached->start, cached->size);
 }
 
 void stack_cache_free(struct stack_cache *cache)
 {
-    free(cache->slots);
+    gt_map_free(&cache->stacks);
     text_free(&cache->rendered);
 }

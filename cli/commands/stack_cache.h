@@ -2,6 +2,7 @@
 #ifndef CLI_STACK_CACHE_H
 #define CLI_STACK_CACHE_H
 
+#include "core/map.h"
 #include "core/text.h"
 
 #include <gotrace/event.h>
@@ -11,7 +12,7 @@ typedef void render_stack_fn(struct text *text, const gotrace_stack *stack);
 /* Set `render`, and zero the rest. It holds some 16 MiB at most, and starts afresh when that is full. */
 struct stack_cache {
     render_stack_fn *render;
-    struct cached_stack *slots;
+    gt_map stacks;
     struct text rendered;
 };
 

@@ -41,6 +41,7 @@ struct text;
 void copy_next_message(struct text *text);
 
 /* These end the program with a message when memory runs out. Release the results with free(). */
+void *must_have(void *memory);                  /* Passes on what is not NULL. */
 void *must_allocate(size_t count, size_t size); /* Zeroed. */
 void *must_resize(void *memory, size_t count, size_t size);
 char *must_format(const char *format, ...) PRINTF_LIKE(1, 2);

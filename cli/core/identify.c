@@ -1,5 +1,7 @@
 #include "core/identify.h"
 
+#include "common/escape.h"
+
 #define HOW_TO_RECORD "record one with 'go test -trace', runtime/trace or /debug/pprof/trace"
 #define REENCODED                                                                                            \
     ", as PowerShell's > does, and cannot be restored; record it again and let the program write the file "  \
@@ -61,7 +63,7 @@ static size_t text_length(gotrace_text head)
     size_t at = 0;
     for (;;) {
         uint32_t code = 0;
-        size_t length = utf8_decode((gotrace_text){head.data + at, head.size - at}, &code);
+        size_t length = gt_utf8_decode((gotrace_text){head.data + at, head.size - at}, &code);
         if (length == 0 || (code < ' ' && code != '\033' && (code < '\t' || code > '\r')))
             return at;
         at += length;

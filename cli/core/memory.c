@@ -5,7 +5,7 @@
 
 #include <stdlib.h>
 
-static void *checked(void *memory)
+void *must_have(void *memory)
 {
     if (memory)
         return memory;
@@ -16,13 +16,13 @@ static void *checked(void *memory)
 
 void *must_allocate(size_t count, size_t size)
 {
-    return checked(calloc(MAX(count, 1), MAX(size, 1)));
+    return must_have(calloc(MAX(count, 1), MAX(size, 1)));
 }
 
 void *must_resize(void *memory, size_t count, size_t size)
 {
     bool overflows = size && count > SIZE_MAX / size;
-    return checked(overflows ? NULL : realloc(memory, MAX(count * size, 1)));
+    return must_have(overflows ? NULL : realloc(memory, MAX(count * size, 1)));
 }
 
 char *must_format(const char *format, ...)

@@ -105,10 +105,4 @@ void text_json(struct text *text, gotrace_text bytes);    /* A JSON string; bad 
 void text_json_member(struct text *text, const char *key, gotrace_text bytes);
 void text_json_value(struct text *text, const char *key, gotrace_text bytes);
 
-/* The length of the well-formed UTF-8 character that starts `bytes`, or 0 if there is none. */
-size_t utf8_decode(gotrace_text bytes, uint32_t *code);
-
-/* Whether a character shows as itself: it is no control, format or private one, nor a space but ' '. */
-bool is_printable(uint32_t code);
-
 #endif

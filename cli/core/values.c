@@ -1,74 +1,27 @@
 #include "core/values.h"
 
+#include "common/quantity.h"
+#include "core/text.h"
+
 #include <inttypes.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <string.h>
 #include <strings.h>
 
-#define DIGITS "0123456789"
-
-struct unit {
-    const char *name;
-    uint64_t scale;
-};
-
-/* clang-format off */
-static const struct unit time_units[] = {
-    {"ns", 1}, {"us", 1000}, {"\xc2\xb5s", 1000}, {"\xce\xbcs", 1000}, {"ms", 1000000},
-    {"s", 1000000000}, {"m", 60000000000}, {"h", 3600000000000}, {NULL, 0},
-};
-
-static const struct unit size_units[] = {
-    {"", 1}, {"B", 1},
-    {"kB", 1000},          {"K", 1ULL << 10}, {"KiB", 1ULL << 10},
-    {"MB", 1000000},       {"M", 1ULL << 20}, {"MiB", 1ULL << 20},
-    {"GB", 1000000000},    {"G", 1ULL << 30}, {"GiB", 1ULL << 30},
-    {"TB", 1000000000000}, {"T", 1ULL << 40}, {"TiB", 1ULL << 40}, {NULL, 0},
-};
-/* clang-format on */
-
-/* Adds `count` times `scale`, unless that overflows. */
-static bool add_scaled(uint64_t *sum, uint64_t count, uint64_t scale)
+static bool parse_quantity(gotrace_text text, gt_unit unit, uint64_t *value)
 {
-    if (count > (UINT64_MAX - *sum) / scale)
-        return false;
-    *sum += count * scale;
-    return true;
+    gt_quantity quantity;
+    bool is_valid = gt_quantity_parse(text, unit, &quantity);
+    *value = quantity.whole;
+    return is_valid;
 }
 
 static bool take_digits(const char **text, uint64_t *number)
 {
-    const char *start = *text;
-    for (*number = 0; **text >= '0' && **text <= '9'; ++*text) {
-        uint64_t next = (uint64_t)(**text - '0');
-        if (!add_scaled(&next, *number, 10))
-            return false;
-        *number = next;
-    }
-    return *text > start;
-}
-
-/* Adds a decimal and its unit to `sum`, exactly but for rounding down. */
-static bool take_quantity(const char **text, const struct unit *unit, uint64_t *sum)
-{
-    uint64_t whole = 0;
-    bool has_whole = **text != '.';
-    if (has_whole && !take_digits(text, &whole))
-        return false;
-    const char *fraction = *text + (**text == '.');
-    size_t places = strspn(fraction, DIGITS);
-    const char *name = fraction + places + (fraction[places] == ' ');
-    size_t length = strcspn(name, DIGITS ".");
-    while (unit->name && (strlen(unit->name) != length || strncasecmp(unit->name, name, length) != 0))
-        unit++;
-    if (!unit->name || (!has_whole && places == 0))
-        return false;
-    uint64_t part = 0;
-    while (places-- > 0)
-        part = (part + (uint64_t)(fraction[places] - '0') * unit->scale) / 10;
-    *text = name + length;
-    return add_scaled(sum, whole, unit->scale) && add_scaled(sum, part, 1);
+    gotrace_text digits = {*text, strspn(*text, "0123456789")};
+    *text += digits.size;
+    return parse_quantity(digits, GT_UNIT_COUNT, number);
 }
 
 bool parse_number(const char *text, uint64_t *number)
@@ -78,19 +31,12 @@ bool parse_number(const char *text, uint64_t *number)
 
 bool parse_duration(const char *text, uint64_t *nanoseconds)
 {
-    *nanoseconds = 0;
-    if (strcmp(text, "0") == 0)
-        return true;
-    while (take_quantity(&text, time_units, nanoseconds))
-        if (*text == '\0')
-            return true;
-    return false;
+    return parse_quantity(text_of_string(text), GT_UNIT_NS, nanoseconds);
 }
 
 bool parse_size(const char *text, uint64_t *bytes)
 {
-    *bytes = 0;
-    return take_quantity(&text, size_units, bytes) && *text == '\0';
+    return parse_quantity(text_of_string(text), GT_UNIT_BYTES, bytes);
 }
 
 bool parse_release(const char *text, uint64_t *version)

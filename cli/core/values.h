@@ -8,10 +8,8 @@
 
 bool parse_number(const char *text, uint64_t *number);
 
-/* Go's syntax, unsigned: 0, 1.5s, 1m30s. The units are ns, us, ms, s, m and h. */
+/* See common/quantity.h for the units. */
 bool parse_duration(const char *text, uint64_t *nanoseconds);
-
-/* Bytes; kB, MB, GB and TB count in 1000s; K, M, G, T, and KiB to TiB, in 1024s. Case does not matter. */
 bool parse_size(const char *text, uint64_t *bytes);
 
 /* 1.24, 1.24.3 or go1.24. Gives the version of the format that the release writes, here 23. */

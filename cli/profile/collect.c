@@ -12,8 +12,8 @@ struct collector {
     uint64_t now;
     uint64_t cpu_samples;
     struct activity running, runnable, in_syscall, in_coroutine, unstarted, unexplained;
-    struct id_map stacks_by_digest; /* To the index plus 1. */
-    struct id_map goroutines_by_id;
+    gt_map stacks_by_digest; /* To the index plus 1. */
+    gt_map goroutines_by_id;
     struct goroutine *goroutines; /* The first stands in for any that is unknown, and is always GONE. */
     uint32_t goroutine_count;
     uint32_t first_unused;                   /* An unused one has the next in its `entry`. */
@@ -167,7 +167,7 @@ static void destroy(struct collector *collector, const gotrace_event *event)
     if (index == 0 || (collector->go_compatible && goroutine->may_be_reborn))
         return;
     ledger_saw_last_of(collector->ledger, goroutine);
-    id_map_remove(&collector->goroutines_by_id, event->goroutine);
+    id_map_set(&collector->goroutines_by_id, event->goroutine, 0);
     goroutine->entry = collector->first_unused;
     collector->first_unused = index;
 }
@@ -370,8 +370,8 @@ uint64_t collect(struct reading *reading, struct ledger *ledger)
     profile->start = MIN(ledger->range.from, collector.now);
     profile->duration = MIN(ledger->range.until, collector.now) - profile->start;
 
-    id_map_free(&collector.stacks_by_digest);
-    id_map_free(&collector.goroutines_by_id);
+    gt_map_free(&collector.stacks_by_digest);
+    gt_map_free(&collector.goroutines_by_id);
     free(collector.goroutines);
     return collector.cpu_samples;
 }

@@ -143,7 +143,7 @@ void profile_finish(struct profile *profile, bool for_binary)
         profile->count += sample->count;
         profile->nanoseconds = saturated_sum(profile->nanoseconds, sample->nanoseconds);
     }
-    id_map_free(&profile->tally.by_key);
+    gt_map_free(&profile->tally.by_key);
     free(copying.locations);
     dictionary_destroy(profile->dictionary);
     profile->dictionary = copying.to;

@@ -62,7 +62,7 @@ void scope_free(struct scope *scope)
 {
     table_free(&scope->tasks.names);
     table_free(&scope->regions.names);
-    id_map_free(&scope->chosen_tasks);
+    gt_map_free(&scope->chosen_tasks);
     free(scope->spells);
 }
 
@@ -89,7 +89,7 @@ static void begin_task(struct scope *scope, struct membership *member, const got
     (void)gotrace_event_number(event, GOTRACE_FIELD_PARENT, &parent);
     bool is_subtask = parent != 0 && id_map_get(&scope->chosen_tasks, parent) != 0;
     if (!filter_matches(&scope->tasks, event) && !is_subtask) {
-        id_map_remove(&scope->chosen_tasks, task);
+        id_map_set(&scope->chosen_tasks, task, 0);
         return;
     }
     if (!is_open(scope, member->spell) || (member->is_heir && !is_subtask)) {

@@ -24,7 +24,7 @@ struct spell {
 struct scope {
     struct name_filter tasks;
     struct name_filter regions;
-    struct id_map chosen_tasks; /* To twice the number of its spell, plus 1 until the task ends. */
+    gt_map chosen_tasks; /* To twice the number of its spell, plus 1 until the task ends. */
     struct spell *spells;
     uint32_t spell_count;
 };

@@ -34,6 +34,6 @@ void tally_free(struct tally *tally)
 {
     free(tally->samples);
     free(tally->moments);
-    id_map_free(&tally->by_key);
+    gt_map_free(&tally->by_key);
     *tally = (struct tally){0};
 }

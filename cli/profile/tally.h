@@ -21,7 +21,7 @@ struct moment {
 struct tally {
     struct sample *samples;
     uint32_t sample_count;
-    struct id_map by_key;
+    gt_map by_key;
     struct moment *moments;
     size_t moment_count;
 };

@@ -1,5 +1,7 @@
 #include "common/line.h"
 
+#include "common/escape.h"
+
 #include <stdarg.h>
 #include <stdio.h>
 
@@ -13,45 +15,15 @@ void gt_line_print(gt_line *line, const char *format, ...)
     line->length += length > 0 ? (size_t)length : 0;
 }
 
-/* Returns the length of the well-formed UTF-8 character at `at`, or 0. */
-static size_t get_character(const uint8_t *at, size_t size, uint32_t *code)
-{
-    static const uint32_t least[] = {0, 0, 0x80, 0x800, 0x10000};
-    size_t length = at[0] < 0x80 ? 1 : at[0] < 0xc0 ? 0 : at[0] < 0xe0 ? 2 : at[0] < 0xf0 ? 3 : 4;
-    if (length == 0 || length > size || at[0] >= 0xf8)
-        return 0;
-    *code = length == 1 ? at[0] : at[0] & (0x7fU >> length);
-    for (size_t i = 1; i < length; i++) {
-        if ((at[i] & 0xc0) != 0x80)
-            return 0;
-        *code = *code << 6 | (at[i] & 0x3fU);
-    }
-    bool surrogate = *code >= 0xd800 && *code < 0xe000;
-    return *code >= least[length] && *code <= 0x10ffff && !surrogate ? length : 0;
-}
-
-/* C1 controls, and the characters that hide, break or reorder a line. */
-static bool steers_display(uint32_t code)
-{
-    return (code >= 0x80 && code < 0xa0) || code == 0x61c || (code >= 0x200b && code <= 0x200f) ||
-           (code >= 0x2028 && code <= 0x202e) || (code >= 0x2060 && code <= 0x206f) || code == 0xfeff;
-}
-
 /* Returns how many bytes of the text it took. */
-static size_t escape_character(gt_line *line, const char *text, size_t size)
+static size_t escape_character(gt_line *line, gotrace_text text)
 {
     uint32_t code = 0;
-    size_t length = get_character((const uint8_t *)text, size, &code);
-    if (length && (code == '"' || code == '\\'))
-        gt_line_print(line, "\\%c", text[0]);
-    else if (length && (code == '\n' || code == '\t' || code == '\r'))
-        gt_line_print(line, "\\%c", code == '\n' ? 'n' : code == '\t' ? 't' : 'r');
-    else if (!length || code < 0x20 || code == 0x7f)
-        gt_line_print(line, "\\x%02x", (uint8_t)text[0]);
-    else if (steers_display(code))
-        gt_line_print(line, "\\u%04x", (unsigned)code);
+    size_t length = gt_utf8_decode(text, &code);
+    if (length && gt_is_printable(code) && code != '"' && code != '\\')
+        gt_line_print(line, "%.*s", (int)length, text.data);
     else
-        gt_line_print(line, "%.*s", (int)length, text);
+        gt_line_print(line, "%s", gt_escape(length ? code : (uint8_t)text.data[0], length > 0).text);
     return length ? length : 1;
 }
 
@@ -60,7 +32,7 @@ static bool escape_up_to(gt_line *line, gotrace_text text, size_t limit)
 {
     size_t done = 0;
     while (done < text.size && line->length < limit)
-        done += escape_character(line, text.data + done, text.size - done);
+        done += escape_character(line, (gotrace_text){text.data + done, text.size - done});
     return done == text.size;
 }
 

@@ -14,7 +14,7 @@ typedef struct {
 
 GT_PRINTF(2, 3) void gt_line_print(gt_line *line, const char *format, ...);
 
-/* Appends text with a backslash escape for all that is not harmless UTF-8. */
+/* Appends text as it would stand between the quotes of a Go string. */
 void gt_line_escape(gt_line *line, gotrace_text text);
 
 /* Text from a trace, made fit for a message: escaped, shortened and perhaps in quotes. */

@@ -5,7 +5,7 @@
 #include <string.h>
 
 #define DEFAULT_LIMIT (UINT64_C(4) << 30)
-#define LEAST_CHUNK ((size_t)4 << 10)
+#define LEAST_CHUNK ((size_t)256) /* a profile may have a small map for each goroutine */
 #define MOST_CHUNK ((size_t)1 << 20)
 
 struct gt_chunk {

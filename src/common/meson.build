@@ -1,2 +1,4 @@
-static_memory_sources += files('failure.c', 'line.c', 'options.c', 'release.c', 'sink.c', 'source.c')
+static_memory_sources += files(
+  'escape.c', 'failure.c', 'line.c', 'options.c', 'quantity.c', 'release.c', 'sink.c', 'source.c',
+)
 allocating_sources += files('heap.c', 'map.c', 'memory.c', 'warnings.c')

@@ -29,6 +29,15 @@ static const struct {
     [GT_LOG] = {"log", GT_UNIT_COUNT, true, "log:error~timeout"},
 };
 
+static const struct {
+    const char *name, *example;
+} units[] = {
+    [GT_UNIT_COUNT] = {"count", "a number such as 100"},
+    [GT_UNIT_BYTES] = {"bytes", "a size such as 512MiB"},
+    [GT_UNIT_PERCENT] = {"percent", "a percentage such as 25%"},
+    [GT_UNIT_NS] = {"ns", "a duration such as 5ms"},
+};
+
 typedef enum { ABOVE, RISE, MIN, MAX, WARMUP, LIMIT, CORES, CPU_MAX, COOLDOWN, SETTING_COUNT } setting;
 
 /* A rule's rise has no key: it is the threshold. */
@@ -48,6 +57,11 @@ typedef struct {
 gt_unit gt_metric_unit(gt_metric metric)
 {
     return metrics[metric].unit;
+}
+
+const char *gt_unit_name(gt_unit unit)
+{
+    return units[unit].name;
 }
 
 GT_PRINTF(3, 4) static bool refuse(parser *p, const char *where, const char *format, ...)
@@ -166,14 +180,23 @@ static bool take_option(parser *p)
                   metrics[p->rule->metric].name, known);
 }
 
+static bool parse_number(gotrace_text text, gt_unit unit, double *number)
+{
+    const double largest = 0x1p62; /* so that any value, and a sum of two, fits an integer */
+    gt_quantity quantity;
+    bool is_valid = gt_quantity_parse(text, unit, &quantity);
+    *number = quantity.real;
+    return is_valid && *number <= largest;
+}
+
 /* Leaves `*number` alone if the setting was not given. */
 static bool settle(parser *p, setting key, gt_unit unit, double *number)
 {
     gotrace_text text = p->values[key];
-    if (!text.data || gt_quantity_parse(text, unit, number))
+    if (!text.data || parse_number(text, unit, number))
         return true;
-    if (unit != GT_UNIT_BYTES || key == LIMIT || !gt_quantity_parse(text, GT_UNIT_PERCENT, number))
-        return refuse(p, text.data, "%s is not %s", gt_quote(text).text, gt_unit_example(unit));
+    if (unit != GT_UNIT_BYTES || key == LIMIT || !parse_number(text, GT_UNIT_PERCENT, number))
+        return refuse(p, text.data, "%s is not %s", gt_quote(text).text, units[unit].example);
     *number = *number * p->limit / 100;
     return p->limit > 0 || refuse(p, text.data, "a share of memory needs limit=SIZE or limit=cgroup");
 }

@@ -3,6 +3,7 @@
 #define GT_RULE_H
 
 #include "common/failure.h"
+#include "common/quantity.h"
 
 #define GT_MOST_RULES 64
 #define GT_RULE_SIZE 256
@@ -28,8 +29,6 @@ typedef enum {
 } gt_metric;
 
 #define GT_LEVEL_COUNT GT_PAUSE
-
-typedef enum { GT_UNIT_COUNT, GT_UNIT_BYTES, GT_UNIT_PERCENT, GT_UNIT_NS } gt_unit;
 
 /* A piece of a rule's text, in which * stands for anything and a backslash quotes the next byte. */
 typedef struct {
@@ -58,13 +57,7 @@ bool gt_rule_matches_message(const gt_rule *rule, gotrace_text message);
 /* Whether two rules are about the same metric, name and message. */
 bool gt_rule_is_like(const gt_rule *a, const gt_rule *b);
 gt_unit gt_metric_unit(gt_metric metric);
-
-/* quantity.c */
-
-/* Reads all of `text` as a number in a unit, such as 1m30s, 1.5GiB or 25%. */
-bool gt_quantity_parse(gotrace_text text, gt_unit unit, double *value);
 const char *gt_unit_name(gt_unit unit);
-const char *gt_unit_example(gt_unit unit);
 
 /* cgroup.c */
 

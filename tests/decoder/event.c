@@ -229,6 +229,11 @@ static void a_description_keeps_text_from_steering_a_terminal(void **state)
     gotrace_event event = latest_event(GOTRACE_EV_GO_BLOCK, &resolved);
     assert_description(&event, "GoBlock dt=0 reason=\"\\\"\\\\\\n\\x1b[0m\\x00\\x7f \xc3\xa9 \\u009b \\u2028 "
                                "\\xff\\xc0\\x80\\xed\\xa0\\x80\\xe2\\x82\" stack=none");
+
+    /* As Go's strconv.Quote has them. */
+    static const char rare[] = "\a\v\xc2\xa0\xf3\xa0\x80\x81";
+    resolved.texts[0] = (gotrace_text){rare, sizeof rare - 1};
+    assert_description(&event, "GoBlock dt=0 reason=\"\\a\\v\\u00a0\\U000e0001\" stack=none");
 }
 
 int main(void)

@@ -8,19 +8,20 @@ static void the_map_agrees_with_an_array(void **state)
     uint64_t keys[KEYS] = {0, UINT64_MAX};
     uint32_t values[KEYS] = {0};
     struct random random = {1};
-    struct id_map map = {0};
+    gt_map map = {0};
     for (size_t i = 2; i < KEYS; i++)
         keys[i] = i % 2 ? i : (uint64_t)i << 48;
     for (uint32_t step = 1; step < 200000; step++) {
         size_t i = (size_t)random_below(&random, MIN(KEYS, step / 16 + 2));
         assert_int_equal(id_map_get(&map, keys[i]), values[i]);
         values[i] = random_below(&random, 3) ? step : 0;
-        if (values[i] != 0)
-            id_map_set(&map, keys[i], step);
-        else
-            id_map_remove(&map, keys[i]);
+        id_map_set(&map, keys[i], values[i]);
     }
-    id_map_free(&map);
+    size_t present = 0;
+    for (size_t i = 0; i < KEYS; i++)
+        present += values[i] != 0;
+    assert_int_equal(map.count, present);
+    gt_map_free(&map);
 }
 
 static void a_table_holds_each_entry_once(void **state)

@@ -21,6 +21,8 @@ static void quantities(void **state)
         {"heap>2mb", 2e6},
         {"heap>7", 7},
         {"cpu>87.5%", 87.5},
+        {"cpu>87.3%", 87.3},
+        {"stw>1.5ns", 1.5},
         {"threads>500", 500},
         {"gcheap>50%,limit=1K", 512},
     };

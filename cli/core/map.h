@@ -1,0 +1,27 @@
+/* The library's hash table, for one thread of the command. Here a zeroed gt_map is empty, and adding to one
+ * ends the program when memory runs out. */
+#ifndef CLI_MAP_H
+#define CLI_MAP_H
+
+#include "common/map.h"
+#include "core/base.h"
+
+/* As gt_map_add. All records of a map have the same size. */
+void *map_add(gt_map *map, uint64_t id, size_t record_size);
+
+/* A map from ids to numbers, in which 0 stands for an id that is absent. */
+
+struct id_record {
+    gt_node node;
+    uint32_t value;
+};
+
+static inline uint32_t id_map_get(const gt_map *map, uint64_t id)
+{
+    const struct id_record *record = gt_map_find(map, id);
+    return record ? record->value : 0;
+}
+
+void id_map_set(gt_map *map, uint64_t id, uint32_t value);
+
+#endif
