@@ -1,10 +1,10 @@
 #include "core/progress.h"
 
+#include "core/clock.h"
 #include "core/values.h"
 
 #include <pthread.h>
 #include <stdio.h>
-#include <time.h>
 #include <unistd.h>
 
 enum { FIRST_DELAY_MS = 500, INTERVAL_MS = 100 };
@@ -17,13 +17,6 @@ static struct {
 
 /* For `bar`, and for standard error, so that no bar is drawn between an erasure and the line after it. */
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
-
-static int64_t now_ms(void)
-{
-    struct timespec now = {0};
-    (void)clock_gettime(CLOCK_MONOTONIC, &now);
-    return (int64_t)now.tv_sec * 1000 + now.tv_nsec / 1000000;
-}
 
 static void draw(uint64_t done, uint64_t total)
 {
@@ -41,7 +34,7 @@ static void draw_if_due(uint64_t done, uint64_t total)
 {
     if (bar.disabled)
         return;
-    int64_t now = now_ms();
+    int64_t now = (int64_t)(monotonic_time() / MILLISECOND);
     if (bar.due_ms == 0) {
         bar.due_ms = now + FIRST_DELAY_MS;
         bar.disabled = !isatty(STDERR_FILENO);

@@ -1,6 +1,7 @@
 #define _GNU_SOURCE /* memmem, environ */
 #include "synth/trial.h"
 
+#include "core/clock.h"
 #include "core/output.h"
 #include "core/program.h"
 
@@ -82,13 +83,6 @@ static int start(const struct trial *trial, pid_t *child)
     return error;
 }
 
-static uint64_t now(void)
-{
-    struct timespec time;
-    (void)clock_gettime(CLOCK_MONOTONIC, &time);
-    return (uint64_t)time.tv_sec * BILLION + (uint64_t)time.tv_nsec;
-}
-
 /* Sleeps until a signal comes, for at most a second. Returns whether one did. */
 static bool await_signal(struct trial *trial, uint64_t nanoseconds)
 {
@@ -109,10 +103,10 @@ static struct ending await_end(struct trial *trial, pid_t child)
 {
     /* The child is reaped last, so that its group's id cannot have passed to another process. */
     siginfo_t end = {0};
-    uint64_t start = now();
+    uint64_t start = monotonic_time();
     uint64_t spent = 0;
     while (waitid(P_PID, (id_t)child, &end, WEXITED | WNOHANG | WNOWAIT) == 0 && end.si_pid == 0 &&
-           !trial->interrupted && (spent = now() - start) < trial->timeout)
+           !trial->interrupted && (spent = monotonic_time() - start) < trial->timeout)
         (void)await_signal(trial, trial->timeout - spent);
     (void)kill(-child, SIGKILL);
     (void)kill(child, SIGKILL);
