@@ -3,6 +3,7 @@
 #include "core/program.h"
 
 #include <fcntl.h>
+#include <signal.h>
 #include <spawn.h>
 #include <stdlib.h>
 #include <string.h>
@@ -22,6 +23,14 @@ void hook_add(struct hook *hook, const char *path)
     (void)hook_tend(hook);
 }
 
+/* A job that the program leaves running would hold the server's connection or the trace's pipe open. A new
+ * descriptor gets the lowest free number, so none of ours is beyond these. */
+static void hide_descriptors(void)
+{
+    for (int fd = STDERR_FILENO + 1; fd < 1024; fd++)
+        (void)fcntl(fd, F_SETFD, FD_CLOEXEC);
+}
+
 /* Standard input may be the trace, and standard output is for JSON lines, so the program gets neither. */
 static void start(struct hook *hook, const char *path)
 {
@@ -30,11 +39,21 @@ static void start(struct hook *hook, const char *path)
     (void)posix_spawn_file_actions_init(&actions);
     (void)posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
     (void)posix_spawn_file_actions_adddup2(&actions, STDERR_FILENO, STDOUT_FILENO);
-    int error = posix_spawnp(&hook->child, words[0], &actions, NULL, words, environ);
+    /* libcurl ignores SIGPIPE while it runs, and so does a service under systemd. */
+    sigset_t defaults;
+    (void)sigemptyset(&defaults);
+    (void)sigaddset(&defaults, SIGPIPE);
+    posix_spawnattr_t attributes;
+    (void)posix_spawnattr_init(&attributes);
+    (void)posix_spawnattr_setsigdefault(&attributes, &defaults);
+    (void)posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSIGDEF);
+    hide_descriptors();
+    int error = posix_spawnp(&hook->child, words[0], &actions, &attributes, words, environ);
     if (error != 0) {
         hook->child = 0;
         say("cannot run %s: %s", words[0], strerror(error));
     }
+    (void)posix_spawnattr_destroy(&attributes);
     (void)posix_spawn_file_actions_destroy(&actions);
     program_words_free(words);
 }
