@@ -1,153 +1,89 @@
-/* Watching a /debug/pprof/trace URL, over one connection after another. */
+/* Watching a /debug/pprof/trace URL: when to connect again, and when to give up. */
+#include "core/clock.h"
 #include "core/values.h"
-#include "watch/session.h"
+#include "watch/request.h"
 
-#include <curl/curl.h>
+#include <limits.h>
 #include <poll.h>
 
-#define SECONDS_KEY "seconds="
-#define DEFAULT_SECONDS SECONDS_KEY "86400" /* The handler has no endless mode. */
+enum { LEAST_PAUSE_MS = 200, MOST_PAUSE_MS = 30000 };
 
-enum { LEAST_PAUSE_MS = 200, MOST_PAUSE_MS = 30000, CONNECT_SECONDS = 10, LONGEST_MESSAGE = 300 };
+/* How often a failure may come before it ends the watch, as long as the URL has never given a trace. */
+enum { ONCE = 1, A_FEW_TIMES = 5, FOR_EVER = INT_MAX };
 
-struct connection {
-    struct session *session;
-    CURLM *multi;
-    CURL *easy;
-    char error[CURL_ERROR_SIZE];
-    struct text message; /* The body of a refusal. */
-    bool is_unusable;    /* What the server sends cannot be watched. */
-};
-
-static long response_code(const struct connection *connection)
+static int tries_for(const struct request *request, gotrace_status stream_status)
 {
-    long code = 0;
-    (void)curl_easy_getinfo(connection->easy, CURLINFO_RESPONSE_CODE, &code);
-    return code;
+    long code = request->code;
+    if (code != 0 && code != 200)
+        return code >= 500 || code == 408 || code == 429 ? FOR_EVER : ONCE;
+    if (request->result == CURLE_PEER_FAILED_VERIFICATION || request->result == CURLE_UNSUPPORTED_PROTOCOL)
+        return ONCE;
+    if (request->result != CURLE_OK && !request->is_rejected)
+        return FOR_EVER;
+    if (stream_status == GOTRACE_E_NOT_A_TRACE)
+        return A_FEW_TIMES; /* A page may be a notice of maintenance, or show that the URL is wrong. */
+    return request->is_rejected ? ONCE : FOR_EVER;
 }
 
-static size_t on_data(char *data, size_t one, size_t size, void *context)
+/* Each start of a trace stops the program's world, so a server that ends them at once must be spared. */
+static bool has_lasted(const struct request *request)
 {
-    struct connection *connection = context;
-    (void)one;
-    if (response_code(connection) == 200) {
-        connection->is_unusable = !session_feed(connection->session, data, size);
-        return connection->is_unusable ? 0 : size;
+    double asked = request->seconds > 0 ? request->seconds : 1; /* As the handler reads it. */
+    return (double)request->duration / MILLISECOND >= MAX(MIN(asked, 1) * 1000, LEAST_PAUSE_MS);
+}
+
+/* Ends the recorder's stream, and puts into `why` what went wrong, if anything did. */
+static gotrace_status end_stream(struct request *request, struct text *why)
+{
+    gotrace_status status = session_end_stream(request->session, why);
+    if (!request->is_rejected && (request->result != CURLE_OK || request->code != 200)) {
+        why->size = 0;
+        request_explain(request, why);
+    } else if (status == GOTRACE_OK && !has_lasted(request)) {
+        text_string(why, "the server ended the trace at once");
     }
-    size_t kept = MIN(size, LONGEST_MESSAGE - connection->message.size);
-    text_bytes(&connection->message, data, kept);
-    return kept;
+    return status;
 }
 
-static CURLcode transfer(struct connection *connection)
+static int keep_connecting(struct request *request, struct text *why)
 {
-    int running = 1;
-    connection->error[0] = '\0';
-    connection->message.size = 0;
-    (void)curl_multi_add_handle(connection->multi, connection->easy);
-    while (session_goes_on(connection->session) &&
-           curl_multi_perform(connection->multi, &running) == CURLM_OK && running)
-        (void)curl_multi_poll(connection->multi, NULL, 0, TICK_MS, NULL);
-    const CURLMsg *done = curl_multi_info_read(connection->multi, &running);
-    CURLcode result = done ? done->data.result : CURLE_ABORTED_BY_CALLBACK;
-    (void)curl_multi_remove_handle(connection->multi, connection->easy);
-    return result;
-}
-
-/* Puts into `why` what went wrong, if anything did. Returns whether another try could go better. */
-static bool diagnose(struct connection *connection, CURLcode result, struct text *why)
-{
-    long code = response_code(connection);
-    if (code == 0 || code == 200) {
-        if (result != CURLE_OK)
-            text_string(why, connection->error[0] ? connection->error : curl_easy_strerror(result));
-        return result != CURLE_PEER_FAILED_VERIFICATION && result != CURLE_UNSUPPORTED_PROTOCOL;
-    }
-    gotrace_text body = text_view(&connection->message);
-    while (body.size > 0 && (unsigned char)body.data[body.size - 1] <= ' ')
-        body.size--;
-    text_format(why, "the server answered %ld%s", code, body.size ? ": " : "");
-    text_bytes(why, body.data, body.size);
-    if (code == 400)
-        text_string(why, "; up to Go 1.22, add ?seconds=N with N below the server's WriteTimeout");
-    return code >= 500 || code == 408 || code == 429;
-}
-
-static int keep_connecting(struct connection *connection)
-{
-    struct session *session = connection->session;
+    struct session *session = request->session;
     const gotrace_recorder_stats *stats = gotrace_recorder_statistics(session->recorder);
-    for (int pause = LEAST_PAUSE_MS; session_goes_on(session); pause = MIN(2 * pause, MOST_PAUSE_MS)) {
-        uint64_t generations = stats->generations;
-        CURLcode result = transfer(connection);
-        bool is_complete = result == CURLE_OK && response_code(connection) == 200;
-        bool is_whole = session_end_stream(session, !is_complete);
-        if (connection->is_unusable || (!is_whole && stats->generations == 0))
-            return EXIT_FAILED;
-        if (!session_goes_on(session))
-            break;
-        if (stats->generations > generations)
+    int pause = LEAST_PAUSE_MS;
+    for (int failures = 0; session_goes_on(session);) {
+        uint64_t generations = stats->generations + stats->dropped;
+        request_transfer(request);
+        why->size = 0;
+        gotrace_status status = end_stream(request, why);
+        if (stats->generations + stats->dropped > generations && has_lasted(request))
             pause = LEAST_PAUSE_MS;
-        if (stats->generations > generations && is_complete)
+        if (why->size == 0 || !session_goes_on(session))
             continue;
-        struct text why = {0};
-        bool may_mend = diagnose(connection, result, &why);
-        if (!may_mend)
-            say("%s", text_terminated(&why));
-        else if (why.size > 0)
-            say("%s; trying again in %s", text_terminated(&why),
-                show_duration((uint64_t)pause * 1000000).text);
-        text_free(&why);
-        if (!may_mend)
-            return EXIT_FAILED;
+        /* Once it has worked, anything may be a passing effect of a deployment. */
+        int tries = stats->generations + stats->dropped > 0 ? FOR_EVER : tries_for(request, status);
+        if (tries != FOR_EVER && ++failures >= tries)
+            return fail("%s", text_terminated(why));
+        say("%s; trying again in %s", text_terminated(why),
+            show_duration((uint64_t)pause * MILLISECOND).text);
+        request->is_connected = false;
         for (int waited = 0; waited < pause && session_goes_on(session); waited += TICK_MS)
             (void)poll(NULL, 0, TICK_MS);
+        pause = MIN(2 * pause, MOST_PAUSE_MS);
     }
     return EXIT_DONE;
 }
 
-/* Supplies the usual path and a long time, where the URL has none. */
-static bool complete_url(CURLU *url, const char *text)
-{
-    char *path = NULL;
-    char *query = NULL;
-    if (curl_url_set(url, CURLUPART_URL, text, 0) != CURLUE_OK)
-        return false;
-    if (curl_url_get(url, CURLUPART_PATH, &path, 0) == CURLUE_OK && strcmp(path, "/") == 0)
-        (void)curl_url_set(url, CURLUPART_PATH, "/debug/pprof/trace", 0);
-    if (curl_url_get(url, CURLUPART_QUERY, &query, 0) != CURLUE_OK ||
-        (strncmp(query, SECONDS_KEY, strlen(SECONDS_KEY)) != 0 && !strstr(query, "&" SECONDS_KEY)))
-        (void)curl_url_set(url, CURLUPART_QUERY, DEFAULT_SECONDS, CURLU_APPENDQUERY);
-    curl_free(path);
-    curl_free(query);
-    return true;
-}
-
 int watch_url(struct session *session, const struct call *call)
 {
-    if (curl_global_init(CURL_GLOBAL_DEFAULT) != CURLE_OK)
-        return fail("cannot start libcurl");
-    struct connection connection = {.session = session, .multi = curl_multi_init(), .easy = curl_easy_init()};
-    CURLU *url = curl_url();
-    int status = EXIT_DONE;
-    if (!connection.multi || !connection.easy || !url) {
-        status = fail("cannot start libcurl");
-    } else if (!complete_url(url, call->operand)) {
-        status = usage_error(call, "the URL is malformed");
-    } else {
-        (void)curl_easy_setopt(connection.easy, CURLOPT_CURLU, url);
-        (void)curl_easy_setopt(connection.easy, CURLOPT_WRITEFUNCTION, on_data);
-        (void)curl_easy_setopt(connection.easy, CURLOPT_WRITEDATA, &connection);
-        (void)curl_easy_setopt(connection.easy, CURLOPT_ERRORBUFFER, connection.error);
-        (void)curl_easy_setopt(connection.easy, CURLOPT_USERAGENT, "gotrace");
-        (void)curl_easy_setopt(connection.easy, CURLOPT_CONNECTTIMEOUT, (long)CONNECT_SECONDS);
-        (void)curl_easy_setopt(connection.easy, CURLOPT_TCP_KEEPALIVE, 1L);
-        status = keep_connecting(&connection);
-    }
-    text_free(&connection.message);
-    curl_easy_cleanup(connection.easy);
-    (void)curl_multi_cleanup(connection.multi);
-    curl_url_cleanup(url);
-    curl_global_cleanup();
+    if (!libcurl_start())
+        return EXIT_FAILED;
+    struct request request;
+    struct text why = {0};
+    int status = request_open(&request, session, call);
+    if (status == EXIT_DONE)
+        status = keep_connecting(&request, &why);
+    text_free(&why);
+    request_close(&request);
+    libcurl.curl_global_cleanup();
     return status;
 }

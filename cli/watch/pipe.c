@@ -32,9 +32,14 @@ int watch_pipe(struct session *session)
     const char *damage = error ? strerror(error) : input_damage(input);
     if (damage)
         say("cannot read standard input: %s", damage);
-    bool is_whole = session_end_stream(session, size > 0 || damage) && !damage && !session->saw_damage;
+    struct text why = {0};
+    bool is_explained = is_accepted && (size > 0 || damage); /* By a signal, or by the message above. */
+    bool has_fault = session_end_stream(session, &why) != GOTRACE_OK && !is_explained;
+    if (has_fault)
+        say("%s", text_terminated(&why));
+    text_free(&why);
     input_close(input);
-    if (is_accepted && is_whole)
+    if (!has_fault && !damage && !session->saw_damage)
         return EXIT_DONE;
     return is_accepted && gotrace_recorder_statistics(session->recorder)->generations > 0 ? EXIT_PARTIAL
                                                                                           : EXIT_FAILED;

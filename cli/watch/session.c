@@ -8,6 +8,8 @@
 #include <stdlib.h>
 #include <time.h>
 
+#define GENERATIONS_TO_MATCH 10
+
 static volatile sig_atomic_t told_to_end;
 static volatile sig_atomic_t asked_for_snapshot;
 
@@ -34,27 +36,47 @@ void session_catch_signals(void)
     }
 }
 
+static uint64_t generations_of(const struct session *session)
+{
+    return gotrace_recorder_statistics(session->recorder)->generations;
+}
+
+static void name_unmatched_rules(struct session *session)
+{
+    uint64_t count = generations_of(session);
+    if (count == session->unmatched_named_at)
+        return;
+    session->unmatched_named_at = count;
+    const char *rule;
+    for (size_t i = 0; (rule = gotrace_recorder_unmatched_rule(session->recorder, i)); i++)
+        say("in %" PRIu64 " generation%s, nothing has matched the name in the rule %s%s", count,
+            count == 1 ? "" : "s", rule, strpbrk(rule, "\"'") ? "; quotes count as part of a name" : "");
+}
+
 bool session_goes_on(struct session *session)
 {
     if (asked_for_snapshot) {
         asked_for_snapshot = 0;
         gotrace_recorder_request(session->recorder, "SIGUSR1", NULL);
     }
+    if (!session->unmatched_named_at && generations_of(session) >= GENERATIONS_TO_MATCH)
+        name_unmatched_rules(session);
     (void)hook_tend(&session->hook);
     return !told_to_end && !session->lines.failed;
 }
 
 void session_settle(struct session *session)
 {
+    name_unmatched_rules(session);
     while (told_to_end < 2 && hook_tend(&session->hook))
         (void)poll(NULL, 0, TICK_MS / 10);
     hook_cancel(&session->hook);
 }
 
-static void add_string(struct text *line, const char *prefix, const char *string)
+static void add_string(struct text *line, char before, const char *key, const char *string)
 {
-    text_string(line, prefix);
-    text_json(line, (gotrace_text){string, strlen(string)});
+    text_char(line, before);
+    text_json_member(line, key, (gotrace_text){string, strlen(string)});
 }
 
 static void add_quantity(struct text *line, const char *key, double value)
@@ -67,8 +89,8 @@ static void add_quantity(struct text *line, const char *key, double value)
 static void add_report(struct text *line, const gotrace_report *report, uint64_t origin)
 {
     const uint64_t second = 1000000000;
-    add_string(line, "{\"rule\":", report->rule);
-    add_string(line, ",\"unit\":", report->unit);
+    add_string(line, '{', "rule", report->rule);
+    add_string(line, ',', "unit", report->unit);
     add_quantity(line, "reading", report->reading);
     add_quantity(line, "average", report->average);
     add_quantity(line, "threshold", report->threshold);
@@ -81,8 +103,8 @@ static void add_report(struct text *line, const gotrace_report *report, uint64_t
     if (report->goroutine != GOTRACE_NONE)
         text_format(line, ",\"g\":%" PRIu64, report->goroutine);
     if (report->subject.size > 0) {
-        text_string(line, ",\"subject\":");
-        text_json(line, report->subject);
+        text_char(line, ',');
+        text_json_member(line, "subject", report->subject);
     }
     text_string(line, report->open ? ",\"open\":true}" : "}");
 }
@@ -97,7 +119,7 @@ void session_on_snapshot(void *context, const gotrace_snapshot *snapshot)
         return;
     }
     struct text line = {0};
-    add_string(&line, "{\"file\":", path);
+    add_string(&line, '{', "file", path);
     text_format(&line, ",\"bytes\":%" PRIu64 ",\"generations\":%" PRIu64 ",\"duration\":%" PRIu64,
                 snapshot->size, snapshot->generations, snapshot->end_time - snapshot->start_time);
     for (size_t i = 0; i < snapshot->report_count; i++) {
@@ -124,18 +146,14 @@ void session_on_drop(void *context, const gotrace_error *cause)
             cause->message, count, is_limit ? "; raise --max-size" : "");
 }
 
-static void explain(struct session *session)
+/* A program that misuses regions does so in every generation, so each kind of flaw is shown once. */
+void session_on_mend(void *context, const gotrace_warning *flaw)
 {
-    const gotrace_error *error = gotrace_recorder_error(session->recorder);
-    struct text answer = {0};
-    if (error->status == GOTRACE_E_NOT_A_TRACE)
-        identify(&answer, (gotrace_text){session->head, session->head_size});
-    else if (error->offset > 0)
-        text_format(&answer, "at byte %" PRIu64 ": %s", error->offset, error->message);
-    else
-        text_string(&answer, error->message);
-    say("%s", text_terminated(&answer));
-    text_free(&answer);
+    struct session *session = context;
+    if (!(session->mended_kinds >> flaw->kind & 1))
+        say("at byte %" PRIu64 ": %s; snapshots are mended for this and all like it", flaw->offset,
+            flaw->message);
+    session->mended_kinds |= 1U << flaw->kind;
 }
 
 bool session_feed(struct session *session, const void *data, size_t size)
@@ -143,18 +161,20 @@ bool session_feed(struct session *session, const void *data, size_t size)
     size_t kept = MIN(size, sizeof session->head - session->head_size);
     memcpy(session->head + session->head_size, data, kept);
     session->head_size += kept;
-    if (gotrace_recorder_feed(session->recorder, data, size) == GOTRACE_OK)
-        return true;
-    explain(session);
-    return false;
+    return gotrace_recorder_feed(session->recorder, data, size) == GOTRACE_OK;
 }
 
-bool session_end_stream(struct session *session, bool is_expected)
+gotrace_status session_end_stream(struct session *session, struct text *why)
 {
-    bool is_whole = gotrace_recorder_finish(session->recorder) == GOTRACE_OK || is_expected;
-    if (!is_whole)
-        explain(session);
+    gotrace_status status = gotrace_recorder_finish(session->recorder);
+    const gotrace_error *error = gotrace_recorder_error(session->recorder);
+    if (status == GOTRACE_E_NOT_A_TRACE)
+        identify(why, (gotrace_text){session->head, session->head_size});
+    else if (status != GOTRACE_OK && error->offset > 0)
+        text_format(why, "at byte %" PRIu64 ": %s", error->offset, error->message);
+    else if (status != GOTRACE_OK)
+        text_string(why, error->message);
     gotrace_recorder_reset(session->recorder);
     session->head_size = 0;
-    return is_whole;
+    return status;
 }

@@ -18,6 +18,8 @@ struct session {
     char head[512]; /* The stream's first bytes, to say what it is if it is no trace. */
     size_t head_size;
     uint64_t drops;
+    uint64_t unmatched_named_at; /* In generations; 0 before the first time. */
+    unsigned mended_kinds;       /* A bit for each kind of warning that has been shown. */
     bool saw_damage;
     bool lost_snapshot;
 };
@@ -27,20 +29,20 @@ struct session {
 /* Callbacks for the recorder, with the session as their context. */
 void session_on_snapshot(void *context, const gotrace_snapshot *snapshot);
 void session_on_drop(void *context, const gotrace_error *cause);
+void session_on_mend(void *context, const gotrace_warning *flaw);
 
 void session_catch_signals(void);
 
 /* Attend to signals and to the hook. Returns false once it is time to end. */
 bool session_goes_on(struct session *session);
 
-/* Returns false after saying why this stream cannot be watched. */
+/* Returns false if this stream cannot be watched; session_end_stream then tells why. */
 bool session_feed(struct session *session, const void *data, size_t size);
 
-/* End the stream, and be ready for another. With `is_expected`, it was cut short knowingly or has been
- * explained already. Returns false after saying that it was not whole. */
-bool session_end_stream(struct session *session, bool is_expected);
+/* End the stream, and be ready for another. With a failure, its cause is added to `why`. */
+gotrace_status session_end_stream(struct session *session, struct text *why);
 
-/* Wait for the hook. */
+/* Name the rules that never matched, and wait for the hook. */
 void session_settle(struct session *session);
 
 /* The sources: pipe.c, and http.c or no_http.c. Each returns an exit_status. */

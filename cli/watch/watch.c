@@ -37,6 +37,10 @@ static int run(const struct call *call)
         return usage_error(call,
                            "the source must start with http:// or https://, or be - for standard input; "
                            "for a file, use - < FILE");
+    static const char *const of_urls[] = {"header", "unix-socket", "timeout"};
+    for (size_t i = 0; i < COUNT(of_urls); i++)
+        if (!is_url && option_given(call, of_urls[i]))
+            return usage_error(call, "--%s is for a URL, not for standard input", of_urls[i]);
     struct session session = {
         .folder = {option_text(call, "dir"), option_number(call, "keep", DEFAULT_KEEP),
                    option_number(call, "keep-size", DEFAULT_KEEP_SIZE)},
@@ -50,6 +54,7 @@ static int run(const struct call *call)
         .context = &session,
         .on_snapshot = session_on_snapshot,
         .on_drop = session_on_drop,
+        .on_mend = session_on_mend,
     };
     if (options.max_size > session.folder.most_bytes)
         return usage_error(call,
@@ -100,6 +105,20 @@ static const struct option_spec options[] = {
      .placeholder = "SIZE",
      .positive = true,
      .help = "the most bytes of snapshots in the folder (default 1GiB)"},
+    {.name = "header",
+     .kind = VALUE_TEXT,
+     .placeholder = "HEADER",
+     .repeats = true,
+     .help = "send this header, given as 'NAME: VALUE', or with @FILE each line of that file"},
+    {.name = "unix-socket",
+     .kind = VALUE_FILE,
+     .placeholder = "PATH",
+     .help = "connect to this socket in place of the URL's host"},
+    {.name = "timeout",
+     .kind = VALUE_DURATION,
+     .placeholder = "TIME",
+     .positive = true,
+     .help = "connect again when the server has sent no trace for this long (default 30s)"},
     {0},
 };
 
@@ -127,8 +146,7 @@ const struct command watch_command = {
         "log:CATEGORY~TEXT fires on a log whose message holds the text. In a name, * stands for anything. "
         "Every rule takes cooldown (default 1m), cpumax and cores.\n"
         "CMD is run on each snapshot, with no shell. The path takes the place of {} in the arguments, or "
-        "else "
-        "comes last. Its output goes to standard error.",
+        "else comes last. Its output goes to standard error.",
     .operand = "URL",
     .takes_program = true,
     .program_is_optional = true,

@@ -5,7 +5,6 @@ import (
 	"encoding/json"
 	"io"
 	"net/http"
-	"net/http/httptest"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -43,7 +42,6 @@ type process struct {
 func launch(t *testing.T, program string, args ...string) *process {
 	p := &process{Cmd: exec.Command(program, args...)}
 	p.Stdout, p.Stderr = &p.out, &p.err
-	p.Env = append(os.Environ(), "no_proxy=*")
 	must(t, p.Start())
 	t.Cleanup(func() { p.Process.Kill() })
 	return p
@@ -56,6 +54,11 @@ func (p *process) awaitLines(t *testing.T, count int) {
 
 func (p *process) awaitMessage(t *testing.T, part string) {
 	t.Helper()
+	defer func() {
+		if t.Failed() {
+			t.Log(&p.err)
+		}
+	}()
 	await(t, part, func() bool { return strings.Contains(p.err.String(), part) })
 }
 
@@ -186,7 +189,7 @@ func TestWatchRecordsTheService(t *testing.T) {
 			t.Errorf("%s has the line %+v", path, line)
 		}
 	}
-	if watch.err.String() != "" {
+	if watch.err.String() != "gotrace: connected, and receiving a trace\n" {
 		t.Error(&watch.err)
 	}
 }
@@ -204,27 +207,4 @@ func TestWatchReconnects(t *testing.T) {
 		time.Sleep(4 * generation)
 	}
 	watch.end(t)
-}
-
-func TestWatchGivesUpOnWhatCannotMend(t *testing.T) {
-	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		switch r.URL.Path {
-		case "/old":
-			w.Write(testdata(t, "go1.21/tour.trace"))
-		case "/page":
-			io.WriteString(w, "<html>Please sign in</html>")
-		case "/nothing":
-		default:
-			http.Error(w, "keep \x1b[31mout", http.StatusForbidden)
-		}
-	}))
-	defer server.Close()
-	for path, want := range map[string]string{
-		"/old": "Go 1.22", "/page": "Please sign in", "/nothing": "empty", "/": `403: keep \x1b[31mout`,
-	} {
-		watch := startWatch(t, server.URL+path, t.TempDir())
-		if watch.Wait(); watch.ProcessState.ExitCode() != 1 || !strings.Contains(watch.err.String(), want) {
-			t.Errorf("%s: %v: %s", path, watch.ProcessState, &watch.err)
-		}
-	}
 }

@@ -107,6 +107,48 @@ static void the_budget_removes_only_old_snapshots(void **state)
     outcome_free(&outcome);
 }
 
+static void text_that_is_not_utf8_keeps_its_bytes(void **state)
+{
+    (void)state;
+    struct outcome outcome = WATCH("reports/binary-logs-1.26.trace", 0, "--when", "log~\x83\x82");
+    assert_contains(outcome.out, "\"rule_base64\":\"bG9nfoOC\"");
+    assert_contains(outcome.out, "\"subject_base64\":\"g4KB/gD/8YA=\"");
+    outcome_free(&outcome);
+}
+
+static void names_that_match_nothing_are_named(void **state)
+{
+    (void)state;
+    struct outcome outcome = WATCH("go1.26/tour.trace", 0, "--when", "log:quoted", "--when", "log:qouted",
+                                   "--when", "log:'quoted'");
+    assert_string_equal(outcome.err,
+                        "gotrace: in 1 generation, nothing has matched the name in the rule log:qouted\n"
+                        "gotrace: in 1 generation, nothing has matched the name in the rule log:'quoted'; "
+                        "quotes count as part of a name\n");
+    outcome_free(&outcome);
+}
+
+static void crossed_regions_are_judged_and_shown(void **state)
+{
+    (void)state;
+    struct outcome outcome = WATCH("damaged/regions-crossed-1.26.trace", 0, "--when", "region>0");
+    assert_int_equal(count_files("*Z-region.trace", NULL), 1);
+    assert_contains(outcome.err, "snapshots are mended");
+    outcome_free(&outcome);
+}
+
+static void each_trace_on_a_pipe_is_watched(void **state)
+{
+    (void)state;
+    struct outcome outcome = run_on(
+        "go1.26/tour.trace",
+        (const char *const[]){"sh", "-c", "cd \"$0\" && cat >t && cat t t t | \"$@\"", folder.text,
+                              GOTRACE_COMMAND, "watch", "-", "--dir", ".", "--when", "log,cooldown=0", NULL},
+        0);
+    assert_int_equal(count_files("*Z-log.trace", NULL), 3);
+    outcome_free(&outcome);
+}
+
 static void bad_input_is_explained(void **state)
 {
     (void)state;
@@ -130,6 +172,9 @@ static void bad_input_is_explained(void **state)
     }
     struct outcome outcome = WATCH("go1.26/tour.trace", 2, "--when", "stw>5");
     assert_contains(outcome.err, "\"5\" is not a duration");
+    outcome_free(&outcome);
+    outcome = WATCH("go1.26/tour.trace", 2, "--when", "log", "--header", "A: b");
+    assert_contains(outcome.err, "--header is for a URL");
     outcome_free(&outcome);
     outcome = WATCH("go1.26/tour.trace", 0, "--when", "log", "--max-size", "1kB");
     assert_contains(outcome.err, "raise --max-size");
@@ -174,6 +219,10 @@ int main(void)
         IN_A_FOLDER(a_snapshot_gets_a_file_a_line_and_a_run),
         IN_A_FOLDER(with_no_anomaly_nothing_is_written),
         IN_A_FOLDER(the_budget_removes_only_old_snapshots),
+        IN_A_FOLDER(text_that_is_not_utf8_keeps_its_bytes),
+        IN_A_FOLDER(names_that_match_nothing_are_named),
+        IN_A_FOLDER(crossed_regions_are_judged_and_shown),
+        IN_A_FOLDER(each_trace_on_a_pipe_is_watched),
         IN_A_FOLDER(bad_input_is_explained),
         IN_A_FOLDER(a_failed_write_leaves_no_file),
         IN_A_FOLDER(the_example_finds_the_tours_stuck_goroutine),
