@@ -1,4 +1,4 @@
-/* The stretch of a trace that --from and --until select. */
+/* The part of a trace that --from and --until select. */
 #ifndef CLI_RANGE_H
 #define CLI_RANGE_H
 

@@ -102,7 +102,7 @@ struct output *output_open(const char *path, enum output_kind kind)
     struct output *output = must_allocate(1, sizeof *output);
     output->name = must_format("%s", strcmp(path, "-") == 0 ? "standard output" : path);
     output->fd = -1;
-    replacement_guard();
+    replacement_catch_signals();
     if (spares_inputs(output, path, kind))
         note_failure(output, open_descriptor(output, path));
     else

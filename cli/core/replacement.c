@@ -53,7 +53,7 @@ static void undo_at_exit(void)
 }
 
 /* Leaves alone the signals that are ignored, or that a command handles itself. */
-void replacement_guard(void)
+void replacement_catch_signals(void)
 {
     static const int signals[] = {SIGABRT, SIGALRM, SIGHUP,  SIGINT,    SIGPIPE, SIGPROF, SIGQUIT,
                                   SIGTERM, SIGUSR1, SIGUSR2, SIGVTALRM, SIGXCPU, SIGXFSZ};
@@ -86,7 +86,7 @@ static void release_signals(const sigset_t *before)
     (void)pthread_sigmask(SIG_SETMASK, before, NULL);
 }
 
-static char *beside(const char *path, const char *name)
+static char *path_beside(const char *path, const char *name)
 {
     return must_format("%.*s%s", name[0] == '/' ? 0 : (int)(path_name(path) - path), path, name);
 }
@@ -100,7 +100,7 @@ static char *follow_links(const char *name)
     ssize_t length = 0;
     for (int i = 0; i < MOST_LINKS && (length = readlink(path, link, sizeof link - 1)) > 0; i++) {
         link[length] = '\0';
-        char *next = beside(path, link);
+        char *next = path_beside(path, link);
         free(path);
         path = next;
     }
@@ -131,7 +131,7 @@ int replacement_open(struct replacement **replacement, int *fd, const char *path
         return errno;
     struct replacement *self = must_allocate(1, sizeof *self);
     self->target = follow_links(path);
-    self->temporary = beside(self->target, TEMPORARY_NAME);
+    self->temporary = path_beside(self->target, TEMPORARY_NAME);
     sigset_t before = hold_all_signals();
     *fd = mkstemp(self->temporary);
     int error = errno;
@@ -155,7 +155,7 @@ static int set_old_file_aside(struct replacement *self)
     struct stat old;
     if (lstat(self->target, &old) != 0)
         return errno == ENOENT ? 0 : errno;
-    char *path = beside(self->target, TEMPORARY_NAME);
+    char *path = path_beside(self->target, TEMPORARY_NAME);
     int fd = mkstemp(path);
     if (fd >= 0 && close(fd) == 0 && rename(self->target, path) == 0) {
         self->set_aside = path;

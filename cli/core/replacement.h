@@ -11,7 +11,7 @@
 struct replacement;
 
 /* Set up the signals. A file that outgrows its limit then fails to be written, and ends no program. */
-void replacement_guard(void);
+void replacement_catch_signals(void);
 
 /* `old` is the file at `path`, or NULL. Returns 0 and a descriptor, which the caller closes before the calls
  * below; or an errno value. */

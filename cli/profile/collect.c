@@ -1,11 +1,11 @@
 #include "profile/collect.h"
 
-#include "profile/clues.h"
+#include "profile/wait_reason.h"
 
 #include <stdlib.h>
 
 struct collector {
-    struct ledger *ledger;
+    struct profile_builder *builder;
     struct dictionary *dictionary;
     bool go_compatible;
     bool follows_runs; /* It matters where running goroutines are. */
@@ -35,7 +35,7 @@ static inline uint64_t target_of(const struct collector *collector, const gotrac
     return event->args[collector->target_args[event->type]];
 }
 
-static uint32_t learn_stack(struct collector *collector, const gotrace_stack *stack)
+static uint32_t add_stack(struct collector *collector, const gotrace_stack *stack)
 {
     uint32_t index = intern_frames(collector->dictionary, stack->frames, stack->count);
     if (stack->digest != 0)
@@ -49,11 +49,11 @@ static inline uint32_t stack_of(struct collector *collector, const gotrace_event
         return 0;
     const gotrace_stack *stack = &event->resolved->stacks[slot];
     uint32_t found = id_map_get(&collector->stacks_by_digest, stack->digest);
-    return found ? found - 1 : learn_stack(collector, stack);
+    return found ? found - 1 : add_stack(collector, stack);
 }
 
 /* The pointer lasts until the next goroutine is added. */
-static inline struct goroutine *find(struct collector *collector, uint64_t id)
+static inline struct goroutine *find_goroutine(struct collector *collector, uint64_t id)
 {
     return &collector->goroutines[id_map_get(&collector->goroutines_by_id, id)];
 }
@@ -62,7 +62,7 @@ static struct goroutine *add_goroutine(struct collector *collector, uint64_t id)
 {
     uint32_t index = id_map_get(&collector->goroutines_by_id, id);
     if (index != 0 && collector->goroutines[index].pending) {
-        ledger_discard(&collector->goroutines[index]);
+        builder_discard_pending(&collector->goroutines[index]);
     } else if (index == 0 && collector->first_unused != 0) {
         index = collector->first_unused;
         collector->first_unused = collector->goroutines[index].entry;
@@ -75,45 +75,46 @@ static struct goroutine *add_goroutine(struct collector *collector, uint64_t id)
     return &collector->goroutines[index];
 }
 
-/* End what the goroutine was doing. Its next stretch is charged to `stack`. */
-static inline void change(struct collector *collector, struct goroutine *goroutine, struct activity activity,
-                          uint32_t stack)
+/* End what the goroutine was doing. Its next interval is charged to `stack`. */
+static inline void begin_interval(struct collector *collector, struct goroutine *goroutine,
+                                  struct activity activity, uint32_t stack)
 {
-    if (ledger_counts(collector->ledger, goroutine->current.activity.kind))
-        ledger_end_stretch(collector->ledger, goroutine, collector->now);
+    if (builder_counts(collector->builder, goroutine->current.activity.kind))
+        builder_end_interval(collector->builder, goroutine, collector->now);
     if (goroutine != collector->goroutines)
-        goroutine->current = (struct stretch){.from = collector->now, .activity = activity, .stack = stack};
+        goroutine->current = (struct interval){.from = collector->now, .activity = activity, .stack = stack};
 }
 
 /* A running goroutine shows where it is. Its run so far is charged there. */
-static inline void locate(struct collector *collector, struct goroutine *goroutine, uint32_t stack)
+static inline void set_running_stack(struct collector *collector, struct goroutine *goroutine, uint32_t stack)
 {
     if (stack == 0)
         return;
     if (goroutine->stack == 0 && goroutine->pending)
-        ledger_saw_first_stack(collector->ledger, goroutine, stack);
+        builder_add_stackless_intervals(collector->builder, goroutine, stack);
     goroutine->stack = goroutine->current.stack = stack;
 }
 
-static inline void stop(struct collector *collector, const gotrace_event *event, struct activity activity)
+static inline void stop_running(struct collector *collector, const gotrace_event *event,
+                                struct activity activity)
 {
-    struct goroutine *goroutine = find(collector, event->goroutine);
+    struct goroutine *goroutine = find_goroutine(collector, event->goroutine);
     uint32_t stack = stack_of(collector, event, 0);
-    locate(collector, goroutine, stack);
-    goroutine->is_vague = stack == 0;
-    if (goroutine->is_vague)
-        goroutine->stack = ledger_root(collector->ledger, goroutine->stack);
-    change(collector, goroutine, activity, stack);
+    set_running_stack(collector, goroutine, stack);
+    goroutine->lacks_stack = stack == 0;
+    if (goroutine->lacks_stack)
+        goroutine->stack = builder_root_stack(collector->builder, goroutine->stack);
+    begin_interval(collector, goroutine, activity, stack);
 }
 
-static inline void run(struct collector *collector, struct goroutine *goroutine)
+static inline void start_running(struct collector *collector, struct goroutine *goroutine)
 {
     if (collector->go_compatible && !goroutine->has_run) {
         goroutine->current.activity.kind = GONE;
         if (goroutine->pending)
-            ledger_discard(goroutine);
+            builder_discard_pending(goroutine);
     }
-    change(collector, goroutine, collector->running, 0);
+    begin_interval(collector, goroutine, collector->running, 0);
     goroutine->has_run = true;
 }
 
@@ -121,24 +122,24 @@ static inline void run(struct collector *collector, struct goroutine *goroutine)
 static inline void make_runnable(struct collector *collector, struct goroutine *goroutine,
                                  const gotrace_event *event)
 {
-    uint32_t stack = collector->ledger->profile->type == PROFILE_SCHED ? stack_of(collector, event, 0) : 0;
-    change(collector, goroutine, collector->runnable,
-           stack || collector->go_compatible ? stack : goroutine->stack);
+    uint32_t stack = collector->builder->profile->type == PROFILE_SCHED ? stack_of(collector, event, 0) : 0;
+    begin_interval(collector, goroutine, collector->runnable,
+                   stack || collector->go_compatible ? stack : goroutine->stack);
 }
 
-static void explain(struct collector *collector, struct goroutine *goroutine, const char *reason)
+static void set_wait_reason(struct collector *collector, struct goroutine *goroutine, const char *reason)
 {
     if (reason && goroutine->current.activity.kind == UNEXPLAINED && !collector->go_compatible)
         goroutine->current.activity =
-            ledger_waiting(collector->ledger, (gotrace_text){reason, strlen(reason)});
+            builder_wait_activity(collector->builder, (gotrace_text){reason, strlen(reason)});
 }
 
 static inline void unblock(struct collector *collector, const gotrace_event *event)
 {
-    struct goroutine *goroutine = find(collector, target_of(collector, event));
+    struct goroutine *goroutine = find_goroutine(collector, target_of(collector, event));
     if (goroutine->current.activity.kind == UNEXPLAINED) {
         struct stack waker = stack_at(collector->dictionary, stack_of(collector, event, 0));
-        explain(collector, goroutine, reason_from_waker(collector->dictionary, waker));
+        set_wait_reason(collector, goroutine, guess_reason_from_waker(collector->dictionary, waker));
     }
     make_runnable(collector, goroutine, event);
 }
@@ -146,27 +147,27 @@ static inline void unblock(struct collector *collector, const gotrace_event *eve
 static void create(struct collector *collector, const gotrace_event *event)
 {
     struct membership member =
-        scope_inherit(collector->ledger->scope, &find(collector, event->goroutine)->member);
+        scope_inherit(collector->builder->scope, &find_goroutine(collector, event->goroutine)->member);
     struct goroutine *goroutine = add_goroutine(collector, target_of(collector, event));
     goroutine->member = member;
     goroutine->stack = stack_of(collector, event, 1);
-    goroutine->may_be_reborn = event->type == GOTRACE_EV_GO_CREATE_SYSCALL;
+    goroutine->may_reuse_id = event->type == GOTRACE_EV_GO_CREATE_SYSCALL;
     if (event->type == GOTRACE_EV_GO_CREATE)
         make_runnable(collector, goroutine, event);
     else if (event->type == GOTRACE_EV_GO_CREATE_BLOCKED)
-        change(collector, goroutine, collector->unstarted, goroutine->stack);
+        begin_interval(collector, goroutine, collector->unstarted, goroutine->stack);
     else
-        change(collector, goroutine, collector->in_syscall, 0);
+        begin_interval(collector, goroutine, collector->in_syscall, 0);
 }
 
 static void destroy(struct collector *collector, const gotrace_event *event)
 {
     uint32_t index = id_map_get(&collector->goroutines_by_id, event->goroutine);
     struct goroutine *goroutine = &collector->goroutines[index];
-    change(collector, goroutine, (struct activity){.kind = GONE}, 0);
-    if (index == 0 || (collector->go_compatible && goroutine->may_be_reborn))
+    begin_interval(collector, goroutine, (struct activity){.kind = GONE}, 0);
+    if (index == 0 || (collector->go_compatible && goroutine->may_reuse_id))
         return;
-    ledger_saw_last_of(collector->ledger, goroutine);
+    builder_finish_goroutine(collector->builder, goroutine);
     id_map_set(&collector->goroutines_by_id, event->goroutine, 0);
     goroutine->entry = collector->first_unused;
     collector->first_unused = index;
@@ -174,25 +175,25 @@ static void destroy(struct collector *collector, const gotrace_event *event)
 
 static void switch_coroutines(struct collector *collector, const gotrace_event *event)
 {
-    struct goroutine *target = find(collector, target_of(collector, event));
-    explain(collector, target, "coroutine");
+    struct goroutine *target = find_goroutine(collector, target_of(collector, event));
+    set_wait_reason(collector, target, "coroutine");
     if (collector->go_compatible)
         make_runnable(collector, target, event);
-    run(collector, target);
+    start_running(collector, target);
     if (event->type == GOTRACE_EV_GO_SWITCH)
-        stop(collector, event, collector->in_coroutine);
+        stop_running(collector, event, collector->in_coroutine);
     else
         destroy(collector, event);
 }
 
 /* The runtime states a goroutine when something first happens to it, or else as the generation ends.
  * Either way it has been in that state since the trace began. */
-static struct goroutine *reveal(struct collector *collector, const gotrace_event *event)
+static struct goroutine *add_existing_goroutine(struct collector *collector, const gotrace_event *event)
 {
     uint64_t status = 0;
     (void)gotrace_event_number(event, GOTRACE_FIELD_STATUS, &status);
     struct goroutine *goroutine = add_goroutine(collector, target_of(collector, event));
-    goroutine->is_old = goroutine->is_vague = goroutine->may_be_reborn = true;
+    goroutine->predates_trace = goroutine->lacks_stack = goroutine->may_reuse_id = true;
     goroutine->has_run = status == GOTRACE_GOROUTINE_RUNNING;
     goroutine->current.from =
         (event->flags & GOTRACE_OPENING) && !collector->go_compatible ? 0 : collector->now;
@@ -203,12 +204,12 @@ static struct goroutine *reveal(struct collector *collector, const gotrace_event
     return goroutine;
 }
 
-static void take_status(struct collector *collector, const gotrace_event *event)
+static void handle_status(struct collector *collector, const gotrace_event *event)
 {
-    struct goroutine *goroutine = find(collector, target_of(collector, event));
+    struct goroutine *goroutine = find_goroutine(collector, target_of(collector, event));
     if (goroutine->current.activity.kind == GONE)
-        goroutine = reveal(collector, event);
-    if (!goroutine->is_vague || collector->go_compatible)
+        goroutine = add_existing_goroutine(collector, event);
+    if (!goroutine->lacks_stack || collector->go_compatible)
         return;
     uint32_t whole = stack_of(collector, event, 0);
     struct stack stack = stack_at(collector->dictionary, whole);
@@ -216,53 +217,53 @@ static void take_status(struct collector *collector, const gotrace_event *event)
         goroutine->entry = whole; /* All that v1 tells of a goroutine. */
     if (stack.depth <= 1)
         return;
-    explain(collector, goroutine, reason_from_waiter(collector->dictionary, &stack));
+    set_wait_reason(collector, goroutine, guess_reason_from_own_stack(collector->dictionary, &stack));
     if (goroutine->current.activity.kind == UNEXPLAINED)
-        goroutine->current.activity = ledger_waiting(collector->ledger, (gotrace_text){0});
+        goroutine->current.activity = builder_wait_activity(collector->builder, (gotrace_text){0});
     uint32_t charged = goroutine->current.stack;
     bool is_wakers = charged != 0 && goroutine->current.activity.kind == RUNNABLE;
-    locate(collector, goroutine, intern_stack(collector->dictionary, stack));
+    set_running_stack(collector, goroutine, intern_stack(collector->dictionary, stack));
     goroutine->current.stack = is_wakers ? charged : goroutine->stack;
-    goroutine->is_vague = false;
+    goroutine->lacks_stack = false;
 }
 
-/* Ends a stretch of running where it shows a stack, and begins another. */
-static void mark_run(struct collector *collector, struct goroutine *goroutine, uint32_t stack)
+/* Ends an interval of running where it shows a stack, and begins another. */
+static void split_running_interval(struct collector *collector, struct goroutine *goroutine, uint32_t stack)
 {
     if (goroutine->current.activity.kind != RUNNING)
         return;
-    locate(collector, goroutine, stack);
-    change(collector, goroutine, collector->running, 0);
+    set_running_stack(collector, goroutine, stack);
+    begin_interval(collector, goroutine, collector->running, 0);
 }
 
-static void take_cpu_sample(struct collector *collector, const gotrace_event *event)
+static void handle_cpu_sample(struct collector *collector, const gotrace_event *event)
 {
-    struct goroutine *goroutine = find(collector, event->goroutine);
+    struct goroutine *goroutine = find_goroutine(collector, event->goroutine);
     collector->cpu_samples++;
-    if (collector->ledger->profile->type == PROFILE_CPU) {
-        ledger_add_cpu_sample(collector->ledger, goroutine, stack_of(collector, event, 0), collector->now);
+    if (collector->builder->profile->type == PROFILE_CPU) {
+        builder_add_cpu_sample(collector->builder, goroutine, stack_of(collector, event, 0), collector->now);
     } else if (collector->follows_runs) {
         struct stack whole = stack_at(collector->dictionary, stack_of(collector, event, 0));
         struct stack stack = without_runtime_roots(collector->dictionary, whole);
-        mark_run(collector, goroutine, intern_stack(collector->dictionary, stack));
+        split_running_interval(collector, goroutine, intern_stack(collector->dictionary, stack));
     }
 }
 
-static void take_annotation(struct collector *collector, const gotrace_event *event)
+static void handle_annotation(struct collector *collector, const gotrace_event *event)
 {
-    struct goroutine *goroutine = find(collector, event->goroutine);
+    struct goroutine *goroutine = find_goroutine(collector, event->goroutine);
     if (goroutine == collector->goroutines)
         return;
     if (collector->follows_runs || goroutine->stack == 0)
-        mark_run(collector, goroutine, stack_of(collector, event, 0));
+        split_running_interval(collector, goroutine, stack_of(collector, event, 0));
     if (goroutine->stack == 0 && goroutine->pending) /* What came before must be judged by the old scope. */
-        ledger_saw_first_stack(collector->ledger, goroutine, 0);
-    if (scope_follow(collector->ledger->scope, &goroutine->member, event, collector->now) &&
+        builder_add_stackless_intervals(collector->builder, goroutine, 0);
+    if (scope_follow(collector->builder->scope, &goroutine->member, event, collector->now) &&
         goroutine->pending)
-        ledger_saw_old_region(collector->ledger, goroutine);
+        builder_add_outside_samples(collector->builder, goroutine);
 }
 
-static void take_clock(struct collector *collector, const gotrace_event *event)
+static void handle_clock_snapshot(struct collector *collector, const gotrace_event *event)
 {
     /* A clock from before 1980 was made up by a converter. One after 2255 would overflow. */
     const uint64_t earliest = 315532800;
@@ -272,37 +273,37 @@ static void take_clock(struct collector *collector, const gotrace_event *event)
     uint64_t nsec = 0;
     (void)gotrace_event_number(event, GOTRACE_FIELD_SEC, &sec);
     (void)gotrace_event_number(event, GOTRACE_FIELD_NSEC, &nsec);
-    struct profile *profile = collector->ledger->profile;
+    struct profile *profile = collector->builder->profile;
     if (profile->unix_origin == 0 && sec >= earliest && sec < latest && nsec < second &&
         collector->now < sec * second)
         profile->unix_origin = sec * second + nsec - collector->now;
 }
 
-static inline void take(struct collector *collector, const gotrace_event *event)
+static inline void handle_event(struct collector *collector, const gotrace_event *event)
 {
     switch (event->type) {
     case GOTRACE_EV_GO_START:
-        run(collector, find(collector, target_of(collector, event)));
+        start_running(collector, find_goroutine(collector, target_of(collector, event)));
         break;
     case GOTRACE_EV_GO_SYSCALL_END:
-        run(collector, find(collector, event->goroutine));
+        start_running(collector, find_goroutine(collector, event->goroutine));
         break;
     case GOTRACE_EV_GO_BLOCK:
-        stop(collector, event,
-             ledger_waiting(collector->ledger,
-                            event->resolved ? event->resolved->texts[0] : (gotrace_text){0}));
+        stop_running(collector, event,
+                     builder_wait_activity(collector->builder,
+                                           event->resolved ? event->resolved->texts[0] : (gotrace_text){0}));
         break;
     case GOTRACE_EV_GO_STOP:
-        stop(collector, event, collector->runnable);
+        stop_running(collector, event, collector->runnable);
         break;
     case GOTRACE_EV_GO_SYSCALL_BEGIN:
-        stop(collector, event, collector->in_syscall);
+        stop_running(collector, event, collector->in_syscall);
         break;
     case GOTRACE_EV_GO_UNBLOCK:
         unblock(collector, event);
         break;
     case GOTRACE_EV_GO_SYSCALL_END_BLOCKED:
-        make_runnable(collector, find(collector, event->goroutine), event);
+        make_runnable(collector, find_goroutine(collector, event->goroutine), event);
         break;
     case GOTRACE_EV_GO_CREATE:
     case GOTRACE_EV_GO_CREATE_BLOCKED:
@@ -319,39 +320,39 @@ static inline void take(struct collector *collector, const gotrace_event *event)
         break;
     case GOTRACE_EV_GO_STATUS:
     case GOTRACE_EV_GO_STATUS_STACK:
-        take_status(collector, event);
+        handle_status(collector, event);
         break;
     case GOTRACE_EV_CPU_SAMPLE:
-        take_cpu_sample(collector, event);
+        handle_cpu_sample(collector, event);
         break;
     case GOTRACE_EV_USER_TASK_BEGIN:
     case GOTRACE_EV_USER_TASK_END:
     case GOTRACE_EV_USER_REGION_BEGIN:
     case GOTRACE_EV_USER_REGION_END:
-        take_annotation(collector, event);
+        handle_annotation(collector, event);
         break;
     case GOTRACE_EV_CLOCK_SNAPSHOT:
-        take_clock(collector, event);
+        handle_clock_snapshot(collector, event);
         break;
     default:
         break;
     }
 }
 
-uint64_t collect(struct reading *reading, struct ledger *ledger)
+uint64_t collect(struct reading *reading, struct profile_builder *builder)
 {
-    struct profile *profile = ledger->profile;
+    struct profile *profile = builder->profile;
     struct collector collector = {
-        .ledger = ledger,
+        .builder = builder,
         .dictionary = profile->dictionary,
-        .go_compatible = ledger->go_compatible,
-        .follows_runs = ledger_counts(ledger, RUNNING),
-        .running = ledger_activity(ledger, RUNNING, STATE_RUNNING),
-        .runnable = ledger_activity(ledger, RUNNABLE, STATE_RUNNABLE),
-        .in_syscall = ledger_activity(ledger, IN_SYSCALL, STATE_SYSCALL),
-        .in_coroutine = ledger_activity(ledger, ON_OTHER, "coroutine"),
-        .unstarted = ledger_activity(ledger, ON_OTHER, "not started"),
-        .unexplained = ledger_activity(ledger, UNEXPLAINED, "waiting"),
+        .go_compatible = builder->go_compatible,
+        .follows_runs = builder_counts(builder, RUNNING),
+        .running = builder_activity(builder, RUNNING, STATE_RUNNING),
+        .runnable = builder_activity(builder, RUNNABLE, STATE_RUNNABLE),
+        .in_syscall = builder_activity(builder, IN_SYSCALL, STATE_SYSCALL),
+        .in_coroutine = builder_activity(builder, ON_OTHER, "coroutine"),
+        .unstarted = builder_activity(builder, ON_OTHER, "not started"),
+        .unexplained = builder_activity(builder, UNEXPLAINED, "waiting"),
         .goroutines = must_allocate(1, sizeof *collector.goroutines),
         .goroutine_count = 1,
     };
@@ -359,16 +360,16 @@ uint64_t collect(struct reading *reading, struct ledger *ledger)
     while (reading_fill(reading)) {
         for (size_t i = 0; i < reading->count; i++) {
             collector.now = reading->events[i].time - reading->origin;
-            take(&collector, &reading->events[i]);
+            handle_event(&collector, &reading->events[i]);
         }
     }
     for (uint32_t i = 1; i < collector.goroutine_count; i++) {
         if (!collector.go_compatible)
-            change(&collector, &collector.goroutines[i], (struct activity){.kind = GONE}, 0);
-        ledger_saw_last_of(ledger, &collector.goroutines[i]);
+            begin_interval(&collector, &collector.goroutines[i], (struct activity){.kind = GONE}, 0);
+        builder_finish_goroutine(builder, &collector.goroutines[i]);
     }
-    profile->start = MIN(ledger->range.from, collector.now);
-    profile->duration = MIN(ledger->range.until, collector.now) - profile->start;
+    profile->start = MIN(builder->range.from, collector.now);
+    profile->duration = MIN(builder->range.until, collector.now) - profile->start;
 
     gt_map_free(&collector.stacks_by_digest);
     gt_map_free(&collector.goroutines_by_id);

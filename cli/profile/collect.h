@@ -3,10 +3,10 @@
 #define CLI_PROFILE_COLLECT_H
 
 #include "core/reading.h"
-#include "profile/ledger.h"
+#include "profile/builder.h"
 
-/* Read all the events into an open ledger, and set its profile's times. Returns how many CPU samples
+/* Read all the events into an initialized builder, and set its profile's times. Returns how many CPU samples
  * the trace has. */
-uint64_t collect(struct reading *reading, struct ledger *ledger);
+uint64_t collect(struct reading *reading, struct profile_builder *builder);
 
 #endif

@@ -28,7 +28,7 @@ cli_deps += declare_dependency(
   dependencies: protobuf_dep,
 )
 cli_sources += files(
-  'clues.c', 'collect.c', 'flame.c', 'folded.c', 'ledger.c', 'message.c', 'model.c', 'otlp.c', 'paths.c',
-  'pprof.c', 'profile.c', 'scope.c', 'table.c', 'tally.c', 'top.c',
+  'builder.c', 'collect.c', 'flame.c', 'folded.c', 'model.c', 'otlp.c', 'paths.c', 'pprof.c', 'profile.c',
+  'protobuf.c', 'samples.c', 'scope.c', 'table.c', 'top.c', 'wait_reason.c',
 )
 cli_commands += ['profile']

@@ -136,14 +136,14 @@ void profile_finish(struct profile *profile, bool for_binary)
         .locations = must_allocate(profile->dictionary->locations.count, sizeof *copying.locations),
         .for_binary = for_binary,
     };
-    for (uint32_t i = 0; i < profile->tally.sample_count; i++) {
-        struct sample *sample = &profile->tally.samples[i];
+    for (uint32_t i = 0; i < profile->samples.count; i++) {
+        struct sample *sample = &profile->samples.items[i];
         sample->stack = copy_stack(&copying, sample->stack);
         sample->state = copy_string(&copying, sample->state);
         profile->count += sample->count;
         profile->nanoseconds = saturated_sum(profile->nanoseconds, sample->nanoseconds);
     }
-    gt_map_free(&profile->tally.by_key);
+    gt_map_free(&profile->samples.by_key);
     free(copying.locations);
     dictionary_destroy(profile->dictionary);
     profile->dictionary = copying.to;
@@ -163,7 +163,7 @@ void profile_describe_total(struct text *text, const struct profile *profile)
 void profile_free(struct profile *profile)
 {
     dictionary_destroy(profile->dictionary);
-    tally_free(&profile->tally);
+    samples_free(&profile->samples);
     text_free(&profile->subject);
     text_free(&profile->caveat);
 }

@@ -6,7 +6,7 @@
 #define CLI_PROFILE_MODEL_H
 
 #include "core/text.h"
-#include "profile/tally.h"
+#include "profile/samples.h"
 
 #include <gotrace/event.h>
 
@@ -94,10 +94,10 @@ extern const struct profile_terms profile_terms[];
 struct profile {
     enum profile_type type;
     struct dictionary *dictionary;
-    struct tally tally; /* It has all of its moments, or none. */
-    uint64_t count;     /* Of all samples. */
+    struct sample_set samples; /* It has all of its occurrences, or none. */
+    uint64_t count;            /* Of all samples. */
     uint64_t nanoseconds;
-    uint64_t start; /* The stretch that is covered, since the trace's first event. */
+    uint64_t start; /* The interval that is covered, since the trace's first event. */
     uint64_t duration;
     uint64_t unix_origin; /* The wall clock at the first event, in nanoseconds; 0 if there is none. */
     uint64_t period;      /* Between CPU samples; 0 for other types. */

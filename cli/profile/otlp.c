@@ -1,6 +1,6 @@
 /* OpenTelemetry's profiles. Its dictionary has the model's layout, so every index carries over. */
 #include "profile/formats.h"
-#include "profile/message.h"
+#include "profile/protobuf.h"
 
 #include "otlp.pb-c.h"
 
@@ -62,8 +62,8 @@ static uint32_t *add_states(Otlp__Dictionary *tables, struct parts *parts, const
     Otlp__Value **values = parts_messages(parts, &otlp__value__descriptor, most);
     tables->attributes = parts_messages(parts, &otlp__attribute__descriptor, most);
     tables->n_attributes = 1;
-    for (uint32_t i = 0; i < profile->tally.sample_count; i++) {
-        uint32_t state = profile->tally.samples[i].state;
+    for (uint32_t i = 0; i < profile->samples.count; i++) {
+        uint32_t state = profile->samples.items[i].state;
         if (state == 0 || attributes[state] != 0)
             continue;
         attributes[state] = (uint32_t)tables->n_attributes++;
@@ -77,8 +77,8 @@ static uint32_t *add_states(Otlp__Dictionary *tables, struct parts *parts, const
 
 static int by_sample_then_time(const void *left, const void *right)
 {
-    const struct moment *a = left;
-    const struct moment *b = right;
+    const struct occurrence *a = left;
+    const struct occurrence *b = right;
     if (a->sample != b->sample)
         return a->sample < b->sample ? -1 : 1;
     if (a->time != b->time)
@@ -86,24 +86,24 @@ static int by_sample_then_time(const void *left, const void *right)
     return (a->nanoseconds > b->nanoseconds) - (a->nanoseconds < b->nanoseconds);
 }
 
-/* A sample has either its total, or a value and a timestamp for each of its moments, which are sorted. */
+/* A sample has either its total, or a value and a timestamp for each of its occurrences, which are sorted. */
 static void add_values(Otlp__Profile *message, struct parts *parts, const struct profile *profile,
                        bool counts)
 {
-    const struct tally *tally = &profile->tally;
-    uint64_t *values = parts_array(parts, MAX(tally->moment_count, tally->sample_count), sizeof *values);
-    uint64_t *times = parts_array(parts, tally->moment_count, sizeof *times);
-    for (size_t i = 0; i < tally->sample_count && tally->moment_count == 0; i++) {
-        values[i] = counts ? tally->samples[i].count : tally->samples[i].nanoseconds;
+    const struct sample_set *set = &profile->samples;
+    uint64_t *values = parts_array(parts, MAX(set->occurrence_count, set->count), sizeof *values);
+    uint64_t *times = parts_array(parts, set->occurrence_count, sizeof *times);
+    for (size_t i = 0; i < set->count && set->occurrence_count == 0; i++) {
+        values[i] = counts ? set->items[i].count : set->items[i].nanoseconds;
         message->samples[i]->values = &values[i];
         message->samples[i]->n_values = 1;
     }
     uint64_t last = profile->start + MAX(profile->duration, 1) - 1; /* The end itself lies outside. */
-    for (size_t i = 0; i < tally->moment_count; i++) {
-        const struct moment *moment = &tally->moments[i];
-        Otlp__Sample *sample = message->samples[moment->sample];
-        values[i] = counts ? 1 : moment->nanoseconds;
-        times[i] = profile->unix_origin + MIN(moment->time, last);
+    for (size_t i = 0; i < set->occurrence_count; i++) {
+        const struct occurrence *occurrence = &set->occurrences[i];
+        Otlp__Sample *sample = message->samples[occurrence->sample];
+        values[i] = counts ? 1 : occurrence->nanoseconds;
+        times[i] = profile->unix_origin + MIN(occurrence->time, last);
         if (sample->n_values == 0) {
             sample->values = &values[i];
             sample->timestamps_unix_nano = &times[i];
@@ -129,10 +129,10 @@ static void fill_profile(Otlp__Profile *message, struct parts *parts, const stru
     message->time_unix_nano = profile->unix_origin ? profile->unix_origin + profile->start : 0;
     message->duration_nano = profile->duration;
 
-    message->n_samples = profile->tally.sample_count;
+    message->n_samples = profile->samples.count;
     message->samples = parts_messages(parts, &otlp__sample__descriptor, message->n_samples);
     for (size_t i = 0; i < message->n_samples; i++) {
-        const struct sample *sample = &profile->tally.samples[i];
+        const struct sample *sample = &profile->samples.items[i];
         message->samples[i]->stack = sample->stack;
         message->samples[i]->attributes = &attributes[sample->state];
         message->samples[i]->n_attributes = sample->state != 0;
@@ -151,9 +151,9 @@ bool write_otlp(struct text *out, struct profile *profile, const struct format_o
     uint32_t *attributes = add_states(&tables, &parts, profile);
 
     if (profile->unix_origin == 0)
-        profile->tally.moment_count = 0;
-    if (profile->tally.moment_count > 0)
-        qsort(profile->tally.moments, profile->tally.moment_count, sizeof(struct moment),
+        profile->samples.occurrence_count = 0;
+    if (profile->samples.occurrence_count > 0)
+        qsort(profile->samples.occurrences, profile->samples.occurrence_count, sizeof(struct occurrence),
               by_sample_then_time);
 
     /* A profile has one type of value, and viewers show the first profile. */
@@ -184,7 +184,7 @@ bool write_otlp(struct text *out, struct profile *profile, const struct format_o
     message.n_resource_profiles = 1;
     message.dictionary = &tables;
 
-    bool written = message_pack(out, &message.base, &parts);
+    bool written = protobuf_pack(out, &message.base, &parts);
     free(scope.version);
     return written;
 }

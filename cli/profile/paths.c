@@ -39,11 +39,11 @@ static struct path_of_calls path_of(struct dictionary *dictionary, const struct 
 
 struct call_paths paths_create(struct profile *profile)
 {
-    struct path_of_calls *items = must_allocate(profile->tally.sample_count, sizeof *items);
+    struct path_of_calls *items = must_allocate(profile->samples.count, sizeof *items);
     size_t count = 0;
-    for (uint32_t i = 0; i < profile->tally.sample_count; i++)
-        if (profile->tally.samples[i].nanoseconds > 0)
-            items[count++] = path_of(profile->dictionary, &profile->tally.samples[i]);
+    for (uint32_t i = 0; i < profile->samples.count; i++)
+        if (profile->samples.items[i].nanoseconds > 0)
+            items[count++] = path_of(profile->dictionary, &profile->samples.items[i]);
     qsort(items, count, sizeof *items, alphabetically);
 
     size_t kept = 0;

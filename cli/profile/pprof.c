@@ -1,6 +1,6 @@
 /* pprof's format. The model's indices serve as its ids, and the empty entries are left out. */
 #include "profile/formats.h"
-#include "profile/message.h"
+#include "profile/protobuf.h"
 
 #include "pprof.pb-c.h"
 
@@ -33,12 +33,12 @@ static void add_types(Pprof__Profile *message, struct parts *parts, const struct
 
 static void add_samples(Pprof__Profile *message, struct parts *parts, const struct profile *profile)
 {
-    size_t count = message->n_samples = profile->tally.sample_count;
+    size_t count = message->n_samples = profile->samples.count;
     message->samples = parts_messages(parts, &pprof__sample__descriptor, count);
     Pprof__Label **labels = parts_messages(parts, &pprof__label__descriptor, count);
     uint64_t *values = parts_array(parts, count, 2 * sizeof *values);
     for (size_t i = 0; i < count; i++) {
-        const struct sample *sample = &profile->tally.samples[i];
+        const struct sample *sample = &profile->samples.items[i];
         Pprof__Sample *item = message->samples[i];
         item->n_location_ids = stack_at(profile->dictionary, sample->stack).depth;
         item->location_ids = profile->dictionary->stacks.entries[sample->stack].data;
@@ -115,5 +115,5 @@ bool write_pprof(struct text *out, struct profile *profile, const struct format_
     message.duration_nanos = profile->duration;
     message.strings = parts_strings(&parts, dictionary);
     message.n_strings = dictionary->strings.count;
-    return message_pack(out, &message.base, &parts);
+    return protobuf_pack(out, &message.base, &parts);
 }

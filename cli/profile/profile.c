@@ -11,7 +11,7 @@
 enum {
     NANOSECONDS_A_SECOND = 1000000000,
     DEFAULT_CPU_RATE = 100,
-    MOST_MOMENTS = 1000000 /* About 20 MB of OTLP, where receivers are advised to stop at 64 MiB. */
+    MOST_OCCURRENCES = 1000000 /* About 20 MB of OTLP, where receivers are advised to stop at 64 MiB. */
 };
 
 enum profile_format { FORMAT_TOP, FORMAT_FOLDED, FORMAT_SVG, FORMAT_PPROF, FORMAT_OTLP };
@@ -28,7 +28,7 @@ struct job {
     struct format_options options;
     struct profile profile;
     struct scope scope;
-    struct ledger ledger;
+    struct profile_builder builder;
 };
 
 /* Returns false if the path has an extension before any .gz or .zst, and that names no format. */
@@ -88,9 +88,9 @@ static int take_options(struct job *job)
     job->options.binary = option_text(call, "binary");
     job->profile.type = type;
     job->profile.period = type == PROFILE_CPU ? NANOSECONDS_A_SECOND / rate : 0;
-    job->ledger.go_compatible = option_given(call, "go-compatible");
-    job->ledger.moments_left = job->format == FORMAT_OTLP ? MOST_MOMENTS : 0;
-    return range_from_options(&job->ledger.range, call) ? EXIT_DONE : EXIT_USAGE;
+    job->builder.go_compatible = option_given(call, "go-compatible");
+    job->builder.occurrences_left = job->format == FORMAT_OTLP ? MOST_OCCURRENCES : 0;
+    return range_from_options(&job->builder.range, call) ? EXIT_DONE : EXIT_USAGE;
 }
 
 static void describe_subject(struct text *subject, const struct call *call, const char *trace)
@@ -123,15 +123,15 @@ static void advise_on_cpu_samples(const char *trace, const gotrace_format *forma
 }
 
 /* Returns false, after saying why, if there is no profile to write. */
-static bool gather(struct job *job, struct reading *reading)
+static bool build_profile(struct job *job, struct reading *reading)
 {
     struct profile *profile = &job->profile;
     const char *trace = input_name(reading->input);
-    job->ledger.profile = profile;
-    job->ledger.scope = &job->scope;
-    ledger_open(&job->ledger);
-    uint64_t cpu_samples = collect(reading, &job->ledger);
-    ledger_close(&job->ledger);
+    job->builder.profile = profile;
+    job->builder.scope = &job->scope;
+    builder_init(&job->builder);
+    uint64_t cpu_samples = collect(reading, &job->builder);
+    builder_finish(&job->builder);
     profile_finish(profile, job->options.binary != NULL);
 
     if (reading->total == 0 || !scope_was_found(&job->scope, trace))
@@ -140,7 +140,7 @@ static bool gather(struct job *job, struct reading *reading)
         advise_on_cpu_samples(trace, reading->format);
         return false;
     }
-    if (profile->start < job->ledger.range.from) {
+    if (profile->start < job->builder.range.from) {
         say("%s: its events end at %s, before --from", trace, show_duration(profile->start).text);
         return false;
     }
@@ -151,17 +151,17 @@ static bool gather(struct job *job, struct reading *reading)
     }
 
     describe_subject(&profile->subject, job->call, trace);
-    uint64_t unexplained = job->ledger.unexplained;
+    uint64_t unexplained = job->builder.unexplained;
     if (unexplained > 0 && job->scope.tasks.wanted + job->scope.regions.wanted == 0)
         text_format(&profile->caveat,
                     "Left out: %s wait%s from before the trace, of unknown cause (see --type wall)",
                     show_count(unexplained).text, plural(unexplained));
     if (profile->count == 0)
         say("%s: warning: the profile is empty: nothing of that type was found", trace);
-    if (job->format == FORMAT_OTLP && profile->unix_origin != 0 && job->ledger.lost_moments)
+    if (job->format == FORMAT_OTLP && profile->unix_origin != 0 && job->builder.lost_occurrences)
         say("%s: warning: samples have totals but no timestamps, which would be over %s; narrow the profile "
             "with --from and --until to get them",
-            trace, show_count(MOST_MOMENTS).text);
+            trace, show_count(MOST_OCCURRENCES).text);
     return true;
 }
 
@@ -183,7 +183,7 @@ static int read_profile(struct job *job)
     bool embeds = option_given(job->call, "embed-trace");
     if (!reading_open(&reading, job->call, GOTRACE_MODE_LENIENT))
         return EXIT_FAILED;
-    bool has_profile = (!embeds || input_allow_seeking(reading.input)) && gather(job, &reading) &&
+    bool has_profile = (!embeds || input_allow_seeking(reading.input)) && build_profile(job, &reading) &&
                        (!embeds || load_trace(&job->options, reading.input));
     int status = reading_close(&reading, has_profile);
     return has_profile ? status : EXIT_FAILED;

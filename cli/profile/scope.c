@@ -63,12 +63,12 @@ void scope_free(struct scope *scope)
     table_free(&scope->tasks.names);
     table_free(&scope->regions.names);
     gt_map_free(&scope->chosen_tasks);
-    free(scope->spells);
+    free(scope->periods);
 }
 
-static bool is_open(const struct scope *scope, uint32_t spell)
+static bool is_open(const struct scope *scope, uint32_t period)
 {
-    return spell != 0 && scope->spells[spell - 1].open_tasks > 0;
+    return period != 0 && scope->periods[period - 1].open_tasks > 0;
 }
 
 static void end_task(struct scope *scope, uint64_t task, uint64_t now)
@@ -77,9 +77,9 @@ static void end_task(struct scope *scope, uint64_t task, uint64_t now)
     if (chosen % 2 == 0)
         return;
     id_map_set(&scope->chosen_tasks, task, chosen - 1); /* Its regions and subtasks may still come. */
-    struct spell *spell = &scope->spells[chosen / 2 - 1];
-    if (--spell->open_tasks == 0)
-        spell->end = now;
+    struct task_period *period = &scope->periods[chosen / 2 - 1];
+    if (--period->open_tasks == 0)
+        period->end = now;
 }
 
 static void begin_task(struct scope *scope, struct membership *member, const gotrace_event *event,
@@ -92,26 +92,26 @@ static void begin_task(struct scope *scope, struct membership *member, const got
         id_map_set(&scope->chosen_tasks, task, 0);
         return;
     }
-    if (!is_open(scope, member->spell) || (member->is_heir && !is_subtask)) {
-        scope->spells = room_for_one(scope->spells, scope->spell_count, sizeof *scope->spells);
-        scope->spells[scope->spell_count++] = (struct spell){.end = UINT64_MAX};
-        member->spell = scope->spell_count;
-        member->is_heir = false;
+    if (!is_open(scope, member->period) || (member->is_inherited && !is_subtask)) {
+        scope->periods = room_for_one(scope->periods, scope->period_count, sizeof *scope->periods);
+        scope->periods[scope->period_count++] = (struct task_period){.end = UINT64_MAX};
+        member->period = scope->period_count;
+        member->is_inherited = false;
     }
-    scope->spells[member->spell - 1].open_tasks++;
-    id_map_set(&scope->chosen_tasks, task, 2 * member->spell + 1);
+    scope->periods[member->period - 1].open_tasks++;
+    id_map_set(&scope->chosen_tasks, task, 2 * member->period + 1);
 }
 
 static void begin_region(struct scope *scope, struct membership *member, const gotrace_event *event,
                          uint64_t task)
 {
-    uint32_t spell = id_map_get(&scope->chosen_tasks, task) / 2;
+    uint32_t period = id_map_get(&scope->chosen_tasks, task) / 2;
     member->depth++;
     if (member->region_depth == 0 && filter_matches(&scope->regions, event))
         member->region_depth = member->depth;
-    if (member->task_depth == 0 && spell != 0) {
+    if (member->task_depth == 0 && period != 0) {
         member->task_depth = member->depth;
-        member->region_spell = spell;
+        member->region_period = period;
     }
 }
 
@@ -148,8 +148,8 @@ bool scope_follow(struct scope *scope, struct membership *member, const gotrace_
 
 struct membership scope_inherit(const struct scope *scope, const struct membership *creator)
 {
-    uint32_t spell = creator->task_depth > 0 ? creator->region_spell : creator->spell;
-    return (struct membership){.spell = is_open(scope, spell) ? spell : 0, .is_heir = true};
+    uint32_t period = creator->task_depth > 0 ? creator->region_period : creator->period;
+    return (struct membership){.period = is_open(scope, period) ? period : 0, .is_inherited = true};
 }
 
 bool scope_was_found(const struct scope *scope, const char *trace)

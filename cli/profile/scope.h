@@ -15,8 +15,8 @@ struct name_filter {
     bool matched;
 };
 
-/* A stretch in which one goroutine has chosen tasks open. Those that it starts meanwhile share it. */
-struct spell {
+/* An interval in which one goroutine has chosen tasks open. Those that it starts meanwhile share it. */
+struct task_period {
     uint64_t open_tasks;
     uint64_t end;
 };
@@ -24,19 +24,19 @@ struct spell {
 struct scope {
     struct name_filter tasks;
     struct name_filter regions;
-    gt_map chosen_tasks; /* To twice the number of its spell, plus 1 until the task ends. */
-    struct spell *spells;
-    uint32_t spell_count;
+    gt_map chosen_tasks; /* By task: 2 * its period, plus 1 while it is open. */
+    struct task_period *periods;
+    uint32_t period_count;
 };
 
-/* A goroutine's part in it. A zeroed one is in nothing. Spells are numbered from 1. */
+/* A goroutine's part in it. A zeroed one is in nothing. Periods are numbered from 1. */
 struct membership {
-    uint32_t depth;        /* Of open regions. */
-    uint32_t region_depth; /* That of the outermost region with a chosen name, or 0. */
-    uint32_t task_depth;   /* That of the outermost region of a chosen task, or 0. */
-    uint32_t region_spell; /* That task's. */
-    uint32_t spell;
-    bool is_heir; /* The spell came from its creator. */
+    uint32_t depth;         /* Of open regions. */
+    uint32_t region_depth;  /* That of the outermost region with a chosen name, or 0. */
+    uint32_t task_depth;    /* That of the outermost region of a chosen task, or 0. */
+    uint32_t region_period; /* That task's. */
+    uint32_t period;
+    bool is_inherited; /* The period came from its creator. */
 };
 
 /* From --task and --region. The scope must not move afterwards. */
@@ -59,7 +59,7 @@ static inline uint64_t scope_task_end(const struct scope *scope, const struct me
 {
     if (scope->tasks.wanted == 0 || member->task_depth > 0)
         return UINT64_MAX;
-    return member->spell ? scope->spells[member->spell - 1].end : 0;
+    return member->period ? scope->periods[member->period - 1].end : 0;
 }
 
 /* Returns false, after saying which names `trace` does have, if an option matched nothing. */

@@ -38,8 +38,8 @@ static size_t sort_rows(struct row *rows, const struct dictionary *dictionary)
 static uint64_t add_up_functions(struct row *rows, const struct profile *profile)
 {
     uint64_t stackless = 0;
-    for (uint32_t i = 0; i < profile->tally.sample_count; i++) {
-        const struct sample *sample = &profile->tally.samples[i];
+    for (uint32_t i = 0; i < profile->samples.count; i++) {
+        const struct sample *sample = &profile->samples.items[i];
         struct stack stack = stack_at(profile->dictionary, sample->stack);
         stackless += stack.depth == 0 ? sample->nanoseconds : 0;
         for (size_t depth = 0; depth < stack.depth; depth++) {
@@ -55,9 +55,9 @@ static uint64_t add_up_functions(struct row *rows, const struct profile *profile
 static void print_states(struct text *out, const struct profile *profile)
 {
     struct row *rows = must_allocate(profile->dictionary->strings.count, sizeof *rows);
-    for (uint32_t i = 0; i < profile->tally.sample_count; i++) {
-        struct row *row = &rows[profile->tally.samples[i].state];
-        row->cumulative = row->flat += profile->tally.samples[i].nanoseconds;
+    for (uint32_t i = 0; i < profile->samples.count; i++) {
+        struct row *row = &rows[profile->samples.items[i].state];
+        row->cumulative = row->flat += profile->samples.items[i].nanoseconds;
     }
     text_format(out, "\n%11s %7s  %s\n", "time", "share", "state");
     for (size_t i = 0, count = sort_rows(rows, profile->dictionary); i < count; i++)

@@ -16,85 +16,84 @@ struct search {
     struct text candidate;
     uint64_t *rejected; /* Digests of recent candidates, since many edits come to the same thing. */
     size_t first_size;
-    uint64_t gains;
+    uint64_t kept_edits;
 };
 
-static bool is_smaller(const struct traits *a, const struct traits *b)
+static bool is_smaller(const struct trace_info *a, const struct trace_info *b)
 {
     return b->soundness == DAMAGED || a->records == b->records ? a->size < b->size : a->records < b->records;
 }
 
 static bool fails_alike(struct reduction *reduction, gotrace_text trace)
 {
-    struct ending ending = trial_run(&reduction->trial, trace);
-    return ending.kind == reduction->failure.kind && ending.number == reduction->failure.number &&
-           ending.matches;
+    struct run_result result = trial_run(&reduction->trial, trace);
+    return result.kind == reduction->failure.kind && result.number == reduction->failure.number &&
+           result.matches;
 }
 
 /* Keeps the edit if it helps. */
-static bool attempt(struct search *search, enum edit_kind kind, size_t first, size_t end)
+static bool try_edit(struct search *search, enum edit_kind kind, size_t first, size_t end)
 {
     struct reduction *r = search->reduction;
-    if (trial_is_over(&r->trial) || !rewriter_apply(&r->rewriter, text_view(&r->best), &r->traits,
-                                                    (struct edit){kind, first, end}, &search->candidate))
+    if (trial_is_over(&r->trial) || !editor_apply(&r->editor, text_view(&r->best), &r->info,
+                                                  (struct edit){kind, first, end}, &search->candidate))
         return false;
     gotrace_text trace = text_view(&search->candidate);
     uint64_t digest = XXH3_64bits(trace.data, trace.size);
     if (search->rejected[digest % REMEMBERED] == digest)
         return false;
     search->rejected[digest % REMEMBERED] = digest;
-    struct traits traits = rewriter_inspect(&r->rewriter, trace);
-    if (traits.soundness < r->traits.soundness || !is_smaller(&traits, &r->traits) || !fails_alike(r, trace))
+    struct trace_info info = editor_inspect(&r->editor, trace);
+    if (info.soundness < r->info.soundness || !is_smaller(&info, &r->info) || !fails_alike(r, trace))
         return false;
     struct text old = r->best;
     r->best = search->candidate;
-    r->traits = traits;
+    r->info = info;
     search->candidate = old;
-    search->gains++;
-    progress_show(search->first_size - MIN(traits.size, search->first_size), search->first_size);
+    search->kept_edits++;
+    progress_show(search->first_size - MIN(info.size, search->first_size), search->first_size);
     return true;
 }
 
 /* 0 once the search is over, which ends every loop. */
-static size_t items(struct search *search, enum edit_kind kind)
+static size_t count_items(struct search *search, enum edit_kind kind)
 {
     struct reduction *r = search->reduction;
-    return r->trial.interrupted || r->trial.failed ? 0 : rewriter_items(&r->rewriter, &r->traits, kind);
+    return r->trial.interrupted || r->trial.failed ? 0 : editor_count_items(&r->editor, &r->info, kind);
 }
 
 /* Takes off as much as it can at one end, by halves. */
 static void trim(struct search *search, enum edit_kind kind)
 {
-    for (size_t step = (items(search, kind) + 1) / 2; step > 0;) {
-        size_t count = items(search, kind);
-        bool gained = step <= count && (kind == FOLD_EVENTS ? attempt(search, kind, 0, step)
-                                                            : attempt(search, kind, count - step, count));
-        step = gained ? step : step / 2;
+    for (size_t step = (count_items(search, kind) + 1) / 2; step > 0;) {
+        size_t count = count_items(search, kind);
+        bool is_kept = step <= count && (kind == FOLD_EVENTS ? try_edit(search, kind, 0, step)
+                                                             : try_edit(search, kind, count - step, count));
+        step = is_kept ? step : step / 2;
     }
 }
 
-/* Tries runs of `length` items, `stride` apart. It goes from the end, so a gain does not move those to come.
- */
-static void sweep(struct search *search, enum edit_kind kind, size_t length, size_t stride)
+/* Tries runs of `length` items, `stride` apart. It goes from the end, so a kept edit moves no later run. */
+static void drop_runs(struct search *search, enum edit_kind kind, size_t length, size_t stride)
 {
-    for (size_t end = SIZE_MAX; (end = MIN(end, items(search, kind))) > 0;) {
-        bool gained = attempt(search, kind, end - MIN(end, length), end);
-        end -= MIN(end, gained ? length : stride);
+    for (size_t end = SIZE_MAX; (end = MIN(end, count_items(search, kind))) > 0;) {
+        bool is_kept = try_edit(search, kind, end - MIN(end, length), end);
+        end -= MIN(end, is_kept ? length : stride);
     }
 }
 
 static void drop_types(struct search *search, enum edit_kind kind)
 {
-    for (size_t type = 0; type < items(search, kind); type++)
+    for (size_t type = 0; type < count_items(search, kind); type++)
         if (gotrace_type_name((unsigned)type))
-            (void)attempt(search, kind, type, type + 1);
+            (void)try_edit(search, kind, type, type + 1);
 }
 
 /* Cuts the trace into about `pieces`, and tries each. Returns whether they could be finer. */
 static bool drop_pieces(struct search *search, enum edit_kind kind, size_t pieces)
 {
-    size_t length = MAX(items(search, kind) / pieces, 1);
-    sweep(search, kind, length, length);
+    size_t length = MAX(count_items(search, kind) / pieces, 1);
+    drop_runs(search, kind, length, length);
     return length > 1;
 }
 
@@ -115,15 +114,15 @@ static void take_big_steps(struct search *search)
 /* Ever finer pieces, until the trace has halved, when big steps are worth another try. */
 static void take_small_steps(struct search *search, enum edit_kind kind)
 {
-    const struct traits *traits = &search->reduction->traits;
-    size_t half = traits->size / 2;
+    const struct trace_info *info = &search->reduction->info;
+    size_t half = info->size / 2;
     size_t most_pieces = kind == DROP_BYTES ? FEW_ITEMS : SIZE_MAX; /* Most bytes cannot go alone. */
     for (size_t pieces = 2; pieces <= most_pieces && drop_pieces(search, kind, pieces); pieces *= 2)
-        if (traits->size < half)
+        if (info->size < half)
             return;
     /* Some events can only go together, such as a block and the start that follows it. */
-    for (size_t length = 2; length <= LONGEST_SHORT_RUN && items(search, kind) <= FEW_ITEMS; length++)
-        sweep(search, kind, length, 1);
+    for (size_t length = 2; length <= LONGEST_SHORT_RUN && count_items(search, kind) <= FEW_ITEMS; length++)
+        drop_runs(search, kind, length, 1);
 }
 
 void reduce(struct reduction *reduction)
@@ -134,10 +133,10 @@ void reduce(struct reduction *reduction)
         .rejected = must_allocate(REMEMBERED, sizeof(uint64_t)),
         .first_size = reduction->best.size,
     };
-    for (uint64_t before = UINT64_MAX; search.gains != before;) {
+    for (uint64_t before = UINT64_MAX; search.kept_edits != before;) {
         take_big_steps(&search);
-        before = search.gains;
-        for (size_t i = 0; i < COUNT(kinds) && search.gains == before; i++)
+        before = search.kept_edits;
+        for (size_t i = 0; i < COUNT(kinds) && search.kept_edits == before; i++)
             take_small_steps(&search, kinds[i]);
     }
     progress_erase();

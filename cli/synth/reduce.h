@@ -2,15 +2,15 @@
 #ifndef CLI_SYNTH_REDUCE_H
 #define CLI_SYNTH_REDUCE_H
 
-#include "synth/rewrite.h"
+#include "synth/edit.h"
 #include "synth/trial.h"
 
 struct reduction {
-    struct rewriter rewriter;
+    struct editor editor;
     struct trial trial;
-    struct ending failure; /* The one to keep. */
+    struct run_result failure; /* The one to keep. */
     struct text best;
-    struct traits traits; /* Of `best`. */
+    struct trace_info info; /* Of `best`. */
 };
 
 /* Makes `best` smaller until no edit does, or the trial is over. It gets no less sound. */

@@ -14,27 +14,27 @@ static bool learn_failure(struct reduction *reduction)
 {
     const struct trial *trial = &reduction->trial;
     const char *name = trial->words[0];
-    struct ending ending = reduction->failure = trial_run(&reduction->trial, text_view(&reduction->best));
-    if (ending.kind == ENDED_UNKNOWN)
+    struct run_result result = reduction->failure = trial_run(&reduction->trial, text_view(&reduction->best));
+    if (result.kind == ENDED_UNKNOWN)
         return trial->interrupted && !fail("interrupted");
-    if (!ending.matches)
+    if (!result.matches)
         return !fail("%s does not print \"%s\" on this trace, so there is nothing to shrink", name,
                      trial->match);
-    if (ending.kind == ENDED_BY_EXIT && ending.number == 0 && !trial->match)
+    if (result.kind == ENDED_BY_EXIT && result.number == 0 && !trial->match)
         return !fail("%s succeeds on this trace, so there is nothing to shrink", name);
-    if (ending.kind == ENDED_BY_TIMEOUT)
+    if (result.kind == ENDED_BY_TIMEOUT)
         say("%s runs for more than %s, which is the failure to keep; if it is only slow, raise --timeout",
             name, show_duration(trial->timeout).text);
-    else if (ending.kind == ENDED_BY_SIGNAL)
-        say("%s ends by signal %d (%s)", name, ending.number, strsignal(ending.number));
+    else if (result.kind == ENDED_BY_SIGNAL)
+        say("%s ends by signal %d (%s)", name, result.number, strsignal(result.number));
     else
-        say("%s exits with status %d", name, ending.number);
+        say("%s exits with status %d", name, result.number);
     return true;
 }
 
-static void report(const struct reduction *reduction, const struct traits *before)
+static void report(const struct reduction *reduction, const struct trace_info *before)
 {
-    const struct traits *after = &reduction->traits;
+    const struct trace_info *after = &reduction->info;
     if (reduction->trial.interrupted)
         say("warning: interrupted; this is the smallest trace so far");
     say("from %s records (%s) to %s (%s) in %s run%s; the trace is %s", show_count(before->records).text,
@@ -45,8 +45,8 @@ static void report(const struct reduction *reduction, const struct traits *befor
 
 static int shrink(const struct call *call, struct reduction *reduction, struct output *output)
 {
-    struct traits before = reduction->traits =
-        rewriter_inspect(&reduction->rewriter, text_view(&reduction->best));
+    struct trace_info before = reduction->info =
+        editor_inspect(&reduction->editor, text_view(&reduction->best));
     bool fails = trial_open(&reduction->trial, call->program, option_text(call, "match"),
                             option_number(call, "timeout", DEFAULT_TIMEOUT)) &&
                  learn_failure(reduction);
@@ -74,9 +74,9 @@ static int run(const struct call *call)
         reduction.best.data ? output_open(option_text(call, "output"), OUTPUT_TRACE) : NULL;
     int status = EXIT_FAILED;
     if (output) {
-        rewriter_open(&reduction.rewriter, format);
+        editor_open(&reduction.editor, format);
         status = shrink(call, &reduction, output);
-        rewriter_close(&reduction.rewriter);
+        editor_close(&reduction.editor);
     }
     text_free(&reduction.best);
     return output_close(output, status);

@@ -99,7 +99,7 @@ bool trial_is_over(struct trial *trial)
     return trial->interrupted || trial->failed;
 }
 
-static struct ending await_end(struct trial *trial, pid_t child)
+static struct run_result await_end(struct trial *trial, pid_t child)
 {
     /* The child is reaped last, so that its group's id cannot have passed to another process. */
     siginfo_t end = {0};
@@ -112,9 +112,9 @@ static struct ending await_end(struct trial *trial, pid_t child)
     (void)kill(child, SIGKILL);
     (void)waitpid(child, NULL, 0);
     if (end.si_pid == 0)
-        return (struct ending){.kind = trial->interrupted ? ENDED_UNKNOWN : ENDED_BY_TIMEOUT};
-    return (struct ending){.kind = end.si_code == CLD_EXITED ? ENDED_BY_EXIT : ENDED_BY_SIGNAL,
-                           .number = end.si_status};
+        return (struct run_result){.kind = trial->interrupted ? ENDED_UNKNOWN : ENDED_BY_TIMEOUT};
+    return (struct run_result){.kind = end.si_code == CLD_EXITED ? ENDED_BY_EXIT : ENDED_BY_SIGNAL,
+                               .number = end.si_status};
 }
 
 static bool log_matches(const struct trial *trial)
@@ -133,7 +133,7 @@ static bool log_matches(const struct trial *trial)
     return found;
 }
 
-struct ending trial_run(struct trial *trial, gotrace_text trace)
+struct run_result trial_run(struct trial *trial, gotrace_text trace)
 {
     pid_t child = 0;
     int error = save(trial->trace_path, trace);
@@ -143,12 +143,12 @@ struct ending trial_run(struct trial *trial, gotrace_text trace)
         say("cannot run %s: %s", trial->words[0], strerror(error));
     if (error != 0) {
         trial->failed = true;
-        return (struct ending){.kind = ENDED_UNKNOWN};
+        return (struct run_result){.kind = ENDED_UNKNOWN};
     }
     trial->runs++;
-    struct ending ending = await_end(trial, child);
-    ending.matches = !trial->match || log_matches(trial);
-    return ending;
+    struct run_result result = await_end(trial, child);
+    result.matches = !trial->match || log_matches(trial);
+    return result;
 }
 
 static int remove_entry(const char *path, const struct stat *file, int kind, struct FTW *place)

@@ -8,7 +8,7 @@
 #include <signal.h>
 
 /* How a run ended. */
-struct ending {
+struct run_result {
     enum { ENDED_BY_EXIT, ENDED_BY_SIGNAL, ENDED_BY_TIMEOUT, ENDED_UNKNOWN } kind;
     int number;   /* The exit status or the signal. */
     bool matches; /* Its output has the text that was asked for, if any was. */
@@ -30,7 +30,7 @@ struct trial {
 bool trial_open(struct trial *trial, char *const *program, const char *match, uint64_t timeout);
 
 /* ENDED_UNKNOWN comes with `interrupted` or `failed`. */
-struct ending trial_run(struct trial *trial, gotrace_text trace);
+struct run_result trial_run(struct trial *trial, gotrace_text trace);
 
 /* Whether to give up: the trial has failed, or a signal has come. */
 bool trial_is_over(struct trial *trial);

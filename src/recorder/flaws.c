@@ -19,10 +19,10 @@ static gt_flaw_kind kind_of(const gotrace_warning *warning)
     }
 }
 
-/* A warning of the gravest kind that this generation has added to, or NULL. */
+/* A warning of the most severe kind that this generation has added to, or NULL. */
 static const gotrace_warning *find_new_flaw(gotrace_recorder *recorder)
 {
-    const gotrace_warning *gravest = NULL;
+    const gotrace_warning *worst = NULL;
     for (unsigned kind = 0; kind < GT_FLAW_KINDS; kind++) {
         const gotrace_warning *latest = NULL;
         const gotrace_warning *warning;
@@ -32,10 +32,10 @@ static const gotrace_warning *find_new_flaw(gotrace_recorder *recorder)
                 count += warning->count;
                 latest = warning;
             }
-        gravest = count > recorder->live.flaw_counts[kind] ? latest : gravest;
+        worst = count > recorder->live.flaw_counts[kind] ? latest : worst;
         recorder->live.flaw_counts[kind] = count;
     }
-    return gravest;
+    return worst;
 }
 
 static bool apply_patch(gotrace_recorder *recorder, gt_patch *patch, bool is_proved_whole)

@@ -10,14 +10,14 @@
 /* What an event type does, as data: types come in no order that a processor could predict, so the common
  * ones must pass without a branch. */
 typedef struct {
-    uint16_t concerns; /* the metrics that need a closer look at it */
-    int8_t running;    /* its change to the number of running goroutines */
+    uint16_t metrics; /* a bit for each metric that must follow it */
+    int8_t running;   /* its change to the number of running goroutines */
     int8_t alive;
     bool has_target; /* it is about its target, not about who acts */
     bool is_global;  /* it is about the program, whoever acts */
-} traits;
+} type_effects;
 
-static const traits traits_of[GT_V2_ROW_COUNT] = {
+static const type_effects effects_of[GT_V2_ROW_COUNT] = {
     [GOTRACE_EV_GO_CREATE] = {FOR(GT_SCHED), .alive = 1, .has_target = true},
     [GOTRACE_EV_GO_CREATE_BLOCKED] = {.alive = 1, .has_target = true},
     [GOTRACE_EV_GO_CREATE_SYSCALL] = {.alive = 1, .has_target = true},
@@ -32,13 +32,13 @@ static const traits traits_of[GT_V2_ROW_COUNT] = {
     [GOTRACE_EV_GO_DESTROY_SYSCALL] = {FOR(GT_REGION) | FOR(GT_SYSCALL), .alive = -1},
     [GOTRACE_EV_GO_SYSCALL_BEGIN] = {FOR(GT_SYSCALL), .running = -1},
     [GOTRACE_EV_GO_SYSCALL_END] = {FOR(GT_SYSCALL), .running = 1},
-    [GOTRACE_EV_GO_SYSCALL_END_BLOCKED] = {.concerns = FOR(GT_SYSCALL) | FOR(GT_SCHED)},
+    [GOTRACE_EV_GO_SYSCALL_END_BLOCKED] = {.metrics = FOR(GT_SYSCALL) | FOR(GT_SCHED)},
     [GOTRACE_EV_STW_BEGIN] = {FOR(GT_PAUSE), .is_global = true},
     [GOTRACE_EV_STW_END] = {FOR(GT_PAUSE), .is_global = true},
-    [GOTRACE_EV_USER_TASK_BEGIN] = {.concerns = FOR(GT_TASK)},
+    [GOTRACE_EV_USER_TASK_BEGIN] = {.metrics = FOR(GT_TASK)},
     [GOTRACE_EV_USER_TASK_END] = {FOR(GT_TASK), .is_global = true},
-    [GOTRACE_EV_USER_REGION_BEGIN] = {.concerns = FOR(GT_REGION)},
-    [GOTRACE_EV_USER_REGION_END] = {.concerns = FOR(GT_REGION)},
+    [GOTRACE_EV_USER_REGION_BEGIN] = {.metrics = FOR(GT_REGION)},
+    [GOTRACE_EV_USER_REGION_END] = {.metrics = FOR(GT_REGION)},
     [GOTRACE_EV_USER_LOG] = {ALWAYS, .is_global = true},
     [GOTRACE_EV_HEAP_ALLOC] = {.is_global = true},
     [GOTRACE_EV_GC_END] = {.is_global = true},
@@ -50,7 +50,7 @@ void gt_judge_init(gt_judge *judge, gt_memory *memory)
 {
     memset(judge, 0, sizeof *judge);
     judge->memory = memory;
-    judge->concerns = ALWAYS;
+    judge->metrics = ALWAYS;
     gt_map_init(&judge->ignored, memory, sizeof(gt_node));
     gt_map_init(&judge->levels.threads, memory, sizeof(gt_node));
     gt_spans_init(&judge->spans, memory);
@@ -63,8 +63,10 @@ void gt_judge_free(gt_judge *judge)
     gt_spans_free(&judge->spans, judge->memory);
 }
 
-/* The rule that a new one takes its cooldown from: its twin, or else one like it that is going. */
-static const gt_trigger *predecessor(const gt_judge *judge, const gt_rule *rules, size_t count, size_t index)
+/* The rule that a new one takes its cooldown from: the same rule, or else one like it that is being removed.
+ */
+static const gt_trigger *find_previous_trigger(const gt_judge *judge, const gt_rule *rules, size_t count,
+                                               size_t index)
 {
     const gt_trigger *found = NULL;
     for (const gt_trigger *old = judge->triggers; old < judge->triggers + judge->trigger_count; old++) {
@@ -104,17 +106,17 @@ void gt_judge_set_rules(gt_judge *judge, const gt_rule *rules, size_t count)
     bool has_fired[GT_MOST_RULES];
     uint64_t fired_at[GT_MOST_RULES];
     for (size_t i = 0; i < count; i++) {
-        const gt_trigger *old = predecessor(judge, rules, count, i);
+        const gt_trigger *old = find_previous_trigger(judge, rules, count, i);
         awaits[i] = awaits_name(judge, &rules[i]);
         has_fired[i] = old && old->has_fired;
         fired_at[i] = old ? old->fired_at : 0;
     }
-    judge->concerns = ALWAYS;
+    judge->metrics = ALWAYS;
     judge->awaited_names = 0;
     for (size_t i = 0; i < count; i++) {
         judge->triggers[i] = (gt_trigger){
             .rule = rules[i], .awaits_name = awaits[i], .has_fired = has_fired[i], .fired_at = fired_at[i]};
-        judge->concerns |= FOR(rules[i].metric);
+        judge->metrics |= FOR(rules[i].metric);
         judge->awaited_names |= awaits[i] ? FOR(rules[i].metric) : 0;
     }
     judge->trigger_count = count;
@@ -142,7 +144,7 @@ void gt_judge_interrupt(gt_judge *judge)
     gt_spans_interrupt(&judge->spans);
 }
 
-static void fill(gt_finding *finding, gotrace_report report, uint64_t since)
+static void fill_finding(gt_finding *finding, gotrace_report report, uint64_t since)
 {
     report.subject.size = GT_MIN(report.subject.size, sizeof finding->subject);
     if (report.subject.size)
@@ -157,14 +159,14 @@ static void fill(gt_finding *finding, gotrace_report report, uint64_t since)
 
 void gt_finding_copy(gt_finding *copy, const gt_finding *finding)
 {
-    fill(copy, finding->report, finding->since);
+    fill_finding(copy, finding->report, finding->since);
 }
 
-void gt_trigger_find(gt_trigger *trigger, gotrace_report report, uint64_t since)
+void gt_trigger_set_finding(gt_trigger *trigger, gotrace_report report, uint64_t since)
 {
     report.rule = trigger->rule.text;
     report.unit = gt_unit_name(gt_metric_unit(trigger->rule.metric));
-    fill(&trigger->worst, report, since);
+    fill_finding(&trigger->worst, report, since);
 }
 
 /* A time of 0 stands for the end of the generation that takes the request. */
@@ -177,7 +179,7 @@ void gt_judge_request(gt_judge *judge, gotrace_text label, const gotrace_event *
                              .goroutine = cause ? cause->goroutine : GOTRACE_NONE,
                              .subject = label};
     if (!judge->request.found)
-        fill(&judge->request, report, report.time);
+        fill_finding(&judge->request, report, report.time);
 }
 
 static bool starts_with(gotrace_text text, const char *prefix)
@@ -185,7 +187,7 @@ static bool starts_with(gotrace_text text, const char *prefix)
     return text.size >= strlen(prefix) && memcmp(text.data, prefix, strlen(prefix)) == 0;
 }
 
-static bool is_of_tracer(gotrace_stack start)
+static bool is_tracer_goroutine(gotrace_stack start)
 {
     gotrace_text function = start.count ? start.frames[0].function : (gotrace_text){0};
     return starts_with(function, "runtime") &&
@@ -197,7 +199,7 @@ static bool is_of_tracer(gotrace_stack start)
 static bool ignore_tracer(gt_judge *judge, const gotrace_event *events, size_t count)
 {
     for (const gotrace_event *event = events; event < events + count; event++)
-        if (event->type == GOTRACE_EV_GO_CREATE && is_of_tracer(event->resolved->stacks[1]) &&
+        if (event->type == GOTRACE_EV_GO_CREATE && is_tracer_goroutine(event->resolved->stacks[1]) &&
             !gt_judge_ignore(judge, event->args[GT_ARG_SUBJECT]))
             return false;
     return true;
@@ -213,14 +215,14 @@ static void follow_log(gt_judge *judge, const gotrace_event *event)
         gt_judge_request(judge, message, event);
         return;
     }
-    if (!(judge->concerns & FOR(GT_LOG)) || gt_judge_ignores(judge, event->goroutine))
+    if (!(judge->metrics & FOR(GT_LOG)) || gt_judge_ignores(judge, event->goroutine))
         return;
     for (gt_trigger *trigger = judge->triggers; trigger < judge->triggers + judge->trigger_count; trigger++) {
         if (trigger->rule.metric != GT_LOG || !gt_rule_matches_name(&trigger->rule, category) ||
             !gt_rule_matches_message(&trigger->rule, message))
             continue;
         if (!trigger->worst.found)
-            gt_trigger_find(
+            gt_trigger_set_finding(
                 trigger,
                 (gotrace_report){.time = event->time, .goroutine = event->goroutine, .subject = message},
                 event->time);
@@ -228,7 +230,7 @@ static void follow_log(gt_judge *judge, const gotrace_event *event)
     }
 }
 
-static bool look_closer(gt_judge *judge, const gotrace_event *event)
+static bool follow_event(gt_judge *judge, const gotrace_event *event)
 {
     switch (event->type) {
     case GOTRACE_EV_USER_LOG:
@@ -281,35 +283,36 @@ void gt_judge_start_cooldowns(gt_judge *judge)
         }
 }
 
-static uint64_t pick(bool condition, uint64_t if_so, uint64_t otherwise)
+static uint64_t select_without_branch(bool condition, uint64_t if_so, uint64_t otherwise)
 {
     return otherwise ^ ((if_so ^ otherwise) & (0 - (uint64_t)condition));
 }
 
-/* Adds the events to the tally, and lists those that need more. Returns how many those are. */
-static size_t sift(gt_judge *judge, const gotrace_event *events, size_t count, uint8_t *notable)
+/* Adds the events to the totals, and lists those that follow_event must see. Returns how many those are. */
+static size_t add_to_totals(gt_judge *judge, const gotrace_event *events, size_t count, uint8_t *to_follow)
 {
     gt_levels *levels = &judge->levels;
-    const uint32_t concerns = judge->concerns;
-    gt_tally tally = levels->tally;
+    const uint32_t metrics = judge->metrics;
+    gt_totals totals = levels->totals;
     uint64_t heap = levels->heap;
     size_t found = 0;
     for (const gotrace_event *event = events; event < events + count; event++) {
-        const traits *type = &traits_of[event->type];
+        const type_effects *type = &effects_of[event->type];
         uint64_t subject = event->args[GT_ARG_SUBJECT];
-        if (gt_judge_ignores(judge, pick(type->has_target, subject, event->goroutine)) && !type->is_global)
+        if (gt_judge_ignores(judge, select_without_branch(type->has_target, subject, event->goroutine)) &&
+            !type->is_global)
             continue;
-        tally.goroutines += type->alive;
-        tally.running += type->running;
-        tally.running_time -= (uint64_t)type->running * event->time;
-        heap = pick(event->type == GOTRACE_EV_HEAP_ALLOC, subject, heap);
-        tally.peak_heap = GT_MAX(tally.peak_heap, heap);
+        totals.goroutines += type->alive;
+        totals.running += type->running;
+        totals.running_time -= (uint64_t)type->running * event->time;
+        heap = select_without_branch(event->type == GOTRACE_EV_HEAP_ALLOC, subject, heap);
+        totals.peak_heap = GT_MAX(totals.peak_heap, heap);
         if (GT_UNLIKELY(event->type == GOTRACE_EV_GC_END))
-            tally.marked_heap = heap; /* the collector has just set the heap to what it marked */
-        notable[found] = (uint8_t)(event - events);
-        found += ((type->concerns & concerns) != 0) | !gt_levels_knows_thread(levels, event->thread);
+            totals.marked_heap = heap; /* the collector has just set the heap to what it marked */
+        to_follow[found] = (uint8_t)(event - events);
+        found += ((type->metrics & metrics) != 0) | !gt_levels_knows_thread(levels, event->thread);
     }
-    levels->tally = tally;
+    levels->totals = totals;
     levels->heap = heap;
     return found;
 }
@@ -320,14 +323,14 @@ bool gt_judge_follow(gt_judge *judge, const gotrace_event *events, size_t count)
         begin_generation(judge, events->time);
     if ((events->flags & GOTRACE_OPENING) && !ignore_tracer(judge, events, count))
         return false;
-    uint8_t notable[GT_EVENTS_AT_ONCE] = {0};
-    size_t found = sift(judge, events, count, notable);
+    uint8_t to_follow[GT_EVENTS_AT_ONCE] = {0};
+    size_t found = add_to_totals(judge, events, count, to_follow);
     for (size_t i = 0; i < found; i++) {
-        const gotrace_event *event = &events[notable[i]];
+        const gotrace_event *event = &events[to_follow[i]];
         if (!gt_levels_knows_thread(&judge->levels, event->thread) &&
             !gt_levels_note_thread(&judge->levels, event->thread))
             return false;
-        if ((traits_of[event->type].concerns & judge->concerns) && !look_closer(judge, event))
+        if ((effects_of[event->type].metrics & judge->metrics) && !follow_event(judge, event))
             return false;
     }
     const gotrace_event *last = &events[count - 1];

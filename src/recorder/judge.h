@@ -42,10 +42,10 @@ typedef struct {
     uint64_t running_time; /* modulo 2^64, and less that of the goroutines still running */
     uint64_t peak_heap;
     uint64_t marked_heap;
-} gt_tally;
+} gt_totals;
 
 typedef struct {
-    gt_tally tally;
+    gt_totals totals;
     gt_map threads;
     uint64_t recent_threads[256]; /* one more than the id: a cache of `threads` */
     uint64_t heap, procs;
@@ -70,7 +70,7 @@ typedef struct {
     uint64_t outer_count;
     gt_arena names[2]; /* of the spans that outlive a generation; each is filled from the other */
     unsigned turn;
-    uint64_t judged_until;
+    uint64_t checked_until;
 } gt_spans;
 
 typedef struct {
@@ -80,7 +80,7 @@ typedef struct {
     gt_finding request;
     gt_levels levels;
     gt_spans spans;
-    uint32_t concerns;      /* which of the traits of event types call for a closer look */
+    uint32_t metrics;       /* a bit for each metric that has a rule */
     uint32_t awaited_names; /* a bit for each metric with a trigger that awaits its name */
     gt_map ignored;         /* goroutines */
     bool may_ignore[256];   /* by an id's low byte, to spare most events a look into `ignored` */
@@ -108,7 +108,7 @@ void gt_judge_start_cooldowns(gt_judge *judge);
 void gt_judge_match_name(gt_judge *judge, gt_metric metric, gotrace_text name);
 void gt_judge_request(gt_judge *judge, gotrace_text label, const gotrace_event *cause);
 /* Makes `report` the trigger's finding; its rule and unit are filled in. */
-void gt_trigger_find(gt_trigger *trigger, gotrace_report report, uint64_t since);
+void gt_trigger_set_finding(gt_trigger *trigger, gotrace_report report, uint64_t since);
 void gt_finding_copy(gt_finding *copy, const gt_finding *finding);
 
 /* Takes note that something of the metric has this name. */

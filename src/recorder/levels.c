@@ -1,4 +1,4 @@
-/* Goroutines, heap, CPU and threads: one reading a generation, judged against those before it. */
+/* Goroutines, heap, CPU and threads: one reading a generation, compared with those before it. */
 #include "recorder/judge.h"
 
 #include "model/model.h"
@@ -7,7 +7,7 @@
 
 void gt_levels_begin(gt_levels *levels)
 {
-    levels->tally = (gt_tally){0};
+    levels->totals = (gt_totals){0};
     memset(levels->recent_threads, 0, sizeof levels->recent_threads);
     gt_map_clear(&levels->threads);
 }
@@ -25,15 +25,15 @@ bool gt_levels_follow(gt_judge *judge, const gotrace_event *event)
         gotrace_event_number(event, GOTRACE_FIELD_PROCS, &levels->procs);
     } else if (event->args[GT_ARG_GOROUTINE_STATUS] == GOTRACE_GOROUTINE_RUNNING) {
         /* A status comes with a goroutine's first event, and says how it has been since the start. */
-        levels->tally.running++;
-        levels->tally.running_time -= judge->start_time;
+        levels->totals.running++;
+        levels->totals.running_time -= judge->start_time;
     } else if (event->args[GT_ARG_GOROUTINE_STATUS] == GOTRACE_GOROUTINE_SYSCALL) {
         return gt_levels_note_thread(levels, event->args[GT_ARG_STATUS_THREAD]);
     }
     return true;
 }
 
-static void note(gt_history *history, bool has_reading, double reading)
+static void set_reading(gt_history *history, bool has_reading, double reading)
 {
     history->is_fresh = has_reading;
     history->latest = reading;
@@ -41,18 +41,18 @@ static void note(gt_history *history, bool has_reading, double reading)
 
 static void take_readings(gt_levels *levels, uint64_t start_time, uint64_t end_time)
 {
-    const gt_tally *tally = &levels->tally;
+    const gt_totals *totals = &levels->totals;
     uint64_t duration = end_time - start_time;
-    uint64_t running_time = tally->running_time + (uint64_t)tally->running * end_time;
+    uint64_t running_time = totals->running_time + (uint64_t)totals->running * end_time;
     /* Stopping the trace, or a FlightRecorder, cuts a generation short, and a share of a moment is noise. */
     bool has_cpu = duration > levels->last_duration / 2 && levels->procs && running_time <= INT64_MAX;
     levels->last_duration = duration;
     gt_history *histories = levels->histories;
-    note(&histories[GT_GOROUTINES], tally->goroutines > 0, (double)tally->goroutines);
-    note(&histories[GT_HEAP], tally->peak_heap > 0, (double)tally->peak_heap);
-    note(&histories[GT_GC_HEAP], tally->marked_heap > 0, (double)tally->marked_heap);
-    note(&histories[GT_CPU], has_cpu, has_cpu ? (double)running_time / (double)duration : 0);
-    note(&histories[GT_THREADS], levels->threads.count > 0, (double)levels->threads.count);
+    set_reading(&histories[GT_GOROUTINES], totals->goroutines > 0, (double)totals->goroutines);
+    set_reading(&histories[GT_HEAP], totals->peak_heap > 0, (double)totals->peak_heap);
+    set_reading(&histories[GT_GC_HEAP], totals->marked_heap > 0, (double)totals->marked_heap);
+    set_reading(&histories[GT_CPU], has_cpu, has_cpu ? (double)running_time / (double)duration : 0);
+    set_reading(&histories[GT_THREADS], levels->threads.count > 0, (double)levels->threads.count);
 }
 
 /* What turns a history's readings into the rule's unit. */
@@ -76,7 +76,7 @@ static double average_of(const gt_history *history)
     return count ? sum / (double)count : 0;
 }
 
-static void judge_level(const gt_judge *judge, gt_trigger *trigger)
+static void check_level_rule(const gt_judge *judge, gt_trigger *trigger)
 {
     const gt_rule *rule = &trigger->rule;
     const gt_history *history = &judge->levels.histories[rule->metric];
@@ -89,13 +89,13 @@ static void judge_level(const gt_judge *judge, gt_trigger *trigger)
     bool is_above = reading > rule->above;
     bool has_risen = average > 0 && reading > average && reading >= risen;
     if (reading >= rule->min && reading < rule->max && (is_above || has_risen))
-        gt_trigger_find(trigger,
-                        (gotrace_report){.reading = reading,
-                                         .average = average,
-                                         .threshold = is_above ? rule->above : risen,
-                                         .time = judge->end_time,
-                                         .goroutine = GOTRACE_NONE},
-                        judge->start_time);
+        gt_trigger_set_finding(trigger,
+                               (gotrace_report){.reading = reading,
+                                                .average = average,
+                                                .threshold = is_above ? rule->above : risen,
+                                                .time = judge->end_time,
+                                                .goroutine = GOTRACE_NONE},
+                               judge->start_time);
 }
 
 void gt_levels_end(gt_judge *judge)
@@ -103,7 +103,7 @@ void gt_levels_end(gt_judge *judge)
     take_readings(&judge->levels, judge->start_time, judge->end_time);
     for (size_t i = 0; i < judge->trigger_count; i++)
         if (judge->triggers[i].rule.metric < GT_LEVEL_COUNT)
-            judge_level(judge, &judge->triggers[i]);
+            check_level_rule(judge, &judge->triggers[i]);
     for (size_t i = 0; i < GT_LEVEL_COUNT; i++) {
         gt_history *history = &judge->levels.histories[i];
         if (history->is_fresh)

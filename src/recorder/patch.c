@@ -189,7 +189,7 @@ static bool refuse(const patcher *p, const gotrace_error *error)
     return false;
 }
 
-static bool survey(patcher *p)
+static bool find_missing_ids(patcher *p)
 {
     gt_window_cursor cursor = p->patch->cursor;
     gotrace_event record;
@@ -299,7 +299,7 @@ bool gt_patch_make(gt_patch *patch, gt_patch_notes *notes)
     p->notes = notes;
     gt_map_init(&p->strings, notes->memory, sizeof(table_entry));
     gt_map_init(&p->stacks, notes->memory, sizeof(table_entry));
-    bool is_done = survey(p);
+    bool is_done = find_missing_ids(p);
     if (is_done && (notes->crossing_ends.count || p->leaves_out_ends || patch->lacks_ids))
         is_done = rewrite(p, encoder_size);
     gt_map_free(&p->strings);

@@ -104,7 +104,7 @@ static bool take(parser *p, char mark)
     return found;
 }
 
-static bool is(gotrace_text text, const char *word)
+static bool is_word(gotrace_text text, const char *word)
 {
     return gt_same_text(text, (gotrace_text){word, strlen(word)});
 }
@@ -121,7 +121,7 @@ static bool take_metric(parser *p)
 {
     gt_rule *rule = p->rule;
     gotrace_text word = take_until(p, ":<>=~,");
-    while (rule->metric < GT_METRIC_COUNT && !is(word, metrics[rule->metric].name))
+    while (rule->metric < GT_METRIC_COUNT && !is_word(word, metrics[rule->metric].name))
         rule->metric++;
     if (rule->metric == GT_METRIC_COUNT)
         return refuse(p, word.data,
@@ -162,7 +162,7 @@ static bool take_option(parser *p)
 {
     gotrace_text word = take_until(p, "=,");
     for (setting key = 0; key < SETTING_COUNT; key++) {
-        if (!is(word, keys[key]) || !applies(key, p->rule->metric))
+        if (!is_word(word, keys[key]) || !applies(key, p->rule->metric))
             continue;
         if (p->values[key].data)
             return refuse(p, word.data, "%s is given twice", key == ABOVE ? "the threshold" : keys[key]);
@@ -190,7 +190,7 @@ static bool parse_number(gotrace_text text, gt_unit unit, double *number)
 }
 
 /* Leaves `*number` alone if the setting was not given. */
-static bool settle(parser *p, setting key, gt_unit unit, double *number)
+static bool parse_setting(parser *p, setting key, gt_unit unit, double *number)
 {
     gotrace_text text = p->values[key];
     if (!text.data || parse_number(text, unit, number))
@@ -201,26 +201,26 @@ static bool settle(parser *p, setting key, gt_unit unit, double *number)
     return p->limit > 0 || refuse(p, text.data, "a share of memory needs limit=SIZE or limit=cgroup");
 }
 
-static bool settle_limit(parser *p)
+static bool parse_limit(parser *p)
 {
-    if (!is(p->values[LIMIT], "cgroup"))
-        return settle(p, LIMIT, GT_UNIT_BYTES, &p->limit);
+    if (!is_word(p->values[LIMIT], "cgroup"))
+        return parse_setting(p, LIMIT, GT_UNIT_BYTES, &p->limit);
     p->limit = (double)gt_cgroup_memory_limit("");
     return p->limit > 0 ||
            refuse(p, p->values[LIMIT].data, "no cgroup limits this process's memory; give limit=SIZE");
 }
 
-static bool settle_all(parser *p)
+static bool parse_settings(parser *p)
 {
     gt_rule *rule = p->rule;
     gt_unit unit = metrics[rule->metric].unit;
     rule->warmup = p->values[RISE].data ? GT_HISTORY : 0;
-    if (!settle_limit(p) || !settle(p, ABOVE, unit, &rule->above) ||
-        !settle(p, RISE, GT_UNIT_PERCENT, &rule->rise) || !settle(p, MIN, unit, &rule->min) ||
-        !settle(p, MAX, unit, &rule->max) || !settle(p, WARMUP, GT_UNIT_COUNT, &rule->warmup) ||
-        !settle(p, CORES, GT_UNIT_COUNT, &rule->cores) ||
-        !settle(p, CPU_MAX, GT_UNIT_PERCENT, &rule->cpu_max) ||
-        !settle(p, COOLDOWN, GT_UNIT_NS, &rule->cooldown))
+    if (!parse_limit(p) || !parse_setting(p, ABOVE, unit, &rule->above) ||
+        !parse_setting(p, RISE, GT_UNIT_PERCENT, &rule->rise) || !parse_setting(p, MIN, unit, &rule->min) ||
+        !parse_setting(p, MAX, unit, &rule->max) || !parse_setting(p, WARMUP, GT_UNIT_COUNT, &rule->warmup) ||
+        !parse_setting(p, CORES, GT_UNIT_COUNT, &rule->cores) ||
+        !parse_setting(p, CPU_MAX, GT_UNIT_PERCENT, &rule->cpu_max) ||
+        !parse_setting(p, COOLDOWN, GT_UNIT_NS, &rule->cooldown))
         return false;
     if (p->values[CORES].data && rule->cores == 0)
         return refuse(p, p->values[CORES].data, "cores must be more than 0");
@@ -239,7 +239,7 @@ static bool take_rule(parser *p)
     if (*p->at)
         return refuse(p, p->at, "'%c' has no place there; write it as in '%s'", *p->at,
                       metrics[p->rule->metric].example);
-    return settle_all(p);
+    return parse_settings(p);
 }
 
 gotrace_status gt_rule_parse(gt_rule *rule, const char *text, gt_failure *failure)

@@ -42,7 +42,7 @@ void gt_spans_interrupt(gt_spans *spans)
         gt_map_free(&spans->sets[i].open);
     gt_map_free(&spans->outer_regions);
     memset(spans->delays, 0, sizeof spans->delays);
-    spans->judged_until = 0;
+    spans->checked_until = 0;
 }
 
 void gt_spans_set_rules(gt_judge *judge)
@@ -73,29 +73,30 @@ uint64_t gt_spans_longest_threshold(const gt_spans *spans)
     return longest;
 }
 
-GT_NOINLINE static void judge_span(gt_judge *judge, gt_metric metric, const span *it, uint64_t now, bool open)
+GT_NOINLINE static void check_span_rules(gt_judge *judge, gt_metric metric, const span *it, uint64_t now,
+                                         bool open)
 {
     double duration = (double)(now - it->since);
-    double judged = (double)(GT_MAX(judge->spans.judged_until, it->since) - it->since);
+    double checked = (double)(GT_MAX(judge->spans.checked_until, it->since) - it->since);
     for (gt_trigger *trigger = judge->triggers; trigger < judge->triggers + judge->trigger_count; trigger++) {
         const gt_rule *rule = &trigger->rule;
-        if (rule->metric != metric || duration <= rule->above || judged > rule->above ||
+        if (rule->metric != metric || duration <= rule->above || checked > rule->above ||
             (trigger->worst.found && duration <= trigger->worst.report.reading) ||
             !gt_rule_matches_name(rule, it->name))
             continue;
-        gt_trigger_find(trigger,
-                        (gotrace_report){.reading = duration,
-                                         .threshold = rule->above,
-                                         .time = now,
-                                         .goroutine = it->goroutine,
-                                         .subject = it->name,
-                                         .open = open},
-                        it->since);
+        gt_trigger_set_finding(trigger,
+                               (gotrace_report){.reading = duration,
+                                                .threshold = rule->above,
+                                                .time = now,
+                                                .goroutine = it->goroutine,
+                                                .subject = it->name,
+                                                .open = open},
+                               it->since);
     }
 }
 
-static bool begin(gt_judge *judge, gt_metric metric, uint64_t id, uint64_t time, uint64_t goroutine,
-                  gotrace_text name)
+static bool begin_span(gt_judge *judge, gt_metric metric, uint64_t id, uint64_t time, uint64_t goroutine,
+                       gotrace_text name)
 {
     gt_span_set *set = set_of(judge, metric);
     if (!set->is_watched)
@@ -125,7 +126,7 @@ static void close_span(gt_judge *judge, gt_metric metric, span *it, span *inner,
 {
     gt_span_set *set = set_of(judge, metric);
     if (GT_UNLIKELY(time - it->since > set->least))
-        judge_span(judge, metric, it, time, false);
+        check_span_rules(judge, metric, it, time, false);
     span *outer = it->outer;
     if (inner) {
         inner->outer = outer;
@@ -139,7 +140,7 @@ static void close_span(gt_judge *judge, gt_metric metric, span *it, span *inner,
 }
 
 /* Returns whether there was such a span. */
-static bool end(gt_judge *judge, gt_metric metric, uint64_t id, uint64_t time)
+static bool end_span(gt_judge *judge, gt_metric metric, uint64_t id, uint64_t time)
 {
     span *it = gt_map_find(&set_of(judge, metric)->open, id);
     if (it)
@@ -192,7 +193,7 @@ static bool follow_region(gt_judge *judge, const gotrace_event *event)
 
 static bool begin_delay(gt_judge *judge, uint64_t goroutine, uint64_t time)
 {
-    return begin(judge, GT_SCHED, goroutine, time, goroutine, (gotrace_text){0});
+    return begin_span(judge, GT_SCHED, goroutine, time, goroutine, (gotrace_text){0});
 }
 
 static bool begin_short_delay(gt_judge *judge, uint64_t goroutine, uint64_t time)
@@ -210,12 +211,12 @@ static void end_delay(gt_judge *judge, uint64_t goroutine, uint64_t time)
     size_t slot = goroutine % GT_COUNT(judge->spans.delays);
     uint64_t since = judge->spans.delays[slot].since;
     if (GT_UNLIKELY(!since || judge->spans.delays[slot].goroutine != goroutine)) {
-        end(judge, GT_SCHED, goroutine, time);
+        end_span(judge, GT_SCHED, goroutine, time);
         return;
     }
     judge->spans.delays[slot].since = 0;
     if (GT_UNLIKELY(time - since > set_of(judge, GT_SCHED)->least))
-        judge_span(judge, GT_SCHED, &(span){.since = since, .goroutine = goroutine}, time, false);
+        check_span_rules(judge, GT_SCHED, &(span){.since = since, .goroutine = goroutine}, time, false);
 }
 
 /* The runtime waits for signals and for profile samples in what it calls a system call. How many of its own
@@ -234,7 +235,7 @@ static bool begin_syscall(gt_judge *judge, const gotrace_event *event)
     gotrace_stack stack = event->resolved->stacks[0];
     gotrace_text function = stack.count ? stack.frames[0].function : (gotrace_text){0};
     return is_runtime_waiting(stack) ||
-           begin(judge, GT_SYSCALL, event->goroutine, event->time, event->goroutine, function);
+           begin_span(judge, GT_SYSCALL, event->goroutine, event->time, event->goroutine, function);
 }
 
 /* Any goroutine may happen to start a collection, so those pauses are the program's whoever it was. */
@@ -245,7 +246,7 @@ static bool begin_pause(gt_judge *judge, const gotrace_event *event)
     if (IS(reason, "start trace") || IS(reason, "stop trace") ||
         (!is_collection && gt_judge_ignores(judge, event->goroutine)))
         return true;
-    return begin(judge, GT_PAUSE, event->goroutine, event->time, event->goroutine, reason);
+    return begin_span(judge, GT_PAUSE, event->goroutine, event->time, event->goroutine, reason);
 }
 
 bool gt_spans_follow(gt_judge *judge, const gotrace_event *event)
@@ -270,36 +271,36 @@ bool gt_spans_follow(gt_judge *judge, const gotrace_event *event)
         return begin_syscall(judge, event);
     case GOTRACE_EV_GO_SYSCALL_END:
     case GOTRACE_EV_GO_SYSCALL_END_BLOCKED:
-        end(judge, GT_SYSCALL, goroutine, time);
+        end_span(judge, GT_SYSCALL, goroutine, time);
         return event->type == GOTRACE_EV_GO_SYSCALL_END || begin_delay(judge, goroutine, time);
     case GOTRACE_EV_GO_DESTROY:
     case GOTRACE_EV_GO_DESTROY_SYSCALL:
     case GOTRACE_EV_GO_SWITCH_DESTROY:
-        end(judge, GT_SYSCALL, goroutine, time);
-        while (end(judge, GT_REGION, goroutine, time))
+        end_span(judge, GT_SYSCALL, goroutine, time);
+        while (end_span(judge, GT_REGION, goroutine, time))
             continue;
         return true;
     case GOTRACE_EV_STW_BEGIN:
         return begin_pause(judge, event);
     case GOTRACE_EV_STW_END:
-        end(judge, GT_PAUSE, goroutine, time);
+        end_span(judge, GT_PAUSE, goroutine, time);
         return true;
     case GOTRACE_EV_USER_REGION_BEGIN:
     case GOTRACE_EV_USER_REGION_END:
         return follow_region(judge, event);
     case GOTRACE_EV_USER_TASK_BEGIN:
-        return begin(judge, GT_TASK, subject, time, goroutine, event->resolved->texts[0]);
+        return begin_span(judge, GT_TASK, subject, time, goroutine, event->resolved->texts[0]);
     case GOTRACE_EV_USER_TASK_END:
-        end(judge, GT_TASK, subject, time);
+        end_span(judge, GT_TASK, subject, time);
         return true;
     default:
         return true;
     }
 }
 
-/* Judges the spans that are still open, and forgets those that can fire no more. But regions must stay to
- * nest, and a delay lest the next status begin it anew. */
-static bool carry_over(gt_judge *judge, gt_metric metric, gt_map *open, gt_arena *names)
+/* Checks the spans that are still open, and forgets those that can fire no more. Regions stay, since others
+ * nest in them, and so do delays, which the next status would otherwise begin again. */
+static bool check_open_spans(gt_judge *judge, gt_metric metric, gt_map *open, gt_arena *names)
 {
     const gt_span_set *set = set_of(judge, metric);
     for (span *it = (span *)open->first, *next; it; it = next) {
@@ -307,7 +308,7 @@ static bool carry_over(gt_judge *judge, gt_metric metric, gt_map *open, gt_arena
         uint64_t duration = judge->end_time - it->since;
         bool is_ignored = metric != GT_PAUSE && gt_judge_ignores(judge, it->goroutine);
         if (duration > set->least && !is_ignored)
-            judge_span(judge, metric, it, judge->end_time, true);
+            check_span_rules(judge, metric, it, judge->end_time, true);
         if (duration > set->greatest && metric != GT_REGION && metric != GT_SCHED)
             gt_map_remove(open, it);
         else if (it->name.size &&
@@ -326,9 +327,9 @@ bool gt_spans_end(gt_judge *judge)
     memset(spans->delays, 0, sizeof spans->delays);
     gt_arena *names = &spans->names[++spans->turn % 2];
     gt_arena_rewind(names);
-    bool kept = carry_over(judge, GT_REGION, &spans->outer_regions, names);
+    bool kept = check_open_spans(judge, GT_REGION, &spans->outer_regions, names);
     for (gt_metric metric = GT_PAUSE; kept && metric < GT_LOG; metric++)
-        kept = carry_over(judge, metric, &set_of(judge, metric)->open, names);
-    spans->judged_until = judge->end_time;
+        kept = check_open_spans(judge, metric, &set_of(judge, metric)->open, names);
+    spans->checked_until = judge->end_time;
     return kept;
 }

@@ -39,9 +39,9 @@ static bool has_header_at(const gotrace_recorder *recorder, uint64_t offset)
 /* A header inside a batch is only text if the batch decodes to its end, and what comes after it follows on.
  * The probe finds that out, while the input waits at the header. */
 
-typedef enum { UNDECIDED, TEXT, HEADER } verdict;
+typedef enum { UNDECIDED, TEXT, HEADER } probe_result;
 
-static verdict judge_record(gt_probe *probe, const gotrace_event *record, uint64_t end)
+static probe_result probe_record(gt_probe *probe, const gotrace_event *record, uint64_t end)
 {
     uint64_t generation;
     uint64_t size = 0;
@@ -56,7 +56,7 @@ static verdict judge_record(gt_probe *probe, const gotrace_event *record, uint64
     return UNDECIDED;
 }
 
-static verdict continue_probe(gotrace_recorder *recorder)
+static probe_result continue_probe(gotrace_recorder *recorder)
 {
     gt_probe *probe = &recorder->input.probe;
     uint64_t header_end = recorder->input.followed + GT_HEADER_SIZE;
@@ -71,7 +71,7 @@ static verdict continue_probe(gotrace_recorder *recorder)
         if (status != GOTRACE_OK)
             return is_past_batch && (at == recorder->window.end || has_header_at(recorder, at)) ? TEXT
                                                                                                 : HEADER;
-        verdict result = judge_record(probe, &record, at);
+        probe_result result = probe_record(probe, &record, at);
         if (probe->batch_end < header_end)
             return HEADER;
         if (result != UNDECIDED)
@@ -79,8 +79,8 @@ static verdict continue_probe(gotrace_recorder *recorder)
     }
 }
 
-/* Judges the header that the input has come to. */
-static verdict judge_header(gotrace_recorder *recorder)
+/* Decides whether the header that the input has come to is a real one. */
+static probe_result probe_header(gotrace_recorder *recorder)
 {
     gt_input_state *input = &recorder->input;
     if (!input->probe.start) {
@@ -92,7 +92,7 @@ static verdict judge_header(gotrace_recorder *recorder)
             .cursor = {.window = &recorder->window, .decoder = recorder->spare_decoder, .at = start}};
         gt_window_cursor_begin(&input->probe.cursor, recorder->live.header);
     }
-    verdict result = continue_probe(recorder);
+    probe_result result = continue_probe(recorder);
     if (result == TEXT)
         input->searched = input->probe.batch_end;
     if (result != UNDECIDED)
@@ -116,7 +116,7 @@ static void follow(gotrace_recorder *recorder)
 {
     gt_live *live = &recorder->live;
     gt_recorder_follow(recorder);
-    /* The input has proved to be worth watching, and a later trace may be again. */
+    /* An earlier stream was readable, so a later one may be: skip this one, and go on. */
     if (recorder->input.stream_start && !live->format && live->fatal.error.status) {
         report_break(recorder, recorder->input.stream_start);
         live->is_unreadable = true;
@@ -144,7 +144,7 @@ static void change_stream(gotrace_recorder *recorder)
 }
 
 /* The decoder gets a copy, since a patch moves the window's bytes. */
-static void pass_on(gotrace_recorder *recorder, size_t size)
+static void feed_decoder(gotrace_recorder *recorder, size_t size)
 {
     recorder->input.followed += size;
     if (recorder->live.is_unreadable) {
@@ -165,13 +165,13 @@ void gt_recorder_advance(gotrace_recorder *recorder)
             bool is_last = input->is_finished && input->followed + size == window->end;
             size_t plain = count_plain_bytes(recorder, size, is_last);
             if (plain) {
-                pass_on(recorder, plain);
+                feed_decoder(recorder, plain);
                 continue;
             }
             if (size < GT_HEADER_SIZE)
                 return;
         }
-        verdict result = judge_header(recorder);
+        probe_result result = probe_header(recorder);
         if (result == UNDECIDED)
             return;
         if (result == HEADER)

@@ -12,12 +12,12 @@ struct gt_block {
 typedef struct {
     gt_node node;
     struct gt_block *block;
-} place;
+} block_entry;
 
 void gt_window_init(gt_stream_window *window, gt_memory *memory, gt_memory *index_memory)
 {
     *window = (gt_stream_window){.memory = memory};
-    gt_map_init(&window->blocks, memory, sizeof(place));
+    gt_map_init(&window->blocks, memory, sizeof(block_entry));
     gt_map_init(&window->generations, index_memory, sizeof(gt_kept));
 }
 
@@ -35,21 +35,21 @@ void gt_window_free(gt_stream_window *window)
     window->end = 0;
 }
 
-static void remove_block(gt_stream_window *window, place *held)
+static void remove_block(gt_stream_window *window, block_entry *held)
 {
     held->block->next_spare = window->spare;
     window->spare = held->block;
     gt_map_remove(&window->blocks, held);
 }
 
-static place *add_block(gt_stream_window *window, uint64_t index)
+static block_entry *add_block(gt_stream_window *window, uint64_t index)
 {
     if (!window->spare) {
         if (!(window->spare = gt_allocate(window->memory, sizeof *window->spare)))
             return NULL;
         window->spare->next_spare = NULL;
     }
-    place *added = gt_map_add(&window->blocks, index);
+    block_entry *added = gt_map_add(&window->blocks, index);
     if (added) {
         added->block = window->spare;
         window->spare = added->block->next_spare;
@@ -61,7 +61,7 @@ size_t gt_window_append(gt_stream_window *window, const void *data, size_t size)
 {
     uint64_t end = gt_window_position(window, window->end);
     size_t used = (size_t)(end % GT_BLOCK_SIZE);
-    place *last = used ? (place *)window->blocks.last : add_block(window, end / GT_BLOCK_SIZE);
+    block_entry *last = used ? (block_entry *)window->blocks.last : add_block(window, end / GT_BLOCK_SIZE);
     if (!last)
         return 0;
     size = GT_MIN(size, GT_BLOCK_SIZE - used);
@@ -72,7 +72,7 @@ size_t gt_window_append(gt_stream_window *window, const void *data, size_t size)
 
 gotrace_text gt_window_piece(const gt_stream_window *window, uint64_t start, uint64_t end)
 {
-    const place *found = gt_map_find(&window->blocks, start / GT_BLOCK_SIZE);
+    const block_entry *found = gt_map_find(&window->blocks, start / GT_BLOCK_SIZE);
     size_t skipped = (size_t)(start % GT_BLOCK_SIZE);
     return (gotrace_text){found->block->bytes + skipped,
                           (size_t)GT_MIN(end - start, GT_BLOCK_SIZE - skipped)};
@@ -94,7 +94,7 @@ static bool set_last_block(gt_stream_window *window, uint64_t end)
 {
     uint64_t last = (end - 1) / GT_BLOCK_SIZE;
     while (window->blocks.last->id > last)
-        remove_block(window, (place *)window->blocks.last);
+        remove_block(window, (block_entry *)window->blocks.last);
     while (window->blocks.last->id < last)
         if (!add_block(window, window->blocks.last->id + 1))
             return false;
@@ -115,7 +115,7 @@ bool gt_window_replace(gt_stream_window *window, uint64_t start, uint64_t end, g
         return false;
     }
     for (size_t done = 0, size; done < bytes->size; done += size, position += size) {
-        const place *held = gt_map_find(&window->blocks, position / GT_BLOCK_SIZE);
+        const block_entry *held = gt_map_find(&window->blocks, position / GT_BLOCK_SIZE);
         size_t skipped = (size_t)(position % GT_BLOCK_SIZE);
         size = GT_MIN(bytes->size - done, GT_BLOCK_SIZE - skipped);
         memcpy(held->block->bytes + skipped, (const char *)bytes->data + done, size);
@@ -128,7 +128,7 @@ void gt_window_trim(gt_stream_window *window, uint64_t offset)
 {
     const gt_kept *oldest = gt_window_oldest(window);
     uint64_t needed = (oldest ? oldest->node.id : gt_window_position(window, offset)) / GT_BLOCK_SIZE;
-    for (place *first; (first = (place *)window->blocks.first) && first->node.id < needed;)
+    for (block_entry *first; (first = (block_entry *)window->blocks.first) && first->node.id < needed;)
         remove_block(window, first);
 }
 

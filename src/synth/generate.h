@@ -8,21 +8,21 @@
 #include "synth/records.h"
 
 typedef struct {
-    gt_dice dice;
+    gt_rng rng;
     const gt_format *format;
     uint64_t events_left;
     gt_memory memory;
     gotrace_write_fn write;
     void *context;
-} gt_commission;
+} gt_generator;
 
-static inline bool gt_commission_is_done(const gt_commission *commission)
+static inline bool gt_generator_is_done(const gt_generator *generator)
 {
-    return commission->events_left == 0 || gt_dice_are_spent(&commission->dice);
+    return generator->events_left == 0 || gt_rng_is_exhausted(&generator->rng);
 }
 
-/* scheduler.c */
+/* generate_v2.c */
 
-gotrace_status gt_generate_v2(gt_commission *commission);
+gotrace_status gt_generate_v2(gt_generator *generator);
 
 #endif

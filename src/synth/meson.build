@@ -1,4 +1,4 @@
 allocating_sources += files(
-  'activities.c', 'dice.c', 'generate.c', 'mutate.c', 'mutate_plan.c', 'opening.c', 'records.c', 'scheduler.c',
-  'scheduling.c', 'world.c',
+  'generate.c', 'generate_v2.c', 'initial_statuses.c', 'mutate.c', 'mutate_plan.c', 'other_actions.c', 'records.c',
+  'rng.c', 'scheduler_actions.c', 'simulation.c',
 )

@@ -17,10 +17,10 @@
 typedef struct {
     gt_mutation mutation;
     gotrace_encoder *encoder;
-    uint64_t owed_ticks; /* the time of the records that went, which the next one makes up */
+    uint64_t removed_ticks; /* the time of the records that went, which the next one makes up */
 } mutator;
 
-static void survey(gt_mutation *m)
+static void count_source_records(gt_mutation *m)
 {
     gt_mutation_rewind(m);
     for (gotrace_event event; gotrace_decoder_next(m->decoder, &event) == GOTRACE_OK; m->count++)
@@ -30,7 +30,7 @@ static void survey(gt_mutation *m)
         size_t formats = 1;
         while (gotrace_format_at(formats))
             formats++;
-        version = gotrace_format_at(gt_roll(&m->dice, formats))->version;
+        version = gotrace_format_at(gt_random_below(&m->rng, formats))->version;
     }
     m->format = gt_format_of(gotrace_format_find(version));
 }
@@ -43,10 +43,10 @@ static void emit(const mutator *self, gotrace_event event)
     (void)gotrace_encoder_emit(self->encoder, &event);
 }
 
-static void emit_piece(const mutator *self, const gt_patch *patch)
+static void emit_inserted(const mutator *self, const gt_record_patch *patch)
 {
-    for (size_t i = 0; i < patch->repeats * patch->piece_size; i++)
-        emit(self, patch->piece[i % patch->piece_size]);
+    for (size_t i = 0; i < patch->repeats * patch->inserted_count; i++)
+        emit(self, patch->inserted[i % patch->inserted_count]);
 }
 
 static void pass_record(mutator *self, size_t index, gotrace_event *event)
@@ -54,19 +54,19 @@ static void pass_record(mutator *self, size_t index, gotrace_event *event)
     const gt_mutation *m = &self->mutation;
     uint64_t *dt = gt_row_has_dt(gt_row_of(event->schema)) ? &event->args[m->format->dt_index] : NULL;
     if (event->type == GOTRACE_EV_EVENT_BATCH)
-        self->owed_ticks = 0;
+        self->removed_ticks = 0;
     for (size_t i = 0; i < GT_COUNT(m->patches); i++) {
-        const gt_patch *patch = &m->patches[i];
+        const gt_record_patch *patch = &m->patches[i];
         if (index == patch->at)
-            emit_piece(self, patch);
+            emit_inserted(self, patch);
         if (index - patch->at < patch->removed) {
-            self->owed_ticks += dt && patch->piece_size == 0 ? *dt : 0;
+            self->removed_ticks += dt && patch->inserted_count == 0 ? *dt : 0;
             return;
         }
     }
     if (dt) {
-        *dt += self->owed_ticks;
-        self->owed_ticks = 0;
+        *dt += self->removed_ticks;
+        self->removed_ticks = 0;
     }
     emit(self, *event);
 }
@@ -77,9 +77,9 @@ static size_t write_patched(mutator *self, uint8_t *out, size_t capacity)
     gt_mutation *m = &self->mutation;
     gotrace_encoder_to_memory(self->encoder, out, capacity);
     gt_mutation_rewind(m);
-    self->owed_ticks = 0;
+    self->removed_ticks = 0;
     if (m->count == 0)
-        emit_piece(self, m->patches);
+        emit_inserted(self, m->patches);
     gotrace_event event;
     for (size_t i = 0; i < m->count && gotrace_decoder_next(m->decoder, &event) == GOTRACE_OK; i++)
         pass_record(self, i, &event);
@@ -90,13 +90,13 @@ static size_t write_patched(mutator *self, uint8_t *out, size_t capacity)
 static size_t try_edits(mutator *self, uint8_t *out, size_t capacity)
 {
     gt_mutation *m = &self->mutation;
-    size_t misfits = 0;
+    size_t overflows = 0;
     for (size_t tries = 0; tries < MOST_TRIES; tries++) {
         gt_mutation_plan(m);
         size_t size = write_patched(self, out, capacity);
         if (size && (size != m->source_size || memcmp(out, m->source, size) != 0))
             return size;
-        if (size == 0 && ++misfits >= TRIES_AT_FULL_LENGTH)
+        if (size == 0 && ++overflows >= TRIES_AT_FULL_LENGTH)
             m->count -= (m->count + 3) / 4;
     }
     return 0;
@@ -119,13 +119,13 @@ size_t gotrace_mutate(uint8_t *data, size_t size, size_t capacity, uint64_t seed
     uint8_t *out = encoder_memory + encoder_size;
 
     gt_mutation *m = &self->mutation;
-    m->dice = gt_dice_of_seed(seed);
+    m->rng = gt_rng_from_seed(seed);
     m->source = data;
     m->source_size = size;
     m->count = 0;
     memset(m->counts, 0, sizeof m->counts);
     gotrace_decoder_init(&m->decoder, decoder_memory, decoder_size, &decoding);
-    survey(m);
+    count_source_records(m);
     gotrace_encoder_options options = {.size = sizeof options, .version = m->format->format.version};
     gotrace_encoder_init(&self->encoder, encoder_memory, encoder_size, &options);
 

@@ -6,26 +6,26 @@
 
 #include "synth/records.h"
 
-#define GT_MOST_PIECE 32
+#define GT_MOST_INSERTED 32
 
 /* Records to take out at one place, and records to put in there. */
 typedef struct {
-    size_t at; /* the index of the first record that goes, or of the one that the piece comes before */
+    size_t at; /* the index of the first record that goes, or of the one that the new ones come before */
     size_t removed;
     size_t repeats;
-    size_t piece_size;
-    gotrace_event piece[GT_MOST_PIECE];
-} gt_patch;
+    size_t inserted_count;
+    gotrace_event inserted[GT_MOST_INSERTED];
+} gt_record_patch;
 
 typedef struct {
-    gt_dice dice;
+    gt_rng rng;
     const gt_format *format;
     const uint8_t *source;
     size_t source_size;
     size_t count; /* of the source's records that are in use */
     size_t counts[GOTRACE_TYPE_LIMIT];
     gotrace_decoder *decoder;
-    gt_patch patches[2]; /* which do not overlap */
+    gt_record_patch patches[2]; /* which do not overlap */
     gotrace_builder builder;
 } gt_mutation;
 

@@ -4,7 +4,7 @@
 
 #include <string.h>
 
-gotrace_text gt_random_text(gt_dice *dice, char room[GT_V2_MAX_TEXT])
+gotrace_text gt_random_text(gt_rng *rng, char room[GT_V2_MAX_TEXT])
 {
     static const char *const plain[] = {"request", "query", "render", "cache.get", "retry", "flush"};
     static const char *const odd[] = {
@@ -21,19 +21,20 @@ gotrace_text gt_random_text(gt_dice *dice, char room[GT_V2_MAX_TEXT])
         "\xf0\x9f\x98",
         "\xff\xfe",
     };
-    if (gt_one_in(dice, 10)) {
-        size_t size = gt_one_in(dice, 2) ? GT_V2_MAX_TEXT : (size_t)gt_roll_length(dice, GT_V2_MAX_TEXT);
-        gt_dice filler = gt_dice_of_seed(gt_roll(dice, 256)); /* so a long text costs a fuzzer one byte */
-        bool binary = gt_one_in(dice, 2);
+    if (gt_one_in(rng, 10)) {
+        size_t size = gt_one_in(rng, 2) ? GT_V2_MAX_TEXT : (size_t)gt_random_length(rng, GT_V2_MAX_TEXT);
+        gt_rng seeded =
+            gt_rng_from_seed(gt_random_below(rng, 256)); /* so a long text costs a fuzzer one byte */
+        bool binary = gt_one_in(rng, 2);
         for (size_t i = 0; i < size; i++)
-            room[i] = (char)(binary ? gt_roll(&filler, 256) : 'a' + gt_roll(&filler, 26));
+            room[i] = (char)(binary ? gt_random_below(&seeded, 256) : 'a' + gt_random_below(&seeded, 26));
         return (gotrace_text){room, size};
     }
-    const char *text = gt_one_in(dice, 4) ? GT_PICK(dice, odd) : GT_PICK(dice, plain);
+    const char *text = gt_one_in(rng, 4) ? GT_PICK(rng, odd) : GT_PICK(rng, plain);
     return (gotrace_text){text, strlen(text)};
 }
 
-const gt_row *gt_random_row(gt_dice *dice, const gt_format *format)
+const gt_row *gt_random_row(gt_rng *rng, const gt_format *format)
 {
     const gt_row *rows[256];
     size_t count = 0;
@@ -44,7 +45,7 @@ const gt_row *gt_random_row(gt_dice *dice, const gt_format *format)
         if (!experimental && !second_form)
             rows[count++] = row;
     }
-    return count ? rows[gt_roll(dice, count)] : NULL;
+    return count ? rows[gt_random_below(rng, count)] : NULL;
 }
 
 bool gt_set_argument(gotrace_event *event, size_t index, uint64_t value)
@@ -66,32 +67,32 @@ bool gt_set_argument(gotrace_event *event, size_t index, uint64_t value)
     return true;
 }
 
-static void random_frames(gt_dice *dice, const gt_format *format, gotrace_builder *builder)
+static void random_frames(gt_rng *rng, const gt_format *format, gotrace_builder *builder)
 {
     const size_t edges[] = {0, GT_V2_MAX_FRAMES, format->format.family == 1 ? GT_V1_MAX_FRAMES : 1};
-    size_t count = gt_one_in(dice, 6) ? GT_PICK(dice, edges) : (size_t)gt_roll_length(dice, 8);
-    gt_dice filler = gt_dice_of_seed(gt_roll(dice, 256));
+    size_t count = gt_one_in(rng, 6) ? GT_PICK(rng, edges) : (size_t)gt_random_length(rng, 8);
+    gt_rng seeded = gt_rng_from_seed(gt_random_below(rng, 256));
     uint8_t *at = builder->frame_bytes;
     for (size_t i = 0; i < count * format->frame_args; i++)
-        at = gt_varint_put(at, gt_roll_number(&filler));
+        at = gt_varint_put(at, gt_random_number(&seeded));
     gotrace_event *event = &builder->event;
     event->args[gt_row_find(gt_row_of(event->schema), GOTRACE_FIELD_FRAMES)] = count;
     event->data = builder->frame_bytes;
     event->data_size = (uint32_t)(at - builder->frame_bytes);
 }
 
-bool gt_random_data(gt_dice *dice, const gt_format *format, gotrace_builder *builder)
+bool gt_random_data(gt_rng *rng, const gt_format *format, gotrace_builder *builder)
 {
     gotrace_event *event = &builder->event;
     const gotrace_schema *schema = event->schema;
     if (schema->type == GOTRACE_EV_STACK) {
-        random_frames(dice, format, builder);
+        random_frames(rng, format, builder);
         return true;
     }
     if (schema->field_count == schema->arg_count ||
         schema->fields[schema->arg_count].storage != GOTRACE_STORAGE_INLINE_TEXT)
         return false;
-    gotrace_text text = gt_random_text(dice, (char *)builder->frame_bytes);
+    gotrace_text text = gt_random_text(rng, (char *)builder->frame_bytes);
     if (text.size == 0 && schema->type == GOTRACE_EV_STRING && format->format.family == 1)
         text = (gotrace_text){"", 1}; /* the nearest to empty that v1 allows */
     event->data = (const uint8_t *)text.data;
@@ -99,10 +100,10 @@ bool gt_random_data(gt_dice *dice, const gt_format *format, gotrace_builder *bui
     return true;
 }
 
-void gt_random_record(gt_dice *dice, const gt_format *format, const gt_row *row, gotrace_builder *builder)
+void gt_random_record(gt_rng *rng, const gt_format *format, const gt_row *row, gotrace_builder *builder)
 {
     builder->event = (gotrace_event){.schema = &row->schema, .type = row->schema.type};
     for (size_t i = 0; i < row->schema.arg_count; i++)
-        gt_set_argument(&builder->event, i, gt_roll_number(dice));
-    gt_random_data(dice, format, builder);
+        gt_set_argument(&builder->event, i, gt_random_number(rng));
+    gt_random_data(rng, format, builder);
 }

@@ -1,4 +1,4 @@
-#include "profile/message.h"
+#include "profile/protobuf.h"
 
 #include "core/values.h"
 
@@ -29,7 +29,7 @@ char **parts_strings(struct parts *parts, const struct dictionary *dictionary)
     return strings;
 }
 
-bool message_pack(struct text *out, const ProtobufCMessage *message, struct parts *parts)
+bool protobuf_pack(struct text *out, const ProtobufCMessage *message, struct parts *parts)
 {
     size_t size = protobuf_c_message_get_packed_size(message);
     bool fits = size <= INT32_MAX;

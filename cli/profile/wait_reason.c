@@ -1,7 +1,7 @@
-#include "profile/clues.h"
+#include "profile/wait_reason.h"
 
 /* Patterns match the start of a function's name; a final $ asks for all of it. */
-struct clue {
+struct reason_rule {
     const char *pattern;
     const char *reason;
 };
@@ -13,20 +13,20 @@ static bool matches(const struct dictionary *dictionary, uint32_t location, cons
     return strncmp(name, pattern, length) == 0 && (pattern[length] == '\0' || name[length] == '\0');
 }
 
-/* The first clue that fits, trying the innermost `depth` calls in turn; or NULL. */
-static const struct clue *find_clue(const struct dictionary *dictionary, struct stack stack, size_t depth,
-                                    const struct clue *clues)
+/* The first rule that fits, trying the innermost `depth` calls in turn; or NULL. */
+static const struct reason_rule *find_rule(const struct dictionary *dictionary, struct stack stack,
+                                           size_t depth, const struct reason_rule *rules)
 {
     for (size_t i = 0; i < MIN(depth, stack.depth); i++)
-        for (const struct clue *clue = clues; clue->pattern; clue++)
-            if (matches(dictionary, stack.locations[i], clue->pattern))
-                return clue;
+        for (const struct reason_rule *rule = rules; rule->pattern; rule++)
+            if (matches(dictionary, stack.locations[i], rule->pattern))
+                return rule;
     return NULL;
 }
 
-const char *reason_from_waiter(const struct dictionary *dictionary, struct stack *stack)
+const char *guess_reason_from_own_stack(const struct dictionary *dictionary, struct stack *stack)
 {
-    static const struct clue parkers[] = {
+    static const struct reason_rule park_functions[] = {
         {"runtime.chanrecv", "chan receive"},
         {"runtime.chansend", "chan send"},
         {"runtime.selectgo", "select"},
@@ -43,7 +43,7 @@ const char *reason_from_waiter(const struct dictionary *dictionary, struct stack
         {0},
     };
     /* The stack of a GoBlock, which a cut restates, may start at the caller of one of those. */
-    static const struct clue callers[] = {
+    static const struct reason_rule callers[] = {
         {"sync.(*Cond).Wait", "sync.(*Cond).Wait"},
         {"sync.", "sync"},
         {"internal/poll.(*FD).Close", "sync"},
@@ -54,7 +54,7 @@ const char *reason_from_waiter(const struct dictionary *dictionary, struct stack
         {"net.", "network"},
         {0},
     };
-    static const struct clue plumbing[] = {
+    static const struct reason_rule hidden_calls[] = {
         {.pattern = "runtime.gopark"},
         {.pattern = "runtime.chanrecv$"},
         {.pattern = "runtime.chansend$"},
@@ -70,21 +70,22 @@ const char *reason_from_waiter(const struct dictionary *dictionary, struct stack
     if (stack->depth > 0 && matches(dictionary, stack->locations[0], "runtime.coroswitch"))
         return "coroutine";
     if (stack->depth == 0 || !matches(dictionary, stack->locations[0], "runtime.gopark")) {
-        const struct clue *caller = find_clue(dictionary, *stack, 1, parkers);
-        caller = caller ? caller : find_clue(dictionary, *stack, 1, callers);
+        const struct reason_rule *caller = find_rule(dictionary, *stack, 1, park_functions);
+        caller = caller ? caller : find_rule(dictionary, *stack, 1, callers);
         return caller ? caller->reason : NULL;
     }
-    const struct clue *parker = find_clue(dictionary, *stack, 3, parkers); /* Past gopark and goparkunlock. */
-    while (stack->depth > 1 && find_clue(dictionary, *stack, 1, plumbing))
+    const struct reason_rule *park_function =
+        find_rule(dictionary, *stack, 3, park_functions); /* Past gopark and goparkunlock. */
+    while (stack->depth > 1 && find_rule(dictionary, *stack, 1, hidden_calls))
         *stack = (struct stack){stack->locations + 1, stack->depth - 1};
-    if (parker)
-        return parker->reason;
+    if (park_function)
+        return park_function->reason;
     return is_system_goroutine(dictionary, *stack) ? "system goroutine wait" : "unspecified";
 }
 
-const char *reason_from_waker(const struct dictionary *dictionary, struct stack stack)
+const char *guess_reason_from_waker(const struct dictionary *dictionary, struct stack stack)
 {
-    static const struct clue wakers[] = {
+    static const struct reason_rule wakers[] = {
         {"runtime.chan", "sync"},
         {"runtime.closechan", "sync"},
         {"runtime.select", "sync"},
@@ -99,21 +100,21 @@ const char *reason_from_waker(const struct dictionary *dictionary, struct stack 
         {"", "sync"}, /* Package sync, or the caller of close(), which has no frame of its own. */
         {0},
     };
-    const struct clue *waker = find_clue(dictionary, stack, 1, wakers);
+    const struct reason_rule *waker = find_rule(dictionary, stack, 1, wakers);
     return waker ? waker->reason : NULL;
 }
 
 /* The poller wakes a goroutine without a stack. That goroutine then repeats the call that would have blocked.
  */
-const char *reason_from_sequel(const struct dictionary *dictionary, struct stack stack)
+const char *guess_reason_from_next_stack(const struct dictionary *dictionary, struct stack stack)
 {
-    static const struct clue retries[] = {
+    static const struct reason_rule retries[] = {
         {"net.(*netFD).Read", "network"},
         {"net.(*netFD).read", "network"},
         {"net.(*netFD).accept", "network"},
         {0},
     };
-    const struct clue *retry = find_clue(dictionary, stack, 8, retries);
+    const struct reason_rule *retry = find_rule(dictionary, stack, 8, retries);
     return retry ? retry->reason : NULL;
 }
 

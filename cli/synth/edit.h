@@ -1,6 +1,6 @@
 /* The ways to make a trace smaller. Each reads a trace in memory, and writes a candidate. */
-#ifndef CLI_SYNTH_REWRITE_H
-#define CLI_SYNTH_REWRITE_H
+#ifndef CLI_SYNTH_EDIT_H
+#define CLI_SYNTH_EDIT_H
 
 #include "core/text.h"
 
@@ -31,7 +31,7 @@ struct edit {
 };
 
 /* What a trace is, by our decoder and strict reader. */
-struct traits {
+struct trace_info {
     enum { DAMAGED, LEXICALLY_VALID, VALID } soundness;
     size_t size;
     size_t whole; /* The size without the damaged tail, which in v2 starts with the batch at fault. */
@@ -40,7 +40,7 @@ struct traits {
     uint64_t first_ticks, last_ticks;
 };
 
-struct rewriter {
+struct editor {
     const gotrace_format *format;
     gotrace_decoder *decoder;
     gotrace_encoder *encoder;
@@ -50,16 +50,16 @@ struct rewriter {
     gotrace_builder *builder;
 };
 
-void rewriter_open(struct rewriter *rewriter, const gotrace_format *format);
-void rewriter_close(struct rewriter *rewriter);
+void editor_open(struct editor *editor, const gotrace_format *format);
+void editor_close(struct editor *editor);
 
-struct traits rewriter_inspect(const struct rewriter *rewriter, gotrace_text trace);
+struct trace_info editor_inspect(const struct editor *editor, gotrace_text trace);
 
 /* How many items a trace has for this kind of edit; 0 if it does not apply. */
-size_t rewriter_items(const struct rewriter *rewriter, const struct traits *traits, enum edit_kind kind);
+size_t editor_count_items(const struct editor *editor, const struct trace_info *info, enum edit_kind kind);
 
 /* Replaces the contents of `out`. Returns false if there is no result. */
-bool rewriter_apply(const struct rewriter *rewriter, gotrace_text trace, const struct traits *traits,
-                    struct edit edit, struct text *out);
+bool editor_apply(const struct editor *editor, gotrace_text trace, const struct trace_info *info,
+                  struct edit edit, struct text *out);
 
 #endif

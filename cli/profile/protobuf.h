@@ -1,6 +1,6 @@
 /* What the two protobuf formats share. */
-#ifndef CLI_PROFILE_MESSAGE_H
-#define CLI_PROFILE_MESSAGE_H
+#ifndef CLI_PROFILE_PROTOBUF_H
+#define CLI_PROFILE_PROTOBUF_H
 
 #include "profile/model.h"
 
@@ -22,6 +22,6 @@ void *parts_messages(struct parts *parts, const ProtobufCMessageDescriptor *desc
 char **parts_strings(struct parts *parts, const struct dictionary *dictionary);
 
 /* Append the message to `out`, and free its parts. Returns false after saying that it is too large. */
-bool message_pack(struct text *out, const ProtobufCMessage *message, struct parts *parts);
+bool protobuf_pack(struct text *out, const ProtobufCMessage *message, struct parts *parts);
 
 #endif

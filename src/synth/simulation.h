@@ -1,0 +1,128 @@
+/* A simulated Go program: its threads, procs and goroutines, and the actions that they take at random.
+ *
+ * It knows only enough to choose what a runtime could do next. The writer numbers the events, and checks
+ * them against the scheduler's full state machine. */
+#ifndef GT_SIMULATION_H
+#define GT_SIMULATION_H
+
+#include <gotrace/writer.h>
+
+#include "synth/generate.h"
+
+#define GT_SIM_THREADS 12
+#define GT_SIM_PROCS 8
+#define GT_SIM_GOROUTINES 64
+#define GT_SIM_TASKS 8
+#define GT_SIM_DEPTH 12
+#define GT_SIM_FRAMES (2 * GT_V2_MAX_FRAMES)
+#define GT_SIM_TEXTS 32
+
+typedef struct {
+    uint64_t task;
+    gotrace_text name;
+} gt_sim_region;
+
+typedef struct {
+    uint64_t id;
+    unsigned status; /* a gotrace_goroutine_status; 0 for a free place */
+    bool assisting;
+    size_t inherited; /* regions that were open before the trace began */
+    size_t depth;
+    gt_sim_region regions[GT_SIM_DEPTH];
+} gt_sim_goroutine;
+
+typedef struct {
+    uint64_t id;
+    unsigned status; /* a gotrace_proc_status; 0 until the trace has stated it */
+    bool sweeping;
+} gt_sim_proc;
+
+typedef struct {
+    uint64_t id;
+    uint64_t spare_id; /* that of a thread that has exited, or has yet to start */
+    gt_sim_proc *proc;
+    gt_sim_goroutine *goroutine;
+} gt_sim_thread;
+
+typedef struct {
+    gt_generator *generator;
+    gt_rng *rng;
+    gotrace_writer *writer;
+    gotrace_status status; /* the writer's first failure */
+
+    gt_sim_thread threads[GT_SIM_THREADS];
+    gt_sim_thread no_thread;
+    gt_sim_proc procs[GT_SIM_PROCS];
+    gt_sim_goroutine goroutines[GT_SIM_GOROUTINES];
+    uint64_t tasks[GT_SIM_TASKS]; /* the open ones; 0 for a free place */
+    size_t thread_count, proc_count, goroutine_count;
+    const gt_sim_goroutine *stw_goroutine; /* the one that has stopped the world */
+    bool in_gc;
+    bool opening;
+    bool has_huge_ids;
+    uint64_t ids_used;
+    uint64_t heap;
+    uint64_t generation_events;
+
+    uint64_t time;
+    uint64_t tied_thread; /* that of the latest event */
+    bool ties_threads;    /* events of several threads have this time */
+    bool ties_freely;     /* all events of this time may be tied with other threads' */
+    size_t tie_odds;
+
+    gotrace_text texts[GT_SIM_TEXTS];
+    gotrace_frame frames[GT_SIM_FRAMES];
+    char text_room[GT_SIM_TEXTS][GT_V2_MAX_TEXT];
+    gotrace_builder builder;
+} gt_sim;
+
+/* What a thread holds. */
+enum {
+    GT_WHEN_IDLE = 1 << 0,
+    GT_WHEN_PROC_ONLY = 1 << 1,        /* a proc alone */
+    GT_WHEN_RUNNING = 1 << 2,          /* a proc and a running goroutine */
+    GT_WHEN_SYSCALL = 1 << 3,          /* both, in a system call */
+    GT_WHEN_SYSCALL_NO_PROC = 1 << 4,  /* a goroutine in a system call, and no proc */
+    GT_WHEN_SYSCALL_NEW_PROC = 1 << 5, /* that, and a new proc */
+    GT_WHEN_PROC_RUNNING = GT_WHEN_PROC_ONLY | GT_WHEN_RUNNING,
+    GT_WHEN_ANY = (1 << 6) - 1
+};
+
+/* Something that a thread may do. `run` does nothing if the state of the others forbids it. */
+typedef struct {
+    void (*run)(gt_sim *sim, gt_sim_thread *thread, gotrace_type type);
+    gotrace_type type; /* a format without it has no such action */
+    uint8_t when;
+    uint8_t weight;
+    bool is_required; /* without it the program could deadlock, so every trace has it */
+} gt_action;
+
+/* Both end with an action whose `run` is NULL. */
+extern const gt_action gt_scheduler_actions[];
+extern const gt_action gt_other_actions[];
+
+/* simulation.c */
+
+/* Makes up the ids, texts and frames. All else must be set, or zero. */
+void gt_sim_randomize(gt_sim *sim);
+
+bool gt_sim_format_has(const gt_sim *sim, gotrace_type type);
+uint64_t gt_sim_new_id(gt_sim *sim);
+gotrace_text gt_sim_text(gt_sim *sim);
+
+/* One with this status, or NULL. Status 0 finds a free place, or a proc that is not stated yet. */
+gt_sim_goroutine *gt_sim_find_goroutine(gt_sim *sim, unsigned status);
+gt_sim_proc *gt_sim_find_proc(gt_sim *sim, unsigned status);
+
+/* Writes an event of the thread, with a time and stacks made up for it. No value may use the rng. */
+#define GT_SIM_EMIT(sim, thread, ...) gt_sim_emit(sim, thread, GOTRACE_BUILD(&(sim)->builder, 0, __VA_ARGS__))
+void gt_sim_emit(gt_sim *sim, const gt_sim_thread *thread, gotrace_status built);
+
+void gt_sim_end_generation(gt_sim *sim);
+
+/* initial_statuses.c */
+
+/* States what was under way when the trace began. */
+void gt_sim_emit_initial_statuses(gt_sim *sim);
+
+#endif
