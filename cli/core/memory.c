@@ -1,7 +1,6 @@
 #include "core/base.h"
 
 #include "core/progress.h"
-#include "core/text.h"
 
 #include <stdlib.h>
 
@@ -23,15 +22,4 @@ void *must_resize(void *memory, size_t count, size_t size)
 {
     bool overflows = size && count > SIZE_MAX / size;
     return must_have(overflows ? NULL : realloc(memory, MAX(count * size, 1)));
-}
-
-char *must_format(const char *format, ...)
-{
-    struct text text = {0};
-    va_list args;
-    va_start(args, format);
-    text_vformat(&text, format, args);
-    va_end(args);
-    text_char(&text, '\0');
-    return text.data;
 }

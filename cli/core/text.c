@@ -1,32 +1,9 @@
 #include "core/text.h"
 
-#include "core/output.h"
-
 #include <stdio.h>
 #include <stdlib.h>
 
 enum { BUFFER_SIZE = 64 << 10 };
-
-bool text_open(struct text *text, const char *path)
-{
-    *text = (struct text){.output = output_open(path, OUTPUT_TEXT)};
-    return text->output != NULL;
-}
-
-void text_flush(struct text *text)
-{
-    if (text->size > 0 && output_write(text->output, text->data, text->size) != 0)
-        text->failed = true;
-    text->size = 0;
-}
-
-int text_close(struct text *text, int status)
-{
-    text_flush(text);
-    status = output_close(text->output, status);
-    text_free(text);
-    return status;
-}
 
 void text_free(struct text *text)
 {
@@ -36,11 +13,11 @@ void text_free(struct text *text)
 
 void text_make_room(struct text *text, size_t size)
 {
-    if (text->output)
-        text_flush(text);
+    if (text->flush)
+        text->flush(text);
     if (text->capacity - text->size > size)
         return;
-    size_t half = MAX(MAX(text->capacity, size + 1), text->output ? BUFFER_SIZE / 2 : 64);
+    size_t half = MAX(MAX(text->capacity, size + 1), text->flush ? BUFFER_SIZE / 2 : 64);
     text->data = must_resize(text->data, 2, half);
     text->capacity = 2 * half;
 }
@@ -88,4 +65,15 @@ void text_format(struct text *text, const char *format, ...)
     va_start(args, format);
     text_vformat(text, format, args);
     va_end(args);
+}
+
+char *must_format(const char *format, ...)
+{
+    struct text text = {0};
+    va_list args;
+    va_start(args, format);
+    text_vformat(&text, format, args);
+    va_end(args);
+    text_char(&text, '\0');
+    return text.data;
 }

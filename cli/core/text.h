@@ -13,6 +13,7 @@ struct text {
     size_t size;
     size_t capacity;
     struct output *output;
+    void (*flush)(struct text *text); /* Empties it when it is full; NULL in memory. */
     bool failed; /* A write failed: all later text is dropped, so a long loop should stop. */
 };
 

@@ -105,6 +105,9 @@ void gt_judge_interrupt(gt_judge *judge);
 bool gt_judge_follow(gt_judge *judge, const gotrace_event *events, size_t count);
 /* For those that fired, once it is sure that the generation is kept. */
 void gt_judge_start_cooldowns(gt_judge *judge);
+
+/* findings.c */
+
 void gt_judge_match_name(gt_judge *judge, gt_metric metric, gotrace_text name);
 void gt_judge_request(gt_judge *judge, gotrace_text label, const gotrace_event *cause);
 /* Makes `report` the trigger's finding; its rule and unit are filled in. */

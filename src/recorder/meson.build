@@ -1,4 +1,4 @@
 allocating_sources += files(
-  'cgroup.c', 'flaws.c', 'framing.c', 'judge.c', 'levels.c', 'patch.c', 'recorder.c', 'rule.c', 'spans.c',
-  'streams.c', 'window.c',
+  'cgroup.c', 'findings.c', 'flaws.c', 'framing.c', 'judge.c', 'levels.c', 'patch.c', 'recorder.c', 'rule.c',
+  'spans.c', 'streams.c', 'window.c',
 )

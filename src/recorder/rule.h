@@ -29,6 +29,7 @@ typedef enum {
 } gt_metric;
 
 #define GT_LEVEL_COUNT GT_PAUSE
+#define GT_METRIC_BIT(metric) (1U << (metric))
 
 /* A piece of a rule's text, in which * stands for anything and a backslash quotes the next byte. */
 typedef struct {

@@ -1,0 +1,53 @@
+/* What the rules have found: the report of each that fires, and the names that have matched. */
+#include "recorder/judge.h"
+
+#include <string.h>
+
+static void fill_finding(gt_finding *finding, gotrace_report report, uint64_t since)
+{
+    report.subject.size = GT_MIN(report.subject.size, sizeof finding->subject);
+    if (report.subject.size)
+        memcpy(finding->subject, report.subject.data, report.subject.size);
+    memcpy(finding->rule, report.rule, strlen(report.rule) + 1);
+    report.subject.data = finding->subject;
+    report.rule = finding->rule;
+    finding->report = report;
+    finding->since = since;
+    finding->found = true;
+}
+
+void gt_finding_copy(gt_finding *copy, const gt_finding *finding)
+{
+    fill_finding(copy, finding->report, finding->since);
+}
+
+void gt_trigger_set_finding(gt_trigger *trigger, gotrace_report report, uint64_t since)
+{
+    report.rule = trigger->rule.text;
+    report.unit = gt_unit_name(gt_metric_unit(trigger->rule.metric));
+    fill_finding(&trigger->worst, report, since);
+}
+
+/* A time of 0 stands for the end of the generation that takes the request. */
+void gt_judge_request(gt_judge *judge, gotrace_text label, const gotrace_event *cause)
+{
+    gotrace_report report = {.rule = "request",
+                             .unit = gt_unit_name(GT_UNIT_COUNT),
+                             .reading = 1,
+                             .time = cause ? cause->time : 0,
+                             .goroutine = cause ? cause->goroutine : GOTRACE_NONE,
+                             .subject = label};
+    if (!judge->request.found)
+        fill_finding(&judge->request, report, report.time);
+}
+
+void gt_judge_match_name(gt_judge *judge, gt_metric metric, gotrace_text name)
+{
+    judge->awaited_names &= ~GT_METRIC_BIT(metric);
+    for (gt_trigger *trigger = judge->triggers; trigger < judge->triggers + judge->trigger_count; trigger++) {
+        if (trigger->rule.metric != metric || !trigger->awaits_name)
+            continue;
+        trigger->awaits_name = !gt_rule_matches_name(&trigger->rule, name);
+        judge->awaited_names |= trigger->awaits_name ? GT_METRIC_BIT(metric) : 0;
+    }
+}
