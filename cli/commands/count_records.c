@@ -15,14 +15,13 @@ static bool counts_for_duration(const gotrace_event *event)
            event->type != GOTRACE_EV_EXPERIMENTAL_BATCH && event->type != GOTRACE_EV_CPU_SAMPLE;
 }
 
-static bool is_first_runtime_string(const gotrace_format *format, const gotrace_event *event)
+static bool is_first_runtime_string(const char *first, const gotrace_event *event)
 {
     uint64_t id = 0;
     gotrace_text text = {0};
-    return format->first_string && gotrace_event_number(event, GOTRACE_FIELD_ID, &id) && id == 1 &&
-           gotrace_event_text(event, GOTRACE_FIELD_DATA, &text) &&
-           text.size == strlen(format->first_string) &&
-           memcmp(text.data, format->first_string, text.size) == 0;
+    return first && gotrace_event_number(event, GOTRACE_FIELD_ID, &id) && id == 1 &&
+           gotrace_event_text(event, GOTRACE_FIELD_DATA, &text) && text.size == strlen(first) &&
+           memcmp(text.data, first, text.size) == 0;
 }
 
 static void note_clock(struct stats *stats, const gotrace_event *event)
@@ -30,7 +29,7 @@ static void note_clock(struct stats *stats, const gotrace_event *event)
     if (event->type == GOTRACE_EV_FREQUENCY) {
         (void)gotrace_event_number(event, GOTRACE_FIELD_FREQUENCY, &stats->frequency);
     } else if (event->type == GOTRACE_EV_STRING) {
-        stats->has_runtime_strings |= is_first_runtime_string(stats->format, event);
+        stats->has_runtime_strings |= is_first_runtime_string(stats->first_string, event);
     } else if (counts_for_duration(event)) {
         stats->first = MIN(stats->first, event->ticks);
         stats->last = MAX(stats->last, event->ticks);
@@ -139,7 +138,8 @@ static bool count_until(struct stats *stats, struct decoding *decoding, uint64_t
 
 bool count_records(struct stats *stats, struct decoding *decoding)
 {
-    *stats = (struct stats){.format = decoding->format, .first = UINT64_MAX};
+    *stats =
+        (struct stats){.first_string = gotrace_format_first_string(decoding->format), .first = UINT64_MAX};
     uint64_t size = input_plain_size(decoding->input);
     if (decoding_fill(decoding) && size >= LEAST_SPLIT_SIZE) {
         struct half half = {.stats = *stats, .input = decoding->input, .middle = size / 2};

@@ -5,7 +5,7 @@
 #include "core/decoding.h"
 
 struct stats {
-    const gotrace_format *format;
+    const char *first_string; /* Of the format. */
     uint64_t counts[GOTRACE_TYPE_LIMIT];
     uint64_t sizes[GOTRACE_TYPE_LIMIT];
     uint64_t first; /* In ticks. */

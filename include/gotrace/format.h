@@ -193,8 +193,6 @@ typedef struct gotrace_format {
     unsigned family;        /**< 1 or 2. */
     unsigned first_release; /**< Go 1.first_release to 1.last_release write it by default. */
     unsigned last_release;
-    /** The text to which the runtime gives id 1 in every string table; NULL if that varies. */
-    const char *first_string;
 } gotrace_format;
 
 /** The formats, oldest first; NULL past the last. */
@@ -212,6 +210,9 @@ GOTRACE_API const gotrace_schema *gotrace_format_schema(const gotrace_format *fo
 /** What a Frequency record's value should be, if a runtime wrote it: Go 1.22.0 on Windows gave 256 times the
  *  ticks in a second. Any other value comes back as it is. */
 GOTRACE_API uint64_t gotrace_format_real_frequency(const gotrace_format *format, uint64_t frequency);
+
+/** The text to which the runtime gives id 1 in every string table, or NULL if that varies. */
+GOTRACE_API const char *gotrace_format_first_string(const gotrace_format *format);
 
 /** A type's name, such as "GoBlock", or NULL if there is no such type. */
 GOTRACE_API const char *gotrace_type_name(unsigned type);

@@ -10,11 +10,11 @@ _Static_assert(GOTRACE_HEADER_SIZE == GT_HEADER_SIZE && GOTRACE_MAX_FRAMES == GT
                "as format.h says");
 
 /* clang-format off */
-#define V1(version, first, last) .format = {version, 1, first, last, NULL}, .uncounted_args = 1, .frame_args = 4
-#define V2(version, first, last) .format = {version, 2, first, last, GT_V2_FIRST_FIXED_TEXT}, .frame_args = 4
+#define V1(version, first, last) .format = {version, 1, first, last}, .uncounted_args = 1, .frame_args = 4
+#define V2(version, first, last) .format = {version, 2, first, last}, .frame_args = 4
 
 static const gt_format formats[] = {
-    {.format = {5, 1, 5, 6, NULL}, .uncounted_args = 2, .dt_index = 1, .frame_args = 1, .global_sequence = true,
+    {.format = {5, 1, 5, 6}, .uncounted_args = 2, .dt_index = 1, .frame_args = 1, .global_sequence = true,
                      .pauses_per_proc = true},
     {V1(7, 7, 7),    .pauses_per_proc = true},
     {V1(8, 8, 8),    .pauses_per_proc = true},
@@ -53,6 +53,11 @@ uint64_t gotrace_format_real_frequency(const gotrace_format *format, uint64_t fr
         frequency > 600000000 && frequency < UINT64_C(10000000000) && frequency != nanoseconds;
     return gt_format_of(format)->may_overstate_frequency && is_of_processor ? frequency / windows_divisor
                                                                             : frequency;
+}
+
+const char *gotrace_format_first_string(const gotrace_format *format)
+{
+    return format->family == 2 ? GT_V2_FIRST_FIXED_TEXT : NULL;
 }
 
 const gt_row *gt_format_next_row(const gt_format *format, size_t *position)

@@ -22,9 +22,9 @@ static void twelve_formats_cover_every_release(void **state)
                                 schemas};
         assert_memory_equal(got, want[i], sizeof got);
         if (format->family == 1)
-            assert_null(format->first_string);
+            assert_null(gotrace_format_first_string(format));
         else
-            assert_string_equal(format->first_string, "Not worker");
+            assert_string_equal(gotrace_format_first_string(format), "Not worker");
         for (unsigned release = format->first_release; release <= format->last_release; release++)
             assert_ptr_equal(gotrace_format_find(release), format);
     }
