@@ -14,6 +14,7 @@ test(
   suite: 'packaging',
 )
 test('symbols', find_program('symbols.sh'), args: [nm, libgotrace.get_shared_lib(), static_lib], suite: 'packaging')
+test('layers', find_program('layers.sh'), args: cc.cmd_array(), suite: 'packaging')
 
 headers_test = find_program('headers.sh')
 test('headers-c', headers_test, args: [include_dir, 'c', 'c11', cc.cmd_array()], suite: 'packaging')
