@@ -14,7 +14,7 @@
 #define DEFAULT_SECONDS "86400" /* The handler has no endless mode. */
 #define DEFAULT_TIMEOUT (30000 * MILLISECOND)
 
-enum { CONNECT_SECONDS = 10, LONGEST_MESSAGE = 300, TRACE_HEADER_SIZE = 16 };
+enum { CONNECT_SECONDS = 10, LONGEST_MESSAGE = 300 };
 
 #define SET(request, option, value) ((void)libcurl.curl_easy_setopt((request)->easy, CURLOPT_##option, value))
 
@@ -39,7 +39,7 @@ static size_t on_data(char *data, size_t one, size_t size, void *context)
         return 0;
     request->heard_at = monotonic_time();
     request->received += size;
-    if (request->received >= TRACE_HEADER_SIZE && !request->is_connected) {
+    if (request->received >= GOTRACE_HEADER_SIZE && !request->is_connected) {
         request->is_connected = true;
         say("connected, and receiving a trace");
     }
