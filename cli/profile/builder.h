@@ -32,12 +32,13 @@ struct interval {
 
 /* What cannot enter the profile until later events have shown more. */
 struct pending {
-    struct interval
-        stackless[2]; /* From before the goroutine's first stack: a wait, then the wait for a proc. */
+    /* From before the goroutine's first stack: a wait, then the wait for a proc. */
+    struct interval stackless[2];
     size_t stackless_count;
-    struct sample_set outside; /* Counts if the goroutine ends a chosen region that began before the trace. */
-    struct sample_set
-        provisional; /* By Go's rules, counts unless it runs for the first time, or its id is used again. */
+    /* Counts if the goroutine ends a chosen region that began before the trace. */
+    struct sample_set outside;
+    /* By Go's rules, counts unless it runs for the first time, or its id is used again. */
+    struct sample_set provisional;
 };
 
 struct goroutine {
