@@ -1,11 +1,14 @@
 package gotrace
 
+// #include "glue.h"
+import "C"
+
 import (
-	"encoding/binary"
 	"math"
 	"runtime/trace"
 	"sync"
 	"time"
+	"unsafe"
 )
 
 // A queue stands between the runtime's writer, which must never wait, and the worker. The runtime writes the
@@ -39,13 +42,11 @@ func newQueue(limit int) *queue {
 }
 
 // generationOf returns the generation of a batch, or 0 for anything else.
-func generationOf(batch []byte) (generation uint64) {
-	if len(batch) > 2 && Type(batch[0]) == EvEventBatch {
-		generation, _ = binary.Uvarint(batch[1:])
-	} else if len(batch) > 2 && Type(batch[0]) == EvExperimentalBatch {
-		generation, _ = binary.Uvarint(batch[2:])
+func generationOf(batch []byte) uint64 {
+	if len(batch) == 0 {
+		return 0
 	}
-	return generation
+	return uint64(C.gotrace_generation_of_batch(unsafe.Pointer(&batch[0]), C.size_t(len(batch))))
 }
 
 func (q *queue) admits(p []byte) bool {

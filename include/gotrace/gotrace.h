@@ -4,6 +4,7 @@
 
 #include <gotrace/decoder.h>
 #include <gotrace/encoder.h>
+#include <gotrace/generation.h>
 #include <gotrace/reader.h>
 #include <gotrace/recorder.h>
 #include <gotrace/synth.h>

@@ -5,12 +5,13 @@
  * ClockSnapshot, where the format has a wall clock, and closes with EndOfGeneration. Batches and
  * tables are not delivered. A v1 trace comes out as one generation of the v2 trace it would have been.
  *
- * A v2 trace may be fed or pulled, and costs one generation of memory. A v1 trace keeps its tables at
+ * A v2 trace may be fed or pulled, and costs at most one generation of memory. A v1 trace keeps its tables at
  * its end, so it needs a source that can seek. The verbs are the decoder's. */
 #ifndef GOTRACE_READER_H
 #define GOTRACE_READER_H
 
 #include <gotrace/event.h>
+#include <gotrace/generation.h>
 
 #ifdef __cplusplus
 extern "C" {
@@ -84,6 +85,40 @@ GOTRACE_API gotrace_status gotrace_reader_next(gotrace_reader *reader, gotrace_e
  *  GOTRACE_OK `*count` is at least 1, otherwise it is 0. An EndOfGeneration is always the last. */
 GOTRACE_API gotrace_status gotrace_reader_read(gotrace_reader *reader, gotrace_event *events, size_t capacity,
                                                size_t *count);
+
+/** Choose the types of events to take, or with NULL all, as at first. The others are still checked, but not
+ *  filled, which is faster. EndOfGeneration always comes. The choice outlasts a reset. Amid a trace, a type
+ * that is added may stay away until the next generation. From release 1.1. */
+GOTRACE_API void gotrace_reader_want(gotrace_reader *reader, const gotrace_type *types, size_t count);
+
+/** How many events of a type have been ordered, wanted or not, since the start or the generation that a seek
+ * led to. It runs ahead of the events taken, except after an EndOfGeneration or a failure. From release 1.1.
+ */
+GOTRACE_API uint64_t gotrace_reader_count(const gotrace_reader *reader, gotrace_type type);
+
+/** The time of the latest of them. From release 1.1. */
+GOTRACE_API uint64_t gotrace_reader_time(const gotrace_reader *reader);
+
+/** Find a generation of a v2 trace by its position, from 0. Only batch headers are read, once, and as far as
+ *  needed. Reading goes on where it was. From release 1.1, as the next two.
+ *  @retval GOTRACE_OK             `*generation` is filled.
+ *  @retval GOTRACE_END            No more are whole before the input ends, or damage between batches.
+ *  @retval GOTRACE_E_UNSUPPORTED  The trace is v1, or the source cannot seek. That is no failure of the
+ * reader.
+ *  @retval <0                     See gotrace_reader_error. */
+GOTRACE_API gotrace_status gotrace_reader_generation(gotrace_reader *reader, size_t index,
+                                                     gotrace_generation *generation);
+
+/** Go on at a generation, with the events that reading from the start gives. Those of this one have
+ *  GOTRACE_OPENING, so the writer takes them. It costs ordering the generation before; damage in that or
+ * earlier ones goes unseen. Warnings and any failure are forgotten. Results are those of
+ * gotrace_reader_generation, and only with GOTRACE_OK does anything change. */
+GOTRACE_API gotrace_status gotrace_reader_seek_generation(gotrace_reader *reader, size_t index);
+
+/** The same for the first event at `time` or later, on the clock of gotrace_event.time. The statuses before
+ * it are passed over, so the writer cannot start there. Past the trace's end, the next call to take events
+ * says so. */
+GOTRACE_API gotrace_status gotrace_reader_seek_time(gotrace_reader *reader, uint64_t time);
 
 /** Learn the format's version from the header alone, taking no event. Results are those of
  *  gotrace_reader_next, but once the header is read it is always GOTRACE_OK. */

@@ -7,12 +7,14 @@
 #define GT_UNLIKELY(condition) __builtin_expect(!!(condition), 0)
 #define GT_NOINLINE __attribute__((noinline))
 #define GT_COLD __attribute__((cold, noinline))
+#define GT_PURE __attribute__((pure))
 #define GT_PRINTF(format_index, first_index) __attribute__((format(printf, format_index, first_index)))
 #else
 #define GT_LIKELY(condition) (condition)
 #define GT_UNLIKELY(condition) (condition)
 #define GT_NOINLINE
 #define GT_COLD
+#define GT_PURE
 #define GT_PRINTF(format_index, first_index)
 #endif
 

@@ -27,6 +27,11 @@ static inline const gt_heap_entry *gt_heap_top(const gt_heap *heap)
     return heap->entries.size ? heap->entries.data : NULL;
 }
 
+static inline size_t gt_heap_count(const gt_heap *heap)
+{
+    return heap->entries.size / sizeof(gt_heap_entry);
+}
+
 static inline uint64_t gt_heap_least_key(const gt_heap *heap)
 {
     return heap->entries.size ? gt_heap_top(heap)->key : UINT64_MAX;

@@ -110,3 +110,32 @@ void gt_map_remove(gt_map *map, void *record)
     map->spare = node;
     map->count--;
 }
+
+/* Takes `count` records from *rest, and returns them in order, linked by `next`. */
+static gt_node *merge_sort(gt_node **rest, size_t count) /* NOLINT(misc-no-recursion): 64 deep at most */
+{
+    gt_node *first = *rest;
+    if (count == 1) {
+        *rest = first->next;
+        first->next = NULL;
+        return first;
+    }
+    gt_node *halves[2];
+    halves[0] = merge_sort(rest, count / 2);
+    halves[1] = merge_sort(rest, count - count / 2);
+    for (gt_node **link = &first; halves[0] || halves[1]; link = &(*link)->next) {
+        gt_node **least = &halves[!halves[0] || (halves[1] && halves[1]->id < halves[0]->id)];
+        *link = *least;
+        *least = (*least)->next;
+    }
+    return first;
+}
+
+void gt_map_sort(gt_map *map)
+{
+    gt_node *rest = map->first;
+    map->first = rest ? merge_sort(&rest, map->count) : NULL;
+    map->last = NULL;
+    for (gt_node *node = map->first; node; map->last = node, node = node->next)
+        node->previous = map->last;
+}

@@ -32,6 +32,9 @@ void gt_map_clear(gt_map *map);
 void *gt_map_add(gt_map *map, uint64_t id);
 void gt_map_remove(gt_map *map, void *record);
 
+/* Lists the records so far by id. */
+void gt_map_sort(gt_map *map);
+
 static inline gt_node **gt_map_bucket(const gt_map *map, uint64_t id)
 {
     return &map->buckets[id * map->multiplier >> map->shift];

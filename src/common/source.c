@@ -18,9 +18,11 @@ static int read_fd(int fd, uint8_t *buffer, size_t capacity, size_t *size)
 
 int gt_source_borrow(gt_source *source, uint8_t *buffer, size_t capacity, const uint8_t **chunk, size_t *size)
 {
-    int problem = 0;
+    int problem = source->cursor == source->position ? 0 : gt_source_seek(source, source->position);
     *chunk = buffer;
     *size = 0;
+    if (problem)
+        return problem;
     if (source->kind == GT_SOURCE_FD) {
         problem = read_fd(source->fd, buffer, capacity, size);
     } else if (source->kind == GT_SOURCE_CALLBACK) {
@@ -33,7 +35,7 @@ int gt_source_borrow(gt_source *source, uint8_t *buffer, size_t capacity, const 
     }
     if (problem)
         *size = 0;
-    source->position += *size;
+    source->cursor = source->position += *size;
     return problem;
 }
 
@@ -41,27 +43,26 @@ int gt_source_seek(gt_source *source, uint64_t position)
 {
     int problem = 0;
     if (source->kind == GT_SOURCE_FD)
-        problem = lseek(source->fd, (off_t)position - (off_t)source->position, SEEK_CUR) < 0 ? errno : 0;
+        problem = lseek(source->fd, (off_t)position - (off_t)source->cursor, SEEK_CUR) < 0 ? errno : 0;
     else if (source->kind != GT_SOURCE_MEMORY)
         problem = source->seek ? source->seek(source->context, position) : ESPIPE;
     if (!problem)
-        source->position = position;
+        source->cursor = source->position = position;
     return problem;
 }
 
-int gt_source_read_at(gt_source *source, uint64_t position, uint8_t *buffer, size_t size)
+int gt_source_read_at(gt_source *source, uint64_t position, uint8_t *buffer, size_t *size)
 {
-    int problem = position == source->position ? 0 : gt_source_seek(source, position);
-    while (!problem && size) {
+    const uint64_t next = source->position;
+    int problem = 0;
+    source->position = position;
+    for (size_t left = *size, got = 1; left && got; left -= got, buffer += got) {
         const uint8_t *chunk;
-        size_t got;
-        problem = gt_source_borrow(source, buffer, size, &chunk, &got);
-        if (!problem && !got)
-            problem = EIO;
+        problem = gt_source_borrow(source, buffer, left, &chunk, &got);
         if (chunk != buffer)
             memcpy(buffer, chunk, got);
-        buffer += got;
-        size -= got;
     }
+    *size = (size_t)(source->position - position);
+    source->position = next;
     return problem;
 }

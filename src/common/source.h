@@ -7,6 +7,7 @@
 typedef struct {
     enum { GT_SOURCE_NONE, GT_SOURCE_MEMORY, GT_SOURCE_FD, GT_SOURCE_CALLBACK } kind;
     uint64_t position; /* of the next byte, counted from where the source started */
+    uint64_t cursor;   /* where the descriptor or the caller's functions stand */
     const uint8_t *data;
     size_t size;
     int fd;
@@ -39,7 +40,14 @@ int gt_source_borrow(gt_source *source, uint8_t *buffer, size_t capacity, const 
 /* ESPIPE if the source cannot seek. */
 int gt_source_seek(gt_source *source, uint64_t position);
 
-/* Reads exactly `size` bytes from `position`; EIO if there are fewer. */
-int gt_source_read_at(gt_source *source, uint64_t position, uint8_t *buffer, size_t size);
+/* Reads `*size` bytes from `position`, or as many as there are. What gt_source_borrow gives next stays. */
+int gt_source_read_at(gt_source *source, uint64_t position, uint8_t *buffer, size_t *size);
+
+/* The bytes at `position`, if the source is memory and has that many; otherwise NULL. */
+static inline const uint8_t *gt_source_view(const gt_source *source, uint64_t position, size_t size)
+{
+    return source->kind == GT_SOURCE_MEMORY && position + size <= source->size ? source->data + position
+                                                                               : NULL;
+}
 
 #endif

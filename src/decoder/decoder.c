@@ -1,5 +1,5 @@
 /* The decoder's public face: its life, its input, and the choice between a kernel and the careful way. */
-#include "decoder/decoder.h"
+#include "decoder/state.h"
 
 #include "common/options.h"
 
@@ -61,6 +61,7 @@ void gt_decoder_resume(gotrace_decoder *decoder, uint64_t offset)
     uint8_t *buffers = (uint8_t *)(decoder + 1);
     decoder->input = (gt_input){
         .pull_buffer = buffers,
+        .pull_size = GT_PULL_SIZE,
         .carry = buffers + GT_PULL_SIZE,
         .carry_capacity = decoder->grammar.max_record_size,
     };
@@ -72,6 +73,34 @@ void gt_decoder_resume(gotrace_decoder *decoder, uint64_t offset)
     decoder->needed = 0;
     gt_kernel_forget(&decoder->kernel);
     gt_failure_clear(&decoder->failure);
+}
+
+void gt_decoder_seek(gotrace_decoder *decoder, uint64_t offset)
+{
+    gt_source source = decoder->input.source;
+    gt_place place = decoder->run.place;
+    gt_decoder_resume(decoder, offset);
+    source.position = place.offset = offset;
+    decoder->input.source = source;
+    decoder->run.place = place;
+    decoder->stage = GT_AT_RECORD;
+    decoder->generation_open = false;
+}
+
+const gt_grammar *gt_decoder_grammar(const gotrace_decoder *decoder)
+{
+    return &decoder->grammar;
+}
+
+size_t gt_decoder_decode_run(gotrace_decoder *decoder, gt_run *run, gotrace_event *events, size_t capacity)
+{
+    gt_kernel_forget(&decoder->kernel);
+    return decoder->kernel.decode(&decoder->kernel, run, events, capacity);
+}
+
+gt_source *gt_decoder_source(gotrace_decoder *decoder)
+{
+    return &decoder->input.source;
 }
 
 void gotrace_decoder_reset(gotrace_decoder *decoder)
@@ -141,12 +170,12 @@ static gotrace_status read_header(gotrace_decoder *decoder)
     const uint8_t *bytes;
     size_t size;
     const gt_format *format;
-    gotrace_status status = gt_decoder_peek(decoder, GT_HEADER_SIZE, &bytes, &size);
+    gotrace_status status = gt_decoder_peek(decoder, GOTRACE_HEADER_SIZE, &bytes, &size);
     if (status == GOTRACE_OK || status == GOTRACE_END)
         status = gt_header_parse(bytes, size, &format, &decoder->failure);
     if (status != GOTRACE_OK)
         return status;
-    consume(decoder, GT_HEADER_SIZE);
+    consume(decoder, GOTRACE_HEADER_SIZE);
     gt_grammar_init(&decoder->grammar, format, decoder->grammar.max_record_size);
     gt_kernel_init(&decoder->kernel, format, decoder->path);
     decoder->run.place.proc = format->format.family == 1 ? 0 : GOTRACE_NONE;
@@ -184,7 +213,7 @@ static gotrace_status refuse_second_trace(gotrace_decoder *decoder, uint8_t firs
     const uint8_t *bytes;
     size_t size = 0;
     gotrace_status status =
-        first_byte == 'g' ? gt_decoder_peek(decoder, GT_HEADER_SIZE, &bytes, &size) : GOTRACE_END;
+        first_byte == 'g' ? gt_decoder_peek(decoder, GOTRACE_HEADER_SIZE, &bytes, &size) : GOTRACE_END;
     if (status != GOTRACE_OK || !gt_is_header(bytes, size))
         return status == GOTRACE_END ? GOTRACE_OK : status;
     decoder->stage = GT_PAST_TRACE;
@@ -205,8 +234,7 @@ static gotrace_status discard_the_rest(gotrace_decoder *decoder)
 static gotrace_status seek_batch(gotrace_decoder *decoder)
 {
     const gt_format *format = decoder->grammar.format;
-    const gotrace_schema *batch = gotrace_format_schema(&format->format, GOTRACE_EV_EVENT_BATCH);
-    uint8_t first_byte = gt_row_first_byte(format, gt_row_of(batch));
+    uint8_t first_byte = gt_row_first_byte(format, gt_format_row(format, GOTRACE_EV_EVENT_BATCH));
     for (;; consume(decoder, 1)) {
         const uint8_t *bytes;
         size_t size;
@@ -235,7 +263,7 @@ static gotrace_status seek_batch(gotrace_decoder *decoder)
 static gotrace_status judge_end(gotrace_decoder *decoder)
 {
     uint64_t offset = decoder->run.place.offset;
-    if (offset == GT_HEADER_SIZE)
+    if (offset == GOTRACE_HEADER_SIZE)
         return gt_fail(&decoder->failure, GOTRACE_E_TRUNCATED, offset,
                        "the trace has a header and no events; call trace.Stop before the program exits");
     if (offset < decoder->batch_end)
@@ -331,6 +359,29 @@ gotrace_status gt_decoder_take_payload(gotrace_decoder *decoder, const uint8_t *
     return GOTRACE_OK;
 }
 
+gotrace_status gt_decoder_skip_payload(gotrace_decoder *decoder)
+{
+    if (gt_input_jump(&decoder->input, decoder->batch_end))
+        decoder->run.place.offset = decoder->batch_end;
+    const uint8_t *bytes;
+    size_t size;
+    gotrace_status status;
+    do
+        status = gt_decoder_take_payload(decoder, &bytes, &size);
+    while (status == GOTRACE_OK);
+    return status;
+}
+
+gotrace_status gt_decoder_refuse(gotrace_decoder *decoder, const uint8_t *bytes, size_t size)
+{
+    return gt_refuse_stray(bytes, size, decoder->run.place.offset, &decoder->failure);
+}
+
+bool gt_decoder_failed_at_record(const gotrace_decoder *decoder)
+{
+    return decoder->stage == GT_AT_RECORD;
+}
+
 bool gt_decoder_take_back(gotrace_decoder *decoder, const uint8_t *bytes, size_t size)
 {
     if (!gt_input_put_back(&decoder->input, bytes, size))
@@ -354,22 +405,22 @@ GT_HOT_INLINE size_t decode_run(gotrace_decoder *decoder, gotrace_event *events,
     return count;
 }
 
-bool gt_decoder_skim(gotrace_decoder *decoder, unsigned stop_type, size_t most_bytes)
+const gt_place *gt_decoder_skim(gotrace_decoder *decoder, unsigned stop_type, size_t most_bytes)
 {
 #ifdef GT_HAVE_AVX2
     gt_input *input = &decoder->input;
     if (decoder->path != GOTRACE_PATH_AVX2 || decoder->kernel.dt_index != 0)
-        return false;
+        return NULL;
     if (decoder->in_events && !input->carry_end && input->at) {
         decoder->run.at = input->at;
         decoder->run.end = input->at + GT_MIN((size_t)(input->end - input->at), most_bytes);
         gt_skim_avx2(&decoder->kernel, &decoder->run, stop_type);
         input->at = decoder->run.at;
     }
-    return true;
+    return &decoder->run.place;
 #else
     (void)decoder, (void)stop_type, (void)most_bytes;
-    return false;
+    return NULL;
 #endif
 }
 

@@ -1,8 +1,10 @@
 /* Where records may stand, and how to find a batch again after damage. */
-#include "decoder/decoder.h"
+#include "decoder/state.h"
 
 #include "common/line.h"
 #include "common/varint.h"
+
+#include <string.h>
 
 static const char *const section_names[] = {
     [GT_SECTION_TOP] = "at the start of a batch",   [GT_SECTION_EVENTS] = "among a thread's events",
@@ -82,7 +84,6 @@ bool gt_batch_is_plausible(const gt_last_batch *last, const gotrace_event *batch
                            size_t size)
 {
     const uint64_t most_ticks_apart = UINT64_C(1) << 38; /* hours */
-    const uint64_t most_procs = 4096;
     const uint64_t most_generations_apart = 1000;
     gt_last_batch next = gt_batch_note(batch, header, size);
     bool near_in_time = last->known
@@ -90,10 +91,49 @@ bool gt_batch_is_plausible(const gt_last_batch *last, const gotrace_event *batch
                                   next.ticks >= last->ticks / 2 && next.ticks / 4 <= last->ticks + 1000
                             : next.ticks >> 28 != 0;
     if (batch->flags & GOTRACE_KNOWS_PROC)
-        return near_in_time && (batch->proc < most_procs || batch->proc == GOTRACE_NONE);
+        return near_in_time && (batch->proc < GT_MOST_REAL_PROCS || batch->proc == GOTRACE_NONE);
     if (next.generation == 0 ||
         (last->known && distance(next.generation, last->generation) > most_generations_apart))
         return false;
     /* The runtime's padded size is all but unmistakable. */
     return next.padded || (last->known && near_in_time && next.generation - last->generation < 2);
+}
+
+gt_section gt_batch_section(const gt_grammar *grammar, uint8_t first_byte)
+{
+    const gt_row *first = grammar->rows[first_byte];
+    return first && first->section != GT_SECTION_TOP ? (gt_section)first->section : GT_SECTION_EVENTS;
+}
+
+size_t gt_decoder_find_header(const gotrace_decoder *decoder, const uint8_t *bytes, size_t size, size_t limit)
+{
+    for (size_t at = 0; at < limit; at++) {
+        gt_place place = {0};
+        gotrace_event header;
+        gt_failure failure;
+        size_t length = size - at;
+        const gt_row *row = decoder->grammar.rows[bytes[at]];
+        if (row && row->layout == GT_LAYOUT_BATCH &&
+            gt_record_parse(&decoder->grammar, &place, bytes + at, &length, &header, &failure) ==
+                GOTRACE_OK &&
+            gt_batch_is_plausible(&decoder->last_batch, &header, bytes + at, length))
+            return at;
+    }
+    return limit;
+}
+
+bool gt_decoder_may_follow(const gotrace_decoder *decoder, const uint8_t *bytes, size_t size)
+{
+    static const uint8_t padding[] = {0x80, 0x80, 0x80, 0x80, 0x80, 0x80, 0};
+    /* Without the runtime's padding, headers are too hard to tell from records. */
+    if (!decoder->last_batch.padded)
+        return true;
+    if (size && bytes[0] == GOTRACE_EV_END_OF_GENERATION) {
+        bytes++;
+        size--;
+    }
+    for (size_t at = 0; at + sizeof padding <= size && bytes[0] == GOTRACE_EV_EXPERIMENTAL_BATCH; at++)
+        if (memcmp(bytes + at, padding, sizeof padding) == 0)
+            return true;
+    return size == 0 || gt_decoder_find_header(decoder, bytes, size, 1) == 0;
 }

@@ -1,5 +1,5 @@
 /* The first sixteen bytes. */
-#include "decoder/decoder.h"
+#include "decoder/state.h"
 
 #include <string.h>
 
@@ -25,22 +25,23 @@ static size_t match_header(const uint8_t *bytes, size_t size, unsigned numbers[2
 bool gt_is_header(const uint8_t *bytes, size_t size)
 {
     unsigned release[2] = {0};
-    return size >= GT_HEADER_SIZE && match_header(bytes, GT_HEADER_SIZE, release) == GT_HEADER_SIZE;
+    return size >= GOTRACE_HEADER_SIZE &&
+           match_header(bytes, GOTRACE_HEADER_SIZE, release) == GOTRACE_HEADER_SIZE;
 }
 
 gotrace_status gt_header_parse(const uint8_t *bytes, size_t size, const gt_format **format,
                                gt_failure *failure)
 {
     unsigned release[2] = {0};
-    size = GT_MIN(size, GT_HEADER_SIZE);
+    size = GT_MIN(size, GOTRACE_HEADER_SIZE);
     if (size == 0)
         return gt_fail(failure, GOTRACE_E_NOT_A_TRACE, 0, "the input is empty");
     if (match_header(bytes, size, release) < size)
         return gt_fail(failure, GOTRACE_E_NOT_A_TRACE, 0, "the input does not start with \"go 1.N trace\"");
-    if (size < GT_HEADER_SIZE)
+    if (size < GOTRACE_HEADER_SIZE)
         return gt_fail(failure, GOTRACE_E_TRUNCATED, 0, "the input ends inside the trace's header");
 
-    uint8_t known[GT_HEADER_SIZE];
+    uint8_t known[GOTRACE_HEADER_SIZE];
     const gotrace_format *candidate;
     for (size_t i = 0; (candidate = gotrace_format_at(i)); i++) {
         gt_format_header(gt_format_of(candidate), known);

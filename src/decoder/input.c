@@ -1,10 +1,11 @@
 /* Makes a record that is split between chunks look whole, copying nothing else. */
-#include "decoder/decoder.h"
+#include "decoder/state.h"
 
 #include <string.h>
 
 /* Copying a little more than is needed spares most records a second try. */
 #define TOP_UP 64
+#define LEAST_PULL_SIZE 1024
 
 static size_t top_up(gt_input *input, size_t wanted)
 {
@@ -58,13 +59,30 @@ gotrace_status gt_input_extend(gt_input *input, gt_failure *failure)
     if (input->source.kind == GT_SOURCE_NONE)
         return GOTRACE_NEED_INPUT;
     size_t size;
-    size_t capacity = input->source.kind == GT_SOURCE_MEMORY ? SIZE_MAX : GT_PULL_SIZE;
+    size_t capacity = input->source.kind == GT_SOURCE_MEMORY ? SIZE_MAX : input->pull_size;
+    input->pull_size = GT_MIN(4 * input->pull_size, GT_PULL_SIZE);
     int problem = gt_source_borrow(&input->source, input->pull_buffer, capacity, &input->at, &size);
     input->end = input->at + size;
     if (problem)
         return gt_fail_io(failure, problem, input->source.position, "read the trace");
     input->finished = size == 0;
     return GOTRACE_OK;
+}
+
+bool gt_input_jump(gt_input *input, uint64_t offset)
+{
+    /* What comes next is likely a header and another jump. The byte before shows that nothing is missing. */
+    size_t size = LEAST_PULL_SIZE;
+    uint8_t ahead[LEAST_PULL_SIZE];
+    if (offset < input->source.position + LEAST_PULL_SIZE ||
+        gt_source_read_at(&input->source, offset - 1, ahead, &size) != 0 || size == 0)
+        return false;
+    input->at = (const uint8_t *)memcpy(input->pull_buffer, ahead, size) + 1;
+    input->end = input->pull_buffer + size;
+    input->carry_start = input->carry_end = input->carry_top = 0;
+    input->source.position = offset - 1 + size;
+    input->pull_size = LEAST_PULL_SIZE;
+    return true;
 }
 
 bool gt_input_put_back(gt_input *input, const uint8_t *bytes, size_t size)

@@ -166,11 +166,8 @@ static bool row_is_of(const gt_row *row, gotrace_type type)
 /* Steps through a format's rows for a type, as gt_format_next_row does through all. */
 static const gt_row *next_row_of(const gt_format *format, gotrace_type type, size_t *position)
 {
-    if (format->format.family == 2) {
-        bool has = (*position)++ == 0 && (unsigned)type < GT_V2_ROW_COUNT &&
-                   gt_format_has(format, &gt_v2_rows[type]);
-        return has ? &gt_v2_rows[type] : NULL;
-    }
+    if (format->format.family == 2)
+        return (*position)++ == 0 ? gt_format_row(format, type) : NULL;
     const gt_row *row;
     do
         row = gt_format_next_row(format, position);

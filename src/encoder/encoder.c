@@ -23,6 +23,30 @@ size_t gotrace_encoder_size(const gotrace_encoder_options *options)
     return settle_options(&settled, options) == GOTRACE_OK ? MEMORY_SIZE : 0;
 }
 
+/* Makes the tables for plain.c. */
+static void plan_plain_records(gotrace_encoder *encoder)
+{
+    bool v1 = gt_encoder_is_v1(encoder);
+    encoder->knows_owner = v1 ? GOTRACE_KNOWS_PROC : GOTRACE_KNOWS_THREAD;
+    memset(encoder->plain, 0, sizeof encoder->plain);
+    memset(encoder->upgrades, 0, sizeof encoder->upgrades);
+    size_t position = 0;
+    for (const gt_row *row; (row = gt_format_next_row(encoder->format, &position));) {
+        bool region = row->layout == GT_LAYOUT_REGION;
+        if ((row->layout != GT_LAYOUT_TIMED && !region) || row->section == GT_SECTION_SYNC ||
+            encoder->plain[row->schema.wire_type].schema)
+            continue;
+        uint8_t first_byte = gt_row_first_byte(encoder->format, row);
+        encoder->plain[row->schema.wire_type] = (gt_plain_record){
+            .schema = &row->schema,
+            .first_byte = first_byte,
+            .has_length = v1 && first_byte >> GT_V1_COUNT_SHIFT == GT_V1_LENGTH_FOLLOWS,
+            .arg_count = row->schema.arg_count,
+            .mode_index = region ? (uint8_t)gt_row_find(row, GOTRACE_FIELD_MODE) : 0,
+        };
+    }
+}
+
 gotrace_status gotrace_encoder_init(gotrace_encoder **encoder, void *memory, size_t size,
                                     const gotrace_encoder_options *options)
 {
@@ -36,7 +60,7 @@ gotrace_status gotrace_encoder_init(gotrace_encoder **encoder, void *memory, siz
     gotrace_encoder *made = (void *)((char *)memory + -(uintptr_t)memory % alignof(gotrace_encoder));
     made->format = gt_format_of(gotrace_format_find(settled.version));
     made->verbatim = settled.flags & GOTRACE_ENCODER_VERBATIM;
-    gt_plain_prepare(made);
+    plan_plain_records(made);
     gotrace_encoder_reset(made);
     *encoder = made;
     return GOTRACE_OK;
@@ -45,7 +69,7 @@ gotrace_status gotrace_encoder_init(gotrace_encoder **encoder, void *memory, siz
 void gotrace_encoder_reset(gotrace_encoder *encoder)
 {
     gt_format_header(encoder->format, encoder->buffer);
-    encoder->at = encoder->buffer + GT_HEADER_SIZE;
+    encoder->at = encoder->buffer + GOTRACE_HEADER_SIZE;
     encoder->plain_end = encoder->buffer;
     encoder->ticks = 0;
     encoder->owner = 0;
@@ -175,11 +199,6 @@ gotrace_status gotrace_encoder_finish(gotrace_encoder *encoder)
         return status;
     encoder->finished = true;
     return conclude(encoder, gt_frame_end_trace(encoder));
-}
-
-uint64_t gotrace_encoder_offset(const gotrace_encoder *encoder)
-{
-    return encoder->sink.written + (uint64_t)(encoder->at - encoder->buffer);
 }
 
 const gotrace_error *gotrace_encoder_error(const gotrace_encoder *encoder)

@@ -88,10 +88,6 @@ static inline bool gt_encoder_is_v1(const gotrace_encoder *encoder)
 
 gotrace_status gt_emit_carefully(gotrace_encoder *encoder, const gotrace_event *event);
 
-/* plain.c */
-
-void gt_plain_prepare(gotrace_encoder *encoder);
-
 /* upgrade.c */
 
 /* What gt_draft_upgrade does to every record of a row. */

@@ -1,14 +1,8 @@
 /* Batches, sections and generations: following the caller's, and supplying the rest. */
+#include "encoder/batch.h"
 #include "encoder/encoder.h"
 
 #include <inttypes.h>
-
-static const gotrace_type section_markers[] = {
-    [GT_SECTION_STACKS] = GOTRACE_EV_STACKS,
-    [GT_SECTION_STRINGS] = GOTRACE_EV_STRINGS,
-    [GT_SECTION_SAMPLES] = GOTRACE_EV_CPU_SAMPLES,
-    [GT_SECTION_SYNC] = GOTRACE_EV_SYNC,
-};
 
 static gotrace_field owner_field(const gotrace_encoder *encoder)
 {
@@ -44,8 +38,7 @@ static void begin_batch(gotrace_encoder *encoder, gt_draft *batch)
 
 static void supply_batch(gotrace_encoder *encoder, uint64_t owner, uint64_t ticks)
 {
-    gt_draft batch = {.row =
-                          gt_row_of(gotrace_format_schema(&encoder->format->format, GOTRACE_EV_EVENT_BATCH))};
+    gt_draft batch = {.row = gt_format_row(encoder->format, GOTRACE_EV_EVENT_BATCH)};
     *argument(&batch, owner_field(encoder)) = owner;
     *argument(&batch, GOTRACE_FIELD_TICKS) = ticks;
     if (!gt_encoder_is_v1(encoder))
@@ -53,7 +46,7 @@ static void supply_batch(gotrace_encoder *encoder, uint64_t owner, uint64_t tick
     begin_batch(encoder, &batch);
 }
 
-static void write_bare(gotrace_encoder *encoder, gotrace_type type)
+static void write_bare(gotrace_encoder *encoder, unsigned type)
 {
     gt_draft_write(encoder, &(gt_draft){.row = &gt_v2_rows[type]});
 }
@@ -128,11 +121,6 @@ static void frame_v1(gotrace_encoder *encoder, gt_draft *draft, const placement 
     write_placed(encoder, draft, wanted);
 }
 
-static bool has_marker(const gt_format *format, gt_section section)
-{
-    return section != GT_SECTION_EVENTS && (section != GT_SECTION_SYNC || format->has_sync);
-}
-
 /* Why a v2 record cannot go into the open batch, or NULL. */
 static const char *need_for_batch(const gotrace_encoder *encoder, const gt_draft *draft,
                                   const placement *wanted)
@@ -145,7 +133,7 @@ static const char *need_for_batch(const gotrace_encoder *encoder, const gt_draft
         return "cannot share a batch with the records before it";
     if (wanted->owner != encoder->owner || wanted->runs_back)
         return "is of another thread or time than its batch";
-    if ((size_t)(encoder->at - encoder->payload) + gt_draft_size(draft) > GT_V2_MAX_BATCH)
+    if (!gt_batch_has_room((size_t)(encoder->at - encoder->payload), gt_draft_size(draft)))
         return "does not fit in the 65536 bytes of its batch";
     return NULL;
 }
@@ -161,13 +149,12 @@ static gotrace_status frame_v2(gotrace_encoder *encoder, gt_draft *draft, const 
     if (need)
         supply_batch(encoder, section == GT_SECTION_EVENTS ? wanted->owner : GOTRACE_NONE,
                      wanted->has_ticks ? wanted->ticks : encoder->ticks);
-    if (encoder->section == GT_SECTION_TOP && draft->row->layout != GT_LAYOUT_MARKER &&
-        has_marker(encoder->format, section)) {
+    unsigned marker = gt_section_marker(encoder->format, section);
+    if (encoder->section == GT_SECTION_TOP && draft->row->layout != GT_LAYOUT_MARKER && marker) {
         if (encoder->verbatim)
             return gt_fail(&encoder->failure, GOTRACE_E_MISUSE, draft->offset,
-                           "%s record needs a batch that starts with %s", name,
-                           gotrace_type_name(section_markers[section]));
-        write_bare(encoder, section_markers[section]);
+                           "%s record needs a batch that starts with %s", name, gotrace_type_name(marker));
+        write_bare(encoder, marker);
     }
     encoder->section = section;
     encoder->generation_open |= section == GT_SECTION_SYNC && encoder->format->ends_generations;
@@ -201,7 +188,7 @@ gotrace_status gt_frame_record(gotrace_encoder *encoder, gt_draft *draft, const 
 gotrace_status gt_frame_end_trace(gotrace_encoder *encoder)
 {
     uint64_t size = gotrace_encoder_offset(encoder);
-    if (!encoder->verbatim && size == GT_HEADER_SIZE)
+    if (!encoder->verbatim && size == GOTRACE_HEADER_SIZE)
         supply_batch(encoder, encoder->owner, encoder->ticks);
     if (!encoder->verbatim && encoder->generation_open)
         end_generation(encoder);
@@ -209,7 +196,7 @@ gotrace_status gt_frame_end_trace(gotrace_encoder *encoder)
     gt_output_drain(encoder);
     if (encoder->failure.error.status == GOTRACE_E_IO)
         return GOTRACE_E_IO;
-    if (encoder->verbatim && size == GT_HEADER_SIZE)
+    if (encoder->verbatim && size == GOTRACE_HEADER_SIZE)
         return gt_fail(&encoder->failure, GOTRACE_E_TRUNCATED, size, "the trace has a header and no record");
     if (encoder->generation_open)
         return gt_fail(&encoder->failure, GOTRACE_E_TRUNCATED, size,

@@ -43,3 +43,8 @@ void gt_output_append(gotrace_encoder *encoder, const uint8_t *data, size_t size
         encoder->at += size;
     }
 }
+
+uint64_t gotrace_encoder_offset(const gotrace_encoder *encoder)
+{
+    return encoder->sink.written + (uint64_t)(encoder->at - encoder->buffer);
+}

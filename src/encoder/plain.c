@@ -2,31 +2,6 @@
  * one stopped. It writes what the careful way would, and leaves all else to that. */
 #include "encoder/encoder.h"
 
-#include <string.h>
-
-void gt_plain_prepare(gotrace_encoder *encoder)
-{
-    bool v1 = gt_encoder_is_v1(encoder);
-    encoder->knows_owner = v1 ? GOTRACE_KNOWS_PROC : GOTRACE_KNOWS_THREAD;
-    memset(encoder->plain, 0, sizeof encoder->plain);
-    memset(encoder->upgrades, 0, sizeof encoder->upgrades);
-    size_t position = 0;
-    for (const gt_row *row; (row = gt_format_next_row(encoder->format, &position));) {
-        bool region = row->layout == GT_LAYOUT_REGION;
-        if ((row->layout != GT_LAYOUT_TIMED && !region) || row->section == GT_SECTION_SYNC ||
-            encoder->plain[row->schema.wire_type].schema)
-            continue;
-        uint8_t first_byte = gt_row_first_byte(encoder->format, row);
-        encoder->plain[row->schema.wire_type] = (gt_plain_record){
-            .schema = &row->schema,
-            .first_byte = first_byte,
-            .has_length = v1 && first_byte >> GT_V1_COUNT_SHIFT == GT_V1_LENGTH_FOLLOWS,
-            .arg_count = row->schema.arg_count,
-            .mode_index = region ? (uint8_t)gt_row_find(row, GOTRACE_FIELD_MODE) : 0,
-        };
-    }
-}
-
 /* Whether a number takes one byte or two cannot be predicted, so that is no branch. */
 GT_HOT_INLINE uint8_t *put_number(uint8_t *at, uint64_t value)
 {

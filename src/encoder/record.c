@@ -1,4 +1,5 @@
 /* One record of any kind: what makes it invalid, and its bytes. */
+#include "encoder/batch.h"
 #include "encoder/encoder.h"
 
 #include <inttypes.h>
@@ -148,35 +149,31 @@ static uint8_t *put_frames(uint8_t *at, const gt_format *format, const gt_draft 
     return at;
 }
 
-void gt_draft_write(gotrace_encoder *encoder, const gt_draft *draft)
+static uint8_t *put_record(uint8_t *at, const gt_format *format, const gt_draft *draft)
 {
-    const gt_format *format = encoder->format;
     const gt_row *row = draft->row;
     bool stack = row->layout == GT_LAYOUT_STACK;
-    bool experiment = row->layout == GT_LAYOUT_EXPERIMENT;
-    bool v2_batch = row->layout == GT_LAYOUT_BATCH && !gt_encoder_is_v1(encoder);
-    gt_output_reserve(encoder, GT_MOST_HEAD_SIZE + draft->frames_size);
-
-    uint8_t *at = encoder->at;
     uint8_t first_byte = *at++ = gt_row_first_byte(format, row);
-    if (gt_encoder_is_v1(encoder) && first_byte >> GT_V1_COUNT_SHIFT == GT_V1_LENGTH_FOLLOWS) {
+    if (format->format.family == 1 && first_byte >> GT_V1_COUNT_SHIFT == GT_V1_LENGTH_FOLLOWS) {
         size_t length = args_size(draft) + draft->frames_size;
         bool padded = stack && (draft->padded || format->pads_stack_lengths);
         at = padded ? gt_varint_put_padded(at, length) : gt_varint_put(at, length);
     }
-    for (size_t i = 0; i < row->schema.arg_count; i++) {
-        if (experiment && i == 0)
-            *at++ = (uint8_t)draft->args[i];
-        else if (v2_batch && row->schema.fields[i].field == GOTRACE_FIELD_SIZE)
-            at = gt_varint_put_padded(at, 0); /* filled in when the batch ends */
-        else
-            at = gt_varint_put(at, draft->args[i]);
-    }
-    if (stack)
-        at = put_frames(at, format, draft);
-    else if (has_text(row))
-        at = experiment ? gt_varint_put_padded(at, draft->data_size) : gt_varint_put(at, draft->data_size);
-    encoder->at = at;
+    for (size_t i = 0; i < row->schema.arg_count; i++)
+        at = gt_varint_put(at, draft->args[i]);
+    return stack ? put_frames(at, format, draft) : has_text(row) ? gt_varint_put(at, draft->data_size) : at;
+}
+
+void gt_draft_write(gotrace_encoder *encoder, const gt_draft *draft)
+{
+    const gt_row *row = draft->row;
+    gt_output_reserve(encoder, GT_MOST_HEAD_SIZE + draft->frames_size);
+    /* An event batch's size is filled in when it ends. */
+    if (row->layout == GT_LAYOUT_EXPERIMENT || (row->layout == GT_LAYOUT_BATCH && !gt_encoder_is_v1(encoder)))
+        encoder->at =
+            gt_put_batch_header(encoder->at, row, draft->args, has_text(row) ? draft->data_size : 0);
+    else
+        encoder->at = put_record(encoder->at, encoder->format, draft);
     if (has_text(row))
         gt_output_append(encoder, draft->data, draft->data_size);
 }

@@ -27,11 +27,11 @@ static const gt_row *successor(const gt_draft *old, const gt_format *format)
             row = gt_format_next_row(format, &position);
         while (row && row->schema.wire_type != schema->wire_type);
     } else if (old->row->layout == GT_LAYOUT_REGION && old->args[gt_row_find(old->row, GOTRACE_FIELD_MODE)]) {
-        row = &gt_v2_rows[GOTRACE_EV_USER_REGION_END];
-    } else if (schema->type < GT_V2_ROW_COUNT) {
-        row = &gt_v2_rows[schema->type];
+        row = gt_format_row(format, GOTRACE_EV_USER_REGION_END);
+    } else {
+        row = gt_format_row(format, schema->type);
     }
-    return row && gt_format_has(format, row) ? row : NULL;
+    return row;
 }
 
 /* Returns false if the field is a text that `draft` has no place for. */

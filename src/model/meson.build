@@ -1,1 +1,1 @@
-allocating_sources += files('apply.c', 'explain.c', 'model.c')
+allocating_sources += files('explain.c', 'model.c', 'sequence.c', 'step.c')

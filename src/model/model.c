@@ -30,6 +30,37 @@ void gt_model_free(gt_model *model)
     gt_model_init(model, model->memory, model->max_threads, model->max_procs);
 }
 
+void gt_model_next_generation(gt_model *model)
+{
+    model->generation++;
+}
+
+void gt_model_begin_opening(gt_model *model)
+{
+    model->first_generation = model->generation;
+}
+
+/* What a trace opens with must not depend on how much came before. */
+void gt_model_begin_trace(gt_model *model)
+{
+    gt_model_begin_opening(model);
+    model->gc_seq = 0;
+    model->gc = model->gc == GT_GC_RUNNING ? GT_GC_RUNNING : GT_GC_UNKNOWN;
+    for (gt_thread *thread = (gt_thread *)model->threads.first, *next; thread; thread = next) {
+        next = (gt_thread *)thread->node.next;
+        if (!thread->proc && !thread->goroutine)
+            gt_map_remove(&model->threads, thread);
+    }
+    gt_map_sort(&model->goroutines);
+    gt_map_sort(&model->procs);
+    gt_map_sort(&model->threads);
+}
+
+void gt_model_start_midway(gt_model *model)
+{
+    model->starts_midway = true;
+}
+
 static void *find_or_add(gt_map *map, uint64_t id, uint64_t limit, const char *things)
 {
     void *record = gt_map_find(map, id);

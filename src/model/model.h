@@ -12,22 +12,6 @@
 #include "common/map.h"
 #include "versions/versions.h"
 
-/* Where the latest format keeps the arguments that the scheduler acts on. */
-enum {
-    GT_ARG_SUBJECT = 1, /* the goroutine, proc or task that the event is about */
-    GT_ARG_SEQ = 2,     /* after a subject */
-    GT_ARG_LONE_SEQ = 1,
-    GT_ARG_PROC_STATUS = 2,
-    GT_ARG_VICTIM = 3,
-    GT_ARG_STATUS_THREAD = 2,
-    GT_ARG_GOROUTINE_STATUS = 3,
-    GT_ARG_PAUSE_KIND = 1,
-    GT_ARG_PROCS = 1,
-    GT_ARG_MONO = 1,
-    GT_ARG_SEC = 2,
-    GT_ARG_NSEC = 3
-};
-
 /* Orders the events of one goroutine or proc. It counts from its status, in that generation only. */
 typedef struct {
     uint64_t value;
@@ -56,7 +40,7 @@ typedef struct {
     uint32_t holders;
     uint8_t status; /* a gotrace_goroutine_status */
     bool assisting;
-    void *owner; /* the writer's data for it */
+    void *owner; /* the reader's or writer's data for it */
 } gt_goroutine;
 
 typedef struct {
@@ -83,11 +67,13 @@ typedef enum { GT_GC_UNKNOWN, GT_GC_RUNNING, GT_GC_STOPPED } gt_gc_state;
 /* Above any id that a system or the runtime hands out in practice. */
 #define GT_FIRST_SPARE_ID UINT64_C(1000000000)
 
+/* Other layers read goroutines, procs and threads, and come to them through the functions below. */
 typedef struct {
     gt_map goroutines, procs, threads, tasks;
     gt_thread no_thread;       /* holds nothing, ever */
     uint64_t generation;       /* counted from 1, whatever the file calls it */
     uint64_t first_generation; /* of the trace; a writer may make several */
+    bool starts_midway;        /* generations before the first were passed over */
     uint64_t gc_seq;
     gt_gc_state gc;
     size_t open_pauses;
@@ -149,6 +135,14 @@ typedef enum {
 void gt_model_init(gt_model *model, gt_memory *memory, uint64_t max_threads, uint64_t max_procs);
 void gt_model_free(gt_model *model);
 
+/* The next generation needs statuses of its own. */
+void gt_model_next_generation(gt_model *model);
+/* Makes this generation the first of a trace, which may reveal what exists. */
+void gt_model_begin_opening(gt_model *model);
+/* The same, and forgets what no status can say. Threads that hold nothing are freed. */
+void gt_model_begin_trace(gt_model *model);
+void gt_model_start_midway(gt_model *model);
+
 /* These add what is missing. NULL is a failure. */
 gt_thread *gt_model_thread(gt_model *model, uint64_t id);
 gt_proc *gt_model_proc(gt_model *model, uint64_t id);
@@ -168,6 +162,32 @@ static inline gotrace_text gt_range_name(const gt_range *range)
     return (gotrace_text){range->name, range->name_size};
 }
 
+/* clang-format off */
+static inline const gt_map *gt_model_goroutines(const gt_model *model) { return &model->goroutines; }
+static inline const gt_map *gt_model_procs(const gt_model *model) { return &model->procs; }
+static inline const gt_map *gt_model_threads(const gt_model *model) { return &model->threads; }
+static inline gt_thread *gt_model_no_thread(gt_model *model) { return &model->no_thread; }
+static inline gt_gc_state gt_model_gc(const gt_model *model) { return model->gc; }
+static inline uint64_t gt_model_gc_seq(const gt_model *model) { return model->gc_seq; }
+static inline bool gt_model_has_pauses(const gt_model *model) { return model->open_pauses; }
+/* clang-format on */
+
+static inline gt_proc *gt_model_find_proc(const gt_model *model, uint64_t id)
+{
+    return gt_map_find(&model->procs, id);
+}
+
+/* Whether the counter's goroutine or proc has had a status, or was created, in this generation. */
+static inline bool gt_model_is_stated(const gt_model *model, const gt_counter *counter)
+{
+    return counter->generation == model->generation;
+}
+
+static inline void gt_model_note_stated(const gt_model *model, gt_counter *counter)
+{
+    *counter = (gt_counter){0, model->generation};
+}
+
 static inline gt_goroutine *gt_model_live(const gt_model *model, uint64_t id)
 {
     gt_goroutine *goroutine = gt_map_find(&model->goroutines, id);
@@ -184,18 +204,18 @@ static inline gotrace_text gt_event_name(const gotrace_event *event)
     return event->resolved ? event->resolved->texts[0] : (gotrace_text){NULL, 0};
 }
 
-/* A blank event of the latest format. */
-static inline gotrace_event gt_event_of_type(unsigned type)
-{
-    return (gotrace_event){.schema = &gt_v2_rows[type].schema, .type = (uint16_t)type};
-}
+/* step.c */
 
-/* apply.c */
+bool gt_range_is_ended_by(const gt_range *region, uint64_t task, gotrace_text name);
 
-/* Lets a thread perform an event. After a fault nothing has changed. */
-gt_fault gt_model_apply(gt_model *model, gt_thread *thread, gotrace_event *event, gt_numbering numbering);
+/* sequence.c: for an event that stands outside the count. */
 
-bool gt_range_is_ended_by(const gt_range *region, const gotrace_event *end);
+/* Whether its goroutine or proc has gone past it. */
+bool gt_model_is_overtaken(const gt_model *model, const gt_thread *thread, const gotrace_event *event);
+/* Moves the count on to it, so that those after it can follow. */
+void gt_model_catch_up(gt_model *model, const gt_thread *thread, const gotrace_event *event);
+/* The sequence number of a GCActive that is written without the model. */
+uint64_t gt_model_count_gc_active(gt_model *model);
 
 /* explain.c */
 

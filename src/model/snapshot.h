@@ -4,8 +4,6 @@
 
 #include "model/model.h"
 
-#define GT_NS_PER_SECOND UINT64_C(1000000000)
-
 /* Changes a snapshot's arguments from what the clocks read at time `from` to what they read at `to`. */
 static inline void gt_snapshot_move(uint64_t *args, uint64_t from, uint64_t to)
 {

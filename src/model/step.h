@@ -1,5 +1,5 @@
 /* The events that make up most of any trace, inline, so that a caller that knows the type pays for that
- * type alone. Every handler, here and in apply.c, checks first and commits last. */
+ * type alone. Every handler, here and in step.c, checks first and commits last. */
 #ifndef GT_STEP_H
 #define GT_STEP_H
 
@@ -9,7 +9,9 @@
 typedef struct {
     gt_model *model;
     gt_thread *thread;
-    gotrace_event *event;
+    unsigned type;
+    uint64_t *args;
+    const gotrace_text *name; /* its first text */
     gt_numbering numbering;
 } gt_step;
 
@@ -46,19 +48,19 @@ GT_HOT_INLINE void gt_hold_goroutine(gt_model *model, gt_thread *thread, gt_goro
 
 GT_HOT_INLINE uint64_t gt_step_subject(const gt_step *s)
 {
-    return s->event->args[GT_ARG_SUBJECT];
+    return s->args[GT_ARG_SUBJECT];
 }
 
 GT_HOT_INLINE bool gt_step_is_next(const gt_step *s, const gt_counter *counter, size_t arg)
 {
     return s->numbering != GT_CHECK_SEQ ||
-           (s->event->args[arg] == counter->value + 1 && counter->generation == s->model->generation);
+           (s->args[arg] == counter->value + 1 && counter->generation == s->model->generation);
 }
 
 GT_HOT_INLINE void gt_step_count(const gt_step *s, uint64_t *value, size_t arg)
 {
     if (s->numbering != GT_SKIP_SEQ)
-        s->event->args[arg] = ++*value;
+        s->args[arg] = ++*value;
 }
 
 GT_HOT_INLINE gt_fault gt_step_check_needs(const gt_step *s, unsigned needs)
@@ -76,7 +78,7 @@ GT_HOT_INLINE gt_fault gt_step_check_context(const gt_step *s)
 {
     if (GT_LIKELY(s->thread->proc && s->thread->goroutine))
         return GT_FINE;
-    return gt_step_check_needs(s, gt_v2_rows[s->event->type].needs);
+    return gt_step_check_needs(s, gt_v2_rows[s->type].needs);
 }
 
 GT_HOT_INLINE gt_fault gt_step_check_running(const gt_step *s)
@@ -172,31 +174,18 @@ GT_HOT_INLINE gt_fault gt_step_end_syscall(const gt_step *s)
     return GT_FINE;
 }
 
-gt_fault gt_model_apply_rare(gt_model *model, gt_thread *thread, gotrace_event *event,
-                             gt_numbering numbering);
+gt_fault gt_step_rare(const gt_step *s);
 
-/* Expands to cases of a switch, in each of which `take` gets the type as a constant. */
-#define GT_COMMON_CASES(take)                                                                                \
-    case GOTRACE_EV_GO_START:                                                                                \
-        return take(GOTRACE_EV_GO_START);                                                                    \
-    case GOTRACE_EV_GO_STOP:                                                                                 \
-        return take(GOTRACE_EV_GO_STOP);                                                                     \
-    case GOTRACE_EV_GO_BLOCK:                                                                                \
-        return take(GOTRACE_EV_GO_BLOCK);                                                                    \
-    case GOTRACE_EV_GO_UNBLOCK:                                                                              \
-        return take(GOTRACE_EV_GO_UNBLOCK);                                                                  \
-    case GOTRACE_EV_GO_SYSCALL_BEGIN:                                                                        \
-        return take(GOTRACE_EV_GO_SYSCALL_BEGIN);                                                            \
-    case GOTRACE_EV_GO_SYSCALL_END:                                                                          \
-        return take(GOTRACE_EV_GO_SYSCALL_END);                                                              \
-    case GOTRACE_EV_HEAP_ALLOC:                                                                              \
-        return take(GOTRACE_EV_HEAP_ALLOC)
+/* The types that the functions above handle, as in `switch (type) { GT_COMMON_TYPES(CASE) }`. */
+#define GT_COMMON_TYPES(each)                                                                                \
+    each(GOTRACE_EV_GO_START) each(GOTRACE_EV_GO_STOP) each(GOTRACE_EV_GO_BLOCK) each(GOTRACE_EV_GO_UNBLOCK) \
+        each(GOTRACE_EV_GO_SYSCALL_BEGIN) each(GOTRACE_EV_GO_SYSCALL_END) each(GOTRACE_EV_HEAP_ALLOC)
 
-/* gt_model_apply, for an event of the given type. */
-GT_HOT_INLINE gt_fault gt_model_step(gt_model *model, gt_thread *thread, gotrace_event *event, unsigned type,
-                                     gt_numbering numbering)
+/* Lets a thread perform an event. After a fault nothing has changed. */
+GT_HOT_INLINE gt_fault gt_model_step(gt_model *model, gt_thread *thread, unsigned type, uint64_t *args,
+                                     const gotrace_text *name, gt_numbering numbering)
 {
-    const gt_step s = {model, thread, event, numbering};
+    const gt_step s = {model, thread, type, args, name, numbering};
     thread->seen = true;
     switch (type) {
     case GOTRACE_EV_GO_START:
@@ -214,8 +203,16 @@ GT_HOT_INLINE gt_fault gt_model_step(gt_model *model, gt_thread *thread, gotrace
     case GOTRACE_EV_HEAP_ALLOC:
         return gt_step_check_context(&s);
     default:
-        return gt_model_apply_rare(model, thread, event, numbering);
+        return gt_step_rare(&s);
     }
+}
+
+GT_HOT_INLINE gt_fault gt_model_apply(gt_model *model, gt_thread *thread, gotrace_event *event, unsigned type,
+                                      gt_numbering numbering)
+{
+    static const gotrace_resolved nothing;
+    return gt_model_step(model, thread, type, event->args,
+                         (event->resolved ? event->resolved : &nothing)->texts, numbering);
 }
 
 #endif

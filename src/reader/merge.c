@@ -5,28 +5,24 @@
 /* The streams that wait for one state, in a ring. More than one can only when an id is used again. */
 struct gt_wait {
     gt_node node;
-    gt_stream *first;
+    gt_turn *first;
 };
 
 void gt_merge_init(gt_merge *merge, gt_memory *memory)
 {
     *merge = (gt_merge){.memory = memory};
-    gt_map_init(&merge->streams, memory, sizeof(gt_stream));
     gt_map_init(&merge->waits, memory, sizeof(struct gt_wait));
 }
 
 void gt_merge_free(gt_merge *merge)
 {
-    gt_map_free(&merge->streams);
     gt_map_free(&merge->waits);
     gt_vector_free(merge->memory, &merge->ready.entries);
     gt_vector_free(merge->memory, &merge->parked_by_time.entries);
-    gt_merge_init(merge, merge->memory);
 }
 
 void gt_merge_clear(gt_merge *merge)
 {
-    gt_map_clear(&merge->streams);
     gt_map_clear(&merge->waits);
     merge->ready.entries.size = 0;
     merge->parked_by_time.entries.size = 0;
@@ -40,7 +36,7 @@ uint64_t gt_wait_key(unsigned what, uint64_t id, uint64_t seq)
     return gt_hash(state, sizeof state, what);
 }
 
-bool gt_merge_add(gt_merge *merge, gt_stream *stream)
+bool gt_merge_add(gt_merge *merge, gt_turn *stream)
 {
     return gt_heap_push(merge->memory, &merge->ready, (gt_heap_entry){stream->key, stream->rank, stream});
 }
@@ -49,7 +45,7 @@ bool gt_merge_add(gt_merge *merge, gt_stream *stream)
 static void drop_stale_entries(gt_merge *merge)
 {
     for (const gt_heap_entry *top; (top = gt_heap_top(&merge->parked_by_time));) {
-        const gt_stream *stream = top->item;
+        const gt_turn *stream = top->item;
         if (stream->wait && top->rank == stream->parking)
             break;
         gt_heap_pop(&merge->parked_by_time);
@@ -58,14 +54,14 @@ static void drop_stale_entries(gt_merge *merge)
 
 bool gt_merge_park(gt_merge *merge, uint64_t key)
 {
-    gt_stream *stream = merge->current;
+    gt_turn *stream = merge->current;
     drop_stale_entries(merge);
     stream->parking = ++merge->parkings;
     struct gt_wait *wait = gt_map_find_or_add(&merge->waits, key);
     if (!wait || !gt_heap_push(merge->memory, &merge->parked_by_time,
                                (gt_heap_entry){stream->key, stream->parking, stream}))
         return false;
-    gt_stream *first = wait->first;
+    gt_turn *first = wait->first;
     stream->next_waiter = first ? first : stream;
     stream->previous_waiter = first ? first->previous_waiter : stream;
     stream->next_waiter->previous_waiter = stream;
@@ -78,13 +74,13 @@ bool gt_merge_park(gt_merge *merge, uint64_t key)
     return true;
 }
 
-gt_stream *gt_merge_waiter(const gt_merge *merge, uint64_t key)
+gt_turn *gt_merge_waiter(const gt_merge *merge, uint64_t key)
 {
     const struct gt_wait *wait = gt_map_find(&merge->waits, key);
     return wait ? wait->first : NULL;
 }
 
-static void unpark(gt_merge *merge, gt_stream *stream)
+static void unpark(gt_merge *merge, gt_turn *stream)
 {
     stream->next_waiter->previous_waiter = stream->previous_waiter;
     stream->previous_waiter->next_waiter = stream->next_waiter;
@@ -96,21 +92,21 @@ static void unpark(gt_merge *merge, gt_stream *stream)
     merge->parked--;
 }
 
-bool gt_merge_wake(gt_merge *merge, gt_stream *stream)
+bool gt_merge_wake(gt_merge *merge, gt_turn *stream)
 {
     unpark(merge, stream);
     return gt_merge_add(merge, stream);
 }
 
-gt_stream *gt_merge_longest_parked(gt_merge *merge)
+gt_turn *gt_merge_longest_parked(gt_merge *merge)
 {
     drop_stale_entries(merge);
     return gt_heap_top(&merge->parked_by_time)->item;
 }
 
-bool gt_merge_force(gt_merge *merge, gt_stream *stream)
+bool gt_merge_put_first(gt_merge *merge, gt_turn *stream)
 {
-    gt_stream *displaced = merge->current;
+    gt_turn *displaced = merge->current;
     unpark(merge, stream);
     merge->current = stream;
     return !displaced || gt_merge_add(merge, displaced);

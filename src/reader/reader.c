@@ -2,45 +2,58 @@
 #include "reader/reader.h"
 
 #include "common/options.h"
+#include "reader/state.h"
 
-#include <stddef.h>
 #include <string.h>
 
 #define DEFAULT_MAX_THREADS (UINT64_C(1) << 22) /* as many as Linux has ids for */
 #define DEFAULT_MAX_PROCS (UINT64_C(1) << 16)
 
-static void start_afresh(gotrace_reader *reader)
+static void init_parts(gotrace_reader *reader)
 {
-    size_t state_size = offsetof(gotrace_reader, options) - offsetof(gotrace_reader, queue.next);
-    memset((char *)reader + offsetof(gotrace_reader, queue.next), 0, state_size);
-    reader->flags = GOTRACE_KNOWS_TICKS | GOTRACE_KNOWS_TIME | GOTRACE_KNOWS_THREAD | GOTRACE_KNOWS_PROC |
-                    GOTRACE_KNOWS_GOROUTINE | GOTRACE_OPENING;
-    gt_merge_init(&reader->merge, &reader->memory);
-    gt_model_init(&reader->model, &reader->memory, reader->options.max_threads, reader->options.max_procs);
-    gt_tables_init(&reader->tables, &reader->memory);
-    gt_census_init(&reader->census, &reader->memory);
-    gt_census_init(&reader->proc_census, &reader->memory);
-    for (size_t i = 0; i < GT_COUNT(reader->batches_seen); i++)
-        gt_map_init(&reader->batches_seen[i], &reader->memory, sizeof(gt_node));
-    gt_map_init(&reader->renumbered_procs, &reader->memory, sizeof(gt_renumbered_proc));
-    gt_failure_clear(&reader->failure);
-    reader->warnings.count = 0;
+    const gotrace_reader_options *options = &reader->options;
+    gt_context *context = &reader->context;
+    gt_generation *generation = &reader->generation;
+    gt_failure_clear(&context->failure);
+    context->warnings.count = 0;
+    context->offset = 0;
+    reader->stage = GT_STARTING;
+    reader->delivered = 0;
+    gt_generation_init(generation, context);
+    reader->loader = (gt_loader){.decoder = reader->decoder, .generation = generation};
+    reader->v1_index = (gt_v1_index){.decoder = reader->decoder, .generation = generation};
+    gt_streams_init(&reader->streams, context, reader->decoder);
+    gt_delivery_init(&reader->delivery, generation, &reader->policy, options->max_threads,
+                     options->max_procs);
+    reader->inventor = (gt_inventor){.delivery = &reader->delivery};
+    reader->order =
+        (gt_order){.delivery = &reader->delivery, .streams = &reader->streams, .inventor = &reader->inventor};
+    gt_v1_order_init(&reader->v1_order, &reader->inventor, &reader->streams, &reader->v1_index.late_exits,
+                     options->mode == GOTRACE_MODE_STRICT);
+    reader->policy = (gt_policy){options,
+                                 context,
+                                 generation,
+                                 &reader->loader,
+                                 &reader->v1_index,
+                                 &reader->streams,
+                                 .inventor = &reader->inventor};
+    gt_policy_init(&reader->policy);
 }
 
-static void free_state(gotrace_reader *reader)
+static void free_parts(gotrace_reader *reader)
 {
-    gt_v1_free(reader);
-    for (size_t i = 0; i < GT_COUNT(reader->batches_seen); i++)
-        gt_map_free(&reader->batches_seen[i]);
-    gt_map_free(&reader->census);
-    gt_map_free(&reader->proc_census);
-    gt_map_free(&reader->renumbered_procs);
-    gt_merge_free(&reader->merge);
-    gt_model_free(&reader->model);
-    gt_tables_free(&reader->tables, &reader->memory);
-    gt_vector_free(&reader->memory, &reader->asides.entries);
-    gt_arena_free(&reader->memory, &reader->generation_memory);
-    gt_arena_free(&reader->memory, &reader->queue.scratch);
+    gt_policy_free(&reader->policy);
+    gt_v1_order_free(&reader->v1_order);
+    gt_delivery_free(&reader->delivery);
+    gt_streams_free(&reader->streams);
+    gt_vector_free(&reader->context.memory, &reader->v1_index.late_exits.entries);
+    gt_generation_free(&reader->generation);
+}
+
+void gt_reader_restart(gotrace_reader *reader)
+{
+    free_parts(reader);
+    init_parts(reader);
 }
 
 gotrace_status gotrace_reader_create(gotrace_reader **reader, const gotrace_reader_options *options)
@@ -66,11 +79,13 @@ gotrace_status gotrace_reader_create(gotrace_reader **reader, const gotrace_read
         return status;
     made->size = sizeof *made + decoder_size;
     made->options = settled;
-    made->memory = memory;
-    made->memory.failure = &made->failure;
-    made->memory.offset = &made->offset;
+    made->context.memory = memory;
+    made->context.memory.failure = &made->context.failure;
+    made->context.memory.offset = &made->context.offset;
+    made->index = (gt_index){0};
     gotrace_decoder_init(&made->decoder, made + 1, decoder_size, &decoding);
-    start_afresh(made);
+    init_parts(made);
+    gotrace_reader_want(made, NULL, 0);
     *reader = made;
     return GOTRACE_OK;
 }
@@ -79,22 +94,44 @@ void gotrace_reader_destroy(gotrace_reader *reader)
 {
     if (!reader)
         return;
-    free_state(reader);
-    gt_memory memory = reader->memory;
+    free_parts(reader);
+    gt_memory memory = reader->context.memory;
+    gt_vector_free(&memory, &reader->index.entries);
     gt_release(&memory, reader, reader->size);
 }
 
 void gotrace_reader_reset(gotrace_reader *reader)
 {
-    free_state(reader);
-    start_afresh(reader);
+    gt_reader_restart(reader);
+    gt_vector_free(&reader->context.memory, &reader->index.entries);
+    reader->index = (gt_index){0};
     gotrace_decoder_reset(reader->decoder);
+}
+
+void gotrace_reader_want(gotrace_reader *reader, const gotrace_type *types, size_t count)
+{
+    gt_queue *queue = &reader->delivery.queue;
+    memset(queue->wanted, !types, sizeof queue->wanted);
+    for (size_t i = 0; types && i < count; i++)
+        if ((unsigned)types[i] < GT_COUNT(queue->wanted))
+            queue->wanted[types[i]] = true;
+    queue->wanted[GOTRACE_EV_END_OF_GENERATION] = true;
+    size_t kept = queue->next;
+    for (size_t i = queue->next; i < queue->count; i++)
+        if (queue->wanted[queue->events[i].type])
+            queue->events[kept++] = queue->events[i];
+    queue->count = kept;
+    if (reader->stage != GT_STARTING)
+        gt_order_plan(&reader->order);
 }
 
 static void start_pulling(gotrace_reader *reader, gt_source source)
 {
     gotrace_reader_reset(reader);
-    reader->decoder->input.source = source;
+    *gt_decoder_source(reader->decoder) = source;
+    /* The caller's function may be slow to seek, or count what it reads. */
+    reader->loader.leaves_events_in_source =
+        source.kind != GT_SOURCE_CALLBACK && gt_source_seek(&source, 0) == 0;
 }
 
 void gotrace_reader_from_memory(gotrace_reader *reader, const void *data, size_t size)
@@ -126,54 +163,96 @@ void gotrace_reader_finish(gotrace_reader *reader)
 gotrace_status gotrace_reader_version(gotrace_reader *reader, unsigned *version)
 {
     gotrace_status status = gotrace_decoder_version(reader->decoder, version);
-    return status < 0 ? gt_fail_as(&reader->failure, gotrace_decoder_error(reader->decoder)) : status;
+    return status < 0 ? gt_fail_as(&reader->context.failure, gotrace_decoder_error(reader->decoder)) : status;
+}
+
+static gotrace_status load(gotrace_reader *reader, bool is_v1)
+{
+    gotrace_status status = gt_policy_loads(&reader->policy) ? gt_policy_load(&reader->policy)
+                            : is_v1                          ? gt_v1_index_read(&reader->v1_index)
+                                                             : gt_load_generation(&reader->loader);
+    return status == GOTRACE_END ? gt_policy_end_of_input(&reader->policy) : status;
+}
+
+static bool begin_ordering(gotrace_reader *reader, bool is_v1)
+{
+    const gt_tables *tables = &reader->generation.tables;
+    uint64_t frequency = gt_policy_accept_generation(&reader->policy);
+    if (!frequency || !gt_generation_close(&reader->generation))
+        return false;
+    for (uint64_t i = 0; i < tables->missing_names.count; i++) {
+        reader->context.offset = tables->missing_names.offset;
+        if (!gt_policy_missing_id(&reader->policy, false, tables->missing_names.id, "a stack"))
+            return false;
+    }
+    gt_delivery_begin(&reader->delivery, frequency);
+    return gt_streams_open(&reader->streams, &reader->generation) &&
+           (is_v1 ? gt_v1_order_begin(&reader->v1_order) : gt_order_begin(&reader->order));
 }
 
 /* Takes one step towards events in the queue. */
 static gotrace_status step(gotrace_reader *reader)
 {
-    gotrace_status status = GOTRACE_END;
     unsigned version;
+    gotrace_status status = gotrace_reader_version(reader, &version);
+    if (status != GOTRACE_OK)
+        return status;
+    const gt_format *format = gt_decoder_grammar(reader->decoder)->format;
+    const bool is_v1 = format->format.family == 1;
     switch (reader->stage) {
     case GT_STARTING:
-        if ((status = gotrace_reader_version(reader, &version)) == GOTRACE_OK) {
-            reader->format = gt_format_of(gotrace_format_find(version));
+        gt_order_plan(&reader->order);
+        reader->stage = GT_BETWEEN_GENERATIONS;
+        break;
+    case GT_BETWEEN_GENERATIONS:
+        if (gt_generation_begin(&reader->generation, format,
+                                is_v1 ? reader->options.max_procs : reader->options.max_threads) &&
+            (!is_v1 || gt_v1_index_begin(&reader->v1_index)))
             reader->stage = GT_LOADING;
-        }
         break;
     case GT_LOADING:
-        status = reader->format->format.family == 1 ? gt_v1_index(reader) : gt_v2_load(reader);
-        if (status == GOTRACE_OK)
-            gt_begin_ordering(reader);
-        if (status == GOTRACE_END)
+        status = load(reader, is_v1);
+        if (status == GOTRACE_OK && begin_ordering(reader, is_v1))
+            reader->stage = GT_ORDERING;
+        if (status == GOTRACE_END) {
+            reader->delivered = gotrace_decoder_offset(reader->decoder);
             reader->stage = GT_ENDED;
+        }
         break;
     case GT_ORDERING:
-        status = GOTRACE_OK;
-        (reader->v1 ? gt_v1_order : gt_v2_order)(reader);
+        if (is_v1)
+            gt_v1_order_continue(&reader->v1_order);
+        else
+            gt_order_continue(&reader->order);
+        if (!reader->delivery.is_under_way) {
+            reader->delivered = reader->generation.outline.end;
+            reader->stage = is_v1 ? GT_ENDED : GT_BETWEEN_GENERATIONS;
+        }
         break;
     case GT_ENDED:
-        break;
+        return GOTRACE_END;
     }
     return status;
 }
 
 /* A failure waits until the events before it have been taken. */
-GT_NOINLINE static gotrace_status refill(gotrace_reader *reader)
+gotrace_status gt_reader_refill(gotrace_reader *reader)
 {
-    gt_queue *queue = &reader->queue;
-    queue->next = queue->count = 0;
-    gt_arena_rewind(&queue->scratch);
+    gt_queue *queue = &reader->delivery.queue;
+    const gt_context *context = &reader->context;
     gotrace_status status = GOTRACE_OK;
-    while (queue->count == 0 && status == GOTRACE_OK && !gt_has_failed(reader))
+    queue->next = queue->count = 0;
+    while (queue->count == 0 && status == GOTRACE_OK && !gt_has_failed(context)) {
+        gt_arena_rewind(&queue->scratch);
         status = step(reader);
-    return queue->count ? GOTRACE_OK : gt_has_failed(reader) ? reader->failure.error.status : status;
+    }
+    return queue->count ? GOTRACE_OK : gt_has_failed(context) ? context->failure.error.status : status;
 }
 
 gotrace_status gotrace_reader_next(gotrace_reader *reader, gotrace_event *event)
 {
-    gt_queue *queue = &reader->queue;
-    gotrace_status status = queue->next == queue->count ? refill(reader) : GOTRACE_OK;
+    gt_queue *queue = &reader->delivery.queue;
+    gotrace_status status = queue->next == queue->count ? gt_reader_refill(reader) : GOTRACE_OK;
     if (status == GOTRACE_OK)
         *event = queue->events[queue->next++];
     return status;
@@ -182,15 +261,15 @@ gotrace_status gotrace_reader_next(gotrace_reader *reader, gotrace_event *event)
 gotrace_status gotrace_reader_read(gotrace_reader *reader, gotrace_event *events, size_t capacity,
                                    size_t *count)
 {
-    gt_queue *queue = &reader->queue;
+    gt_queue *queue = &reader->delivery.queue;
     *count = 0;
     if (capacity == 0)
         return GOTRACE_E_MISUSE;
-    if (queue->next == queue->count && reader->stage == GT_ORDERING && !reader->v1 &&
-        !gt_has_failed(reader) &&
-        (*count = gt_v2_take_plainly(reader, events, queue->resolved, GT_MIN(capacity, GT_QUEUE_SIZE))))
+    if (queue->next == queue->count && reader->stage == GT_ORDERING &&
+        !gt_generation_is_v1(&reader->generation) && !gt_has_failed(&reader->context) &&
+        (*count = gt_order_run(&reader->order, events, queue->resolved, GT_MIN(capacity, GT_QUEUE_SIZE))))
         return GOTRACE_OK;
-    gotrace_status status = queue->next == queue->count ? refill(reader) : GOTRACE_OK;
+    gotrace_status status = queue->next == queue->count ? gt_reader_refill(reader) : GOTRACE_OK;
     if (status != GOTRACE_OK)
         return status;
     *count = GT_MIN(capacity, queue->count - queue->next);
@@ -199,25 +278,41 @@ gotrace_status gotrace_reader_read(gotrace_reader *reader, gotrace_event *events
     return GOTRACE_OK;
 }
 
+uint64_t gotrace_reader_count(const gotrace_reader *reader, gotrace_type type)
+{
+    return (unsigned)type < GT_V2_TYPE_LIMIT ? reader->delivery.queue.counts[type] : 0;
+}
+
+uint64_t gotrace_reader_time(const gotrace_reader *reader)
+{
+    return reader->delivery.queue.time;
+}
+
 uint64_t gotrace_reader_delivered(const gotrace_reader *reader)
 {
     if (reader->stage != GT_ORDERING)
         return reader->delivered;
     uint64_t remaining = 0;
-    GT_EACH (const gt_stream, stream, &reader->merge.streams)
-        remaining += gt_stream_remaining(stream);
-    const gt_heap_entry *asides = reader->asides.entries.data;
-    for (size_t i = 0; i < reader->asides.entries.size / sizeof *asides; i++)
-        remaining += ((const gt_aside *)asides[i].item)->size;
-    return reader->generation.end - remaining;
+    for (const gt_stream *stream = reader->streams.all; stream < reader->streams.all + reader->streams.count;
+         stream++)
+        remaining += gt_stream_remaining(stream) +
+                     (gt_generation_is_v1(&reader->generation) ? gt_v1_order_decoded_ahead(stream) : 0);
+    for (size_t i = 0; i < reader->delivery.side_event_count; i++)
+        remaining += ((const gt_side_event *)reader->delivery.side_events[i].item)->size;
+    return reader->generation.outline.end - remaining;
+}
+
+uint64_t gt_reader_time_of(const gotrace_reader *reader, uint64_t ticks)
+{
+    return gt_clock_time(&reader->delivery.queue.clock, ticks);
 }
 
 const gotrace_error *gotrace_reader_error(const gotrace_reader *reader)
 {
-    return &reader->failure.error;
+    return &reader->context.failure.error;
 }
 
 const gotrace_warning *gotrace_reader_warning(const gotrace_reader *reader, size_t index)
 {
-    return gt_warning_at(&reader->warnings, index);
+    return gt_warning_at(&reader->context.warnings, index);
 }

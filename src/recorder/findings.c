@@ -1,5 +1,5 @@
 /* What the rules have found: the report of each that fires, and the names that have matched. */
-#include "recorder/judge.h"
+#include "recorder/monitor.h"
 
 #include <string.h>
 
@@ -29,7 +29,7 @@ void gt_trigger_set_finding(gt_trigger *trigger, gotrace_report report, uint64_t
 }
 
 /* A time of 0 stands for the end of the generation that takes the request. */
-void gt_judge_request(gt_judge *judge, gotrace_text label, const gotrace_event *cause)
+void gt_monitor_request(gt_monitor *monitor, gotrace_text label, const gotrace_event *cause)
 {
     gotrace_report report = {.rule = "request",
                              .unit = gt_unit_name(GT_UNIT_COUNT),
@@ -37,17 +37,18 @@ void gt_judge_request(gt_judge *judge, gotrace_text label, const gotrace_event *
                              .time = cause ? cause->time : 0,
                              .goroutine = cause ? cause->goroutine : GOTRACE_NONE,
                              .subject = label};
-    if (!judge->request.found)
-        fill_finding(&judge->request, report, report.time);
+    if (!monitor->request.found)
+        fill_finding(&monitor->request, report, report.time);
 }
 
-void gt_judge_match_name(gt_judge *judge, gt_metric metric, gotrace_text name)
+void gt_monitor_match_name(gt_monitor *monitor, gt_metric metric, gotrace_text name)
 {
-    judge->awaited_names &= ~GT_METRIC_BIT(metric);
-    for (gt_trigger *trigger = judge->triggers; trigger < judge->triggers + judge->trigger_count; trigger++) {
+    monitor->awaited_names &= ~GT_METRIC_BIT(metric);
+    for (gt_trigger *trigger = monitor->triggers; trigger < monitor->triggers + monitor->trigger_count;
+         trigger++) {
         if (trigger->rule.metric != metric || !trigger->awaits_name)
             continue;
         trigger->awaits_name = !gt_rule_matches_name(&trigger->rule, name);
-        judge->awaited_names |= trigger->awaits_name ? GT_METRIC_BIT(metric) : 0;
+        monitor->awaited_names |= trigger->awaits_name ? GT_METRIC_BIT(metric) : 0;
     }
 }

@@ -44,22 +44,23 @@ static bool apply_patch(gotrace_recorder *recorder, gt_patch *patch, bool is_pro
     uint64_t cap = recorder->options.max_size;
     /* Without proof, the tables that are missing may be those that never came. */
     if (patch->lacks_ids && !is_proved_whole) {
-        gt_fail(&recorder->refusal, GOTRACE_E_TRUNCATED, arrival->end,
-                "generation %" PRIu64 " breaks off before all its strings and stacks", arrival->number);
+        gt_fail(&recorder->refusal, GOTRACE_E_TRUNCATED, arrival->outline.end,
+                "generation %" PRIu64 " breaks off before all its strings and stacks",
+                arrival->outline.number);
         return false;
     }
-    if (GT_HEADER_SIZE + (uint64_t)patch->bytes.size > cap) {
-        gt_fail(&recorder->refusal, GOTRACE_E_LIMIT, arrival->start,
+    if (GOTRACE_HEADER_SIZE + (uint64_t)patch->bytes.size > cap) {
+        gt_fail(&recorder->refusal, GOTRACE_E_LIMIT, arrival->outline.start,
                 "once mended, generation %" PRIu64 " is larger than the cap of %" PRIu64 " bytes",
-                arrival->number, cap);
+                arrival->outline.number, cap);
         return false;
     }
-    gt_recorder_make_room(recorder, arrival->start + patch->bytes.size);
-    gt_window_trim(&recorder->window, arrival->start);
+    gt_recorder_make_room(recorder, arrival->outline.start + patch->bytes.size);
+    gt_window_trim(&recorder->window, arrival->outline.start);
     /* The reader borrows from the window until it asks for more. */
     size_t count;
     gotrace_reader_read(recorder->reader, recorder->events, 1, &count);
-    return gt_window_replace(&recorder->window, arrival->start, arrival->end, &patch->bytes,
+    return gt_window_replace(&recorder->window, arrival->outline.start, arrival->outline.end, &patch->bytes,
                              &recorder->working);
 }
 
@@ -76,7 +77,8 @@ bool gt_recorder_mend(gotrace_recorder *recorder, bool is_proved_whole)
         return false;
     }
     gt_patch patch = {
-        .cursor = {&recorder->window, recorder->spare_decoder, live->arrival.start, live->arrival.end},
+        .cursor = {&recorder->window, recorder->spare_decoder, live->arrival.outline.start,
+                   live->arrival.outline.end},
         .header = live->header,
         .may_lack_ids = kind_of(&flaw) == GT_FLAW_MISSING_ID,
     };

@@ -1,4 +1,4 @@
-/* Finds where generations begin and end, by their batches' headers alone, and finds its feet after damage. */
+/* Follows a stream's batches, hands on each generation that is whole, and goes on after damage. */
 #include "recorder/recorder.h"
 
 #include "decoder/decoder.h"
@@ -28,12 +28,9 @@ static void close_generation(gotrace_recorder *recorder, uint64_t proof)
     recorder->live.arrival.state = GT_BETWEEN;
 }
 
-/* In a format with no end marker, a generation that has its closing tables is probably whole. */
 static bool may_be_whole(const gt_live *live)
 {
-    const gt_arrival *arrival = &live->arrival;
-    return arrival->state == GT_ARRIVING && !live->format->ends_generations && arrival->has_strings &&
-           !arrival->in_payload;
+    return live->arrival.state == GT_ARRIVING && gt_outline_may_end(&live->arrival.outline, live->format);
 }
 
 /* Ends the window, at a point where the next generation should have begun or the present one gone on. */
@@ -44,69 +41,63 @@ static void break_off(gotrace_recorder *recorder, const gotrace_error *cause)
     drop(recorder, cause);
 }
 
-static void change_generation(gotrace_recorder *recorder, uint64_t number, uint64_t offset)
+/* For a batch that is not of the generation at hand. */
+static void change_generation(gotrace_recorder *recorder, gt_boundary boundary, const gotrace_event *header)
 {
     gt_live *live = &recorder->live;
     gt_arrival *arrival = &live->arrival;
-    bool follows = number == arrival->number + 1;
-    if (follows && arrival->state == GT_ARRIVING && !live->format->ends_generations)
+    uint64_t number = gt_batch_generation(header);
+    if (arrival->state == GT_ARRIVING && boundary == GT_NEXT_BATCH)
         close_generation(recorder, gotrace_decoder_offset(recorder->decoder));
     if (may_be_whole(live))
         close_generation(recorder, 0);
     if (arrival->state == GT_ARRIVING) {
         gt_failure fault;
-        gt_fail(&fault, GOTRACE_E_TRUNCATED, offset,
-                "generation %" PRIu64 " breaks off, and %" PRIu64 " begins", arrival->number, number);
+        gt_fail(&fault, GOTRACE_E_TRUNCATED, header->offset,
+                "generation %" PRIu64 " breaks off, and %" PRIu64 " begins", arrival->outline.number, number);
         drop(recorder, &fault.error);
-    } else if (!follows) {
+    } else if (number != arrival->outline.number + 1) {
         gt_recorder_interrupt(recorder);
     }
-    *arrival = (gt_arrival){.state = GT_ARRIVING, .number = number, .start = offset};
+    *arrival = (gt_arrival){.state = GT_ARRIVING};
 }
 
-static void extend_generation(gotrace_recorder *recorder, uint64_t end)
+static void extend_generation(gotrace_recorder *recorder, const gotrace_event *record, uint64_t end)
 {
-    gt_arrival *arrival = &recorder->live.arrival;
+    gt_outline *outline = &recorder->live.arrival.outline;
     uint64_t cap = recorder->options.max_size;
-    if (arrival->state != GT_ARRIVING)
+    if (recorder->live.arrival.state != GT_ARRIVING)
         return;
-    arrival->end = end;
+    gt_outline_extend(outline, record, end);
     gt_recorder_make_room(recorder, end);
-    if (GT_HEADER_SIZE + end - arrival->start <= cap)
+    if (GOTRACE_HEADER_SIZE + end - outline->start <= cap)
         return;
     gt_failure fault;
-    gt_fail(&fault, GOTRACE_E_LIMIT, arrival->start,
-            "generation %" PRIu64 " is larger than the cap of %" PRIu64 " bytes", arrival->number, cap);
+    gt_fail(&fault, GOTRACE_E_LIMIT, outline->start,
+            "generation %" PRIu64 " is larger than the cap of %" PRIu64 " bytes", outline->number, cap);
     drop(recorder, &fault.error);
-}
-
-static void take_marker(gotrace_recorder *recorder, uint64_t end)
-{
-    gt_arrival *arrival = &recorder->live.arrival;
-    extend_generation(recorder, end);
-    if (arrival->state == GT_ARRIVING)
-        close_generation(recorder, end);
-    else
-        gt_recorder_interrupt(recorder);
-    arrival->state = GT_BETWEEN;
 }
 
 static void take_record(gotrace_recorder *recorder, const gotrace_event *record)
 {
     gt_arrival *arrival = &recorder->live.arrival;
     uint64_t end = gotrace_decoder_offset(recorder->decoder);
-    uint64_t number = 0;
     uint64_t size = 0;
-    if (!gotrace_event_number(record, GOTRACE_FIELD_GENERATION, &number)) {
-        take_marker(recorder, end);
-        return;
-    }
-    if (number != arrival->number || arrival->state == GT_BETWEEN)
-        change_generation(recorder, number, record->offset);
+    gt_failure fault;
+    gt_boundary boundary = gt_find_boundary(&arrival->outline, recorder->live.format, record, &fault);
+    bool is_marker = record->type == GOTRACE_EV_END_OF_GENERATION;
+    if (!is_marker && (boundary != GT_OWN_BATCH || arrival->state == GT_BETWEEN))
+        change_generation(recorder, boundary, record);
     gotrace_event_number(record, GOTRACE_FIELD_SIZE, &size);
     arrival->batch_start = record->offset;
-    arrival->in_payload = arrival->at_payload_start = size > 0;
-    extend_generation(recorder, end + size);
+    arrival->in_payload = size > 0;
+    arrival->section = GT_SECTION_TOP;
+    extend_generation(recorder, record, end + size);
+    if (is_marker && arrival->state == GT_ARRIVING)
+        close_generation(recorder, end);
+    else if (is_marker)
+        gt_recorder_interrupt(recorder);
+    arrival->state = is_marker ? GT_BETWEEN : arrival->state;
 }
 
 static gotrace_status skip_payload(gotrace_recorder *recorder)
@@ -115,12 +106,14 @@ static gotrace_status skip_payload(gotrace_recorder *recorder)
     const uint8_t *bytes;
     size_t size;
     gotrace_status status;
-    while ((status = gt_decoder_take_payload(recorder->decoder, &bytes, &size)) == GOTRACE_OK) {
-        arrival->has_strings |= arrival->at_payload_start && *bytes == GOTRACE_EV_STRINGS;
-        arrival->at_payload_start = false;
-    }
-    arrival->in_payload = status != GOTRACE_END;
-    return arrival->in_payload ? status : GOTRACE_OK;
+    while ((status = gt_decoder_take_payload(recorder->decoder, &bytes, &size)) == GOTRACE_OK)
+        if (arrival->section == GT_SECTION_TOP)
+            arrival->section = gt_batch_section(gt_decoder_grammar(recorder->decoder), *bytes);
+    if (status != GOTRACE_END)
+        return status;
+    arrival->in_payload = false;
+    gt_outline_add_section(&arrival->outline, arrival->section);
+    return GOTRACE_OK;
 }
 
 static gotrace_status take_header(gotrace_recorder *recorder)
@@ -150,7 +143,7 @@ static gotrace_status meet_end(gotrace_recorder *recorder, gotrace_status status
         close_generation(recorder, 0);
     if (live->arrival.state == GT_ARRIVING)
         status = gt_fail(&live->fatal, GOTRACE_E_TRUNCATED, recorder->window.end,
-                         "the stream ends inside generation %" PRIu64, live->arrival.number);
+                         "the stream ends inside generation %" PRIu64, live->arrival.outline.number);
     else if (status < 0)
         gt_fail_as(&live->fatal, gotrace_decoder_error(recorder->decoder));
     if (status < 0 && live->arrival.state == GT_ARRIVING)
@@ -184,6 +177,7 @@ gotrace_status gt_recorder_follow(gotrace_recorder *recorder)
         }
     }
     bool is_arriving = live->arrival.state == GT_ARRIVING;
-    gt_window_trim(&recorder->window, is_arriving ? live->arrival.start : gt_recorder_batch_start(recorder));
+    gt_window_trim(&recorder->window,
+                   is_arriving ? live->arrival.outline.start : gt_recorder_batch_start(recorder));
     return status;
 }

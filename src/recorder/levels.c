@@ -1,7 +1,5 @@
 /* Goroutines, heap, CPU and threads: one reading a generation, compared with those before it. */
-#include "recorder/judge.h"
-
-#include "model/model.h"
+#include "recorder/monitor.h"
 
 #include <string.h>
 
@@ -18,15 +16,15 @@ bool gt_levels_note_thread(gt_levels *levels, uint64_t thread)
     return thread == GOTRACE_NONE || gt_map_find_or_add(&levels->threads, thread);
 }
 
-bool gt_levels_follow(gt_judge *judge, const gotrace_event *event)
+bool gt_levels_follow(gt_monitor *monitor, const gotrace_event *event)
 {
-    gt_levels *levels = &judge->levels;
+    gt_levels *levels = &monitor->levels;
     if (event->type == GOTRACE_EV_PROCS_CHANGE) {
         gotrace_event_number(event, GOTRACE_FIELD_PROCS, &levels->procs);
     } else if (event->args[GT_ARG_GOROUTINE_STATUS] == GOTRACE_GOROUTINE_RUNNING) {
         /* A status comes with a goroutine's first event, and says how it has been since the start. */
         levels->totals.running++;
-        levels->totals.running_time -= judge->start_time;
+        levels->totals.running_time -= monitor->start_time;
     } else if (event->args[GT_ARG_GOROUTINE_STATUS] == GOTRACE_GOROUTINE_SYSCALL) {
         return gt_levels_note_thread(levels, event->args[GT_ARG_STATUS_THREAD]);
     }
@@ -76,13 +74,13 @@ static double average_of(const gt_history *history)
     return count ? sum / (double)count : 0;
 }
 
-static void check_level_rule(const gt_judge *judge, gt_trigger *trigger)
+static void check_level_rule(const gt_monitor *monitor, gt_trigger *trigger)
 {
     const gt_rule *rule = &trigger->rule;
-    const gt_history *history = &judge->levels.histories[rule->metric];
+    const gt_history *history = &monitor->levels.histories[rule->metric];
     if (!history->is_fresh || (double)history->count < rule->warmup)
         return;
-    double factor = scale(&judge->levels, rule->metric, rule);
+    double factor = scale(&monitor->levels, rule->metric, rule);
     double reading = history->latest * factor;
     double average = average_of(history) * factor;
     double risen = average * (100 + rule->rise) / 100;
@@ -93,19 +91,19 @@ static void check_level_rule(const gt_judge *judge, gt_trigger *trigger)
                                (gotrace_report){.reading = reading,
                                                 .average = average,
                                                 .threshold = is_above ? rule->above : risen,
-                                                .time = judge->end_time,
+                                                .time = monitor->end_time,
                                                 .goroutine = GOTRACE_NONE},
-                               judge->start_time);
+                               monitor->start_time);
 }
 
-void gt_levels_end(gt_judge *judge)
+void gt_levels_end(gt_monitor *monitor)
 {
-    take_readings(&judge->levels, judge->start_time, judge->end_time);
-    for (size_t i = 0; i < judge->trigger_count; i++)
-        if (judge->triggers[i].rule.metric < GT_LEVEL_COUNT)
-            check_level_rule(judge, &judge->triggers[i]);
+    take_readings(&monitor->levels, monitor->start_time, monitor->end_time);
+    for (size_t i = 0; i < monitor->trigger_count; i++)
+        if (monitor->triggers[i].rule.metric < GT_LEVEL_COUNT)
+            check_level_rule(monitor, &monitor->triggers[i]);
     for (size_t i = 0; i < GT_LEVEL_COUNT; i++) {
-        gt_history *history = &judge->levels.histories[i];
+        gt_history *history = &monitor->levels.histories[i];
         if (history->is_fresh)
             history->readings[history->count++ % GT_HISTORY] = history->latest;
     }

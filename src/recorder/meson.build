@@ -1,4 +1,4 @@
 allocating_sources += files(
-  'cgroup.c', 'findings.c', 'flaws.c', 'framing.c', 'judge.c', 'levels.c', 'patch.c', 'recorder.c', 'rule.c',
-  'spans.c', 'streams.c', 'window.c',
+  'admit.c', 'cgroup.c', 'findings.c', 'flaws.c', 'framing.c', 'levels.c', 'monitor.c', 'patch.c', 'recorder.c',
+  'rule.c', 'snapshots.c', 'spans.c', 'streams.c', 'window.c',
 )

@@ -1,7 +1,8 @@
 #include "recorder/patch.h"
 
+#include "versions/versions.h"
+
 #include "common/hash.h"
-#include "model/model.h"
 
 #include <gotrace/encoder.h>
 
@@ -140,7 +141,7 @@ bool gt_patch_notes_take(gt_patch_notes *notes, const gotrace_event *events, siz
 static bool is_left_out(const patcher *p, const gotrace_event *record)
 {
     return record->type == GOTRACE_EV_USER_REGION_END &&
-           !was_delivered(p->notes, record->offset - GT_HEADER_SIZE);
+           !was_delivered(p->notes, record->offset - GOTRACE_HEADER_SIZE);
 }
 
 static bool note_id(gt_map *table, uint64_t id, bool defines)
@@ -243,7 +244,7 @@ static bool put_record(patcher *p, const gotrace_event *record)
 {
     if (record->type != GOTRACE_EV_USER_REGION_END)
         return put(p, record);
-    const crossing_end *end = gt_map_find(&p->notes->crossing_ends, record->offset - GT_HEADER_SIZE);
+    const crossing_end *end = gt_map_find(&p->notes->crossing_ends, record->offset - GOTRACE_HEADER_SIZE);
     return put_invented(p, end, record->ticks, false) && (is_left_out(p, record) || put(p, record)) &&
            put_invented(p, end, record->ticks, true);
 }
@@ -283,8 +284,8 @@ static bool rewrite(patcher *p, size_t encoder_size)
     if (!is_written || !put_tables(p) || gotrace_encoder_finish(p->encoder) < 0)
         return refuse(p, gotrace_encoder_error(p->encoder));
     gt_vector *bytes = &p->patch->bytes;
-    bytes->size -= GT_HEADER_SIZE;
-    memmove(bytes->data, (char *)bytes->data + GT_HEADER_SIZE, bytes->size);
+    bytes->size -= GOTRACE_HEADER_SIZE;
+    memmove(bytes->data, (char *)bytes->data + GOTRACE_HEADER_SIZE, bytes->size);
     return true;
 }
 

@@ -1,9 +1,11 @@
 /* The recorder's state. streams.c finds the streams in the input, and framing.c the generations in a
- * stream; recorder.c has them judged, keeps them and delivers them; flaws.c has them patched. */
+ * stream; admit.c checks them against the rules; flaws.c has them patched; snapshots.c keeps and delivers
+ * them. */
 #ifndef GT_RECORDER_H
 #define GT_RECORDER_H
 
-#include "recorder/judge.h"
+#include "generation/boundary.h"
+#include "recorder/monitor.h"
 #include "recorder/patch.h"
 #include "recorder/window.h"
 
@@ -13,13 +15,11 @@
 /* The generation that is arriving. */
 typedef struct {
     enum { GT_BETWEEN, GT_ARRIVING, GT_DISCARDING } state;
-    uint64_t number; /* between two, that of the last; 0 at first */
-    uint64_t start, end;
+    gt_outline outline; /* between two, that of the last */
     uint64_t start_time;
     uint64_t batch_start;
     bool in_payload;
-    bool at_payload_start;
-    bool has_strings;
+    gt_section section; /* of that batch; GT_SECTION_TOP before its first byte */
 } gt_arrival;
 
 /* The look ahead from the start of a batch that has the bytes of a header in it. */
@@ -44,7 +44,7 @@ typedef enum { GT_FLAW_REGION, GT_FLAW_MISSING_ID, GT_FLAW_OTHER, GT_FLAW_KINDS 
 /* All that a new stream forgets. */
 typedef struct {
     const gt_format *format; /* NULL before the header */
-    uint8_t header[GT_HEADER_SIZE];
+    uint8_t header[GOTRACE_HEADER_SIZE];
     gt_arrival arrival;
     bool is_unreadable; /* its format is, so it is passed over */
     gt_failure fatal;
@@ -54,13 +54,13 @@ typedef struct {
     uint64_t flaw_counts[GT_FLAW_KINDS]; /* of its warnings, up to the last generation */
 } gt_live;
 
-/* The snapshot that is owed. */
+/* The snapshot that is yet to be delivered. */
 typedef struct {
     gt_finding findings[GT_MOST_RULES + 1];
     size_t count;
     uint64_t since; /* the earliest start of a cause */
     uint64_t first_time;
-} gt_owed;
+} gt_pending_snapshot;
 
 struct gotrace_recorder {
     gotrace_event events[GT_EVENTS_AT_ONCE];
@@ -74,9 +74,9 @@ struct gotrace_recorder {
     gt_live live;
     gt_stream_window window;
     gt_vector parts; /* always with room for a snapshot of the window */
-    gt_judge judge;
+    gt_monitor monitor;
     gt_patch_notes notes;
-    gt_owed owed;
+    gt_pending_snapshot pending;
     gt_rule next_rules[GT_MOST_RULES];
     size_t next_rule_count;
     bool has_next_rules;
@@ -106,14 +106,21 @@ uint64_t gt_recorder_batch_start(const gotrace_recorder *recorder);
  * dropped. */
 bool gt_recorder_mend(gotrace_recorder *recorder, bool is_proved_whole);
 
-/* recorder.c */
+/* admit.c */
 
-/* Judges and keeps the generation that has arrived. The reader is shown the stream up to `proof`, where it
+/* Checks and keeps the generation that has arrived. The reader is shown the stream up to `proof`, where it
  * can tell that the generation is over; with 0, it is told so. Returns NULL, or why it must be dropped. */
 const gotrace_error *gt_recorder_admit(gotrace_recorder *recorder, uint64_t proof);
+
+/* snapshots.c */
+
+void gt_recorder_deliver(gotrace_recorder *recorder);
+void gt_recorder_add_finding(gotrace_recorder *recorder, const gt_finding *finding);
+void gt_recorder_add_request(gotrace_recorder *recorder, const gt_kept *generation);
+void gt_recorder_drop_old(gotrace_recorder *recorder);
 /* Gives up old generations until the cap allows for the stream up to `end`, or none is left. */
 void gt_recorder_make_room(gotrace_recorder *recorder, uint64_t end);
-/* Delivers what is owed and empties the window, since what comes next does not follow it. */
+/* Delivers the pending snapshot and empties the window, since what comes next does not follow it. */
 void gt_recorder_interrupt(gotrace_recorder *recorder);
 /* The same, and gets ready for a header. */
 void gt_recorder_forget_stream(gotrace_recorder *recorder);

@@ -4,11 +4,11 @@
 
 #include "common/failure.h"
 #include "common/quantity.h"
+#include "versions/versions.h"
 
 #define GT_MOST_RULES 64
 #define GT_RULE_SIZE 256
 #define GT_HISTORY 10 /* readings in an average */
-#define GT_SECOND UINT64_C(1000000000)
 
 typedef enum {
     /* Levels: one reading a generation. */

@@ -1,10 +1,9 @@
 /* Pauses, scheduling delays, system calls, regions and tasks: things that last.
  *
  * A span counts for a rule in the one generation in which it passes the threshold, ended or not. */
-#include "recorder/judge.h"
+#include "recorder/monitor.h"
 
 #include "common/hash.h"
-#include "model/model.h"
 
 typedef struct span {
     gt_node node;
@@ -17,9 +16,9 @@ typedef struct span {
 
 #define IS(text, literal) gt_same_text(text, (gotrace_text){literal, sizeof(literal) - 1})
 
-static gt_span_set *set_of(gt_judge *judge, gt_metric metric)
+static gt_span_set *set_of(gt_monitor *monitor, gt_metric metric)
 {
-    return &judge->spans.sets[metric - GT_PAUSE];
+    return &monitor->spans.sets[metric - GT_PAUSE];
 }
 
 void gt_spans_init(gt_spans *spans, gt_memory *memory)
@@ -45,13 +44,13 @@ void gt_spans_interrupt(gt_spans *spans)
     spans->checked_until = 0;
 }
 
-void gt_spans_set_rules(gt_judge *judge)
+void gt_spans_set_rules(gt_monitor *monitor)
 {
     for (gt_metric metric = GT_PAUSE; metric < GT_LOG; metric++) {
-        gt_span_set *set = set_of(judge, metric);
+        gt_span_set *set = set_of(monitor, metric);
         *set = (gt_span_set){.open = set->open, .least = UINT64_MAX};
-        for (size_t i = 0; i < judge->trigger_count; i++) {
-            const gt_rule *rule = &judge->triggers[i].rule;
+        for (size_t i = 0; i < monitor->trigger_count; i++) {
+            const gt_rule *rule = &monitor->triggers[i].rule;
             if (rule->metric != metric)
                 continue;
             set->is_watched = true;
@@ -61,8 +60,8 @@ void gt_spans_set_rules(gt_judge *judge)
         if (!set->is_watched)
             gt_map_free(&set->open);
     }
-    if (!set_of(judge, GT_REGION)->is_watched)
-        gt_map_free(&judge->spans.outer_regions);
+    if (!set_of(monitor, GT_REGION)->is_watched)
+        gt_map_free(&monitor->spans.outer_regions);
 }
 
 uint64_t gt_spans_longest_threshold(const gt_spans *spans)
@@ -73,12 +72,13 @@ uint64_t gt_spans_longest_threshold(const gt_spans *spans)
     return longest;
 }
 
-GT_NOINLINE static void check_span_rules(gt_judge *judge, gt_metric metric, const span *it, uint64_t now,
+GT_NOINLINE static void check_span_rules(gt_monitor *monitor, gt_metric metric, const span *it, uint64_t now,
                                          bool open)
 {
     double duration = (double)(now - it->since);
-    double checked = (double)(GT_MAX(judge->spans.checked_until, it->since) - it->since);
-    for (gt_trigger *trigger = judge->triggers; trigger < judge->triggers + judge->trigger_count; trigger++) {
+    double checked = (double)(GT_MAX(monitor->spans.checked_until, it->since) - it->since);
+    for (gt_trigger *trigger = monitor->triggers; trigger < monitor->triggers + monitor->trigger_count;
+         trigger++) {
         const gt_rule *rule = &trigger->rule;
         if (rule->metric != metric || duration <= rule->above || checked > rule->above ||
             (trigger->worst.found && duration <= trigger->worst.report.reading) ||
@@ -95,13 +95,13 @@ GT_NOINLINE static void check_span_rules(gt_judge *judge, gt_metric metric, cons
     }
 }
 
-static bool begin_span(gt_judge *judge, gt_metric metric, uint64_t id, uint64_t time, uint64_t goroutine,
+static bool begin_span(gt_monitor *monitor, gt_metric metric, uint64_t id, uint64_t time, uint64_t goroutine,
                        gotrace_text name)
 {
-    gt_span_set *set = set_of(judge, metric);
+    gt_span_set *set = set_of(monitor, metric);
     if (!set->is_watched)
         return true;
-    gt_judge_note_name(judge, metric, name);
+    gt_monitor_note_name(monitor, metric, name);
     if (gt_map_find(&set->open, id))
         return true; /* a status has restated it */
     span *it = gt_map_add(&set->open, id);
@@ -122,42 +122,42 @@ static void move_span(span *to, const span *from)
 }
 
 /* `inner` is the region inside this one, or NULL. */
-static void close_span(gt_judge *judge, gt_metric metric, span *it, span *inner, uint64_t time)
+static void close_span(gt_monitor *monitor, gt_metric metric, span *it, span *inner, uint64_t time)
 {
-    gt_span_set *set = set_of(judge, metric);
+    gt_span_set *set = set_of(monitor, metric);
     if (GT_UNLIKELY(time - it->since > set->least))
-        check_span_rules(judge, metric, it, time, false);
+        check_span_rules(monitor, metric, it, time, false);
     span *outer = it->outer;
     if (inner) {
         inner->outer = outer;
-        gt_map_remove(&judge->spans.outer_regions, it);
+        gt_map_remove(&monitor->spans.outer_regions, it);
     } else if (outer) {
         move_span(it, outer);
-        gt_map_remove(&judge->spans.outer_regions, outer);
+        gt_map_remove(&monitor->spans.outer_regions, outer);
     } else {
         gt_map_remove(&set->open, it);
     }
 }
 
 /* Returns whether there was such a span. */
-static bool end_span(gt_judge *judge, gt_metric metric, uint64_t id, uint64_t time)
+static bool end_span(gt_monitor *monitor, gt_metric metric, uint64_t id, uint64_t time)
 {
-    span *it = gt_map_find(&set_of(judge, metric)->open, id);
+    span *it = gt_map_find(&set_of(monitor, metric)->open, id);
     if (it)
-        close_span(judge, metric, it, NULL, time);
+        close_span(monitor, metric, it, NULL, time);
     return it;
 }
 
-static bool begin_region(gt_judge *judge, const gotrace_event *event)
+static bool begin_region(gt_monitor *monitor, const gotrace_event *event)
 {
-    gt_map *open = &set_of(judge, GT_REGION)->open;
+    gt_map *open = &set_of(monitor, GT_REGION)->open;
     span region = {.since = event->time,
                    .goroutine = event->goroutine,
                    .name = event->resolved->texts[0],
                    .task = event->args[GT_ARG_SUBJECT]};
     span *it = gt_map_find(open, event->goroutine);
     if (it) {
-        if (!(region.outer = gt_map_add(&judge->spans.outer_regions, judge->spans.outer_count++)))
+        if (!(region.outer = gt_map_add(&monitor->spans.outer_regions, monitor->spans.outer_count++)))
             return false;
         move_span(region.outer, it);
     } else if (!(it = gt_map_add(open, event->goroutine))) {
@@ -168,55 +168,55 @@ static bool begin_region(gt_judge *judge, const gotrace_event *event)
 }
 
 /* The one that ends need not be the innermost. */
-static void end_region(gt_judge *judge, const gotrace_event *event)
+static void end_region(gt_monitor *monitor, const gotrace_event *event)
 {
     span *inner = NULL;
-    for (span *it = gt_map_find(&set_of(judge, GT_REGION)->open, event->goroutine); it;
+    for (span *it = gt_map_find(&set_of(monitor, GT_REGION)->open, event->goroutine); it;
          inner = it, it = it->outer)
         if (it->task == event->args[GT_ARG_SUBJECT] && gt_same_text(it->name, event->resolved->texts[0])) {
-            close_span(judge, GT_REGION, it, inner, event->time);
+            close_span(monitor, GT_REGION, it, inner, event->time);
             return;
         }
 }
 
 /* To keep regions nested, the reader splits those that cross the end of another. They are measured whole. */
-static bool follow_region(gt_judge *judge, const gotrace_event *event)
+static bool follow_region(gt_monitor *monitor, const gotrace_event *event)
 {
     if (event->flags & GOTRACE_INVENTED)
         return true;
-    gt_judge_note_name(judge, GT_REGION, event->resolved->texts[0]);
+    gt_monitor_note_name(monitor, GT_REGION, event->resolved->texts[0]);
     if (event->type == GOTRACE_EV_USER_REGION_BEGIN)
-        return begin_region(judge, event);
-    end_region(judge, event);
+        return begin_region(monitor, event);
+    end_region(monitor, event);
     return true;
 }
 
-static bool begin_delay(gt_judge *judge, uint64_t goroutine, uint64_t time)
+static bool begin_delay(gt_monitor *monitor, uint64_t goroutine, uint64_t time)
 {
-    return begin_span(judge, GT_SCHED, goroutine, time, goroutine, (gotrace_text){0});
+    return begin_span(monitor, GT_SCHED, goroutine, time, goroutine, (gotrace_text){0});
 }
 
-static bool begin_short_delay(gt_judge *judge, uint64_t goroutine, uint64_t time)
+static bool begin_short_delay(gt_monitor *monitor, uint64_t goroutine, uint64_t time)
 {
-    size_t slot = goroutine % GT_COUNT(judge->spans.delays);
-    if (GT_UNLIKELY(judge->spans.delays[slot].since || !time))
-        return begin_delay(judge, goroutine, time);
-    judge->spans.delays[slot].goroutine = goroutine;
-    judge->spans.delays[slot].since = time;
+    size_t slot = goroutine % GT_COUNT(monitor->spans.delays);
+    if (GT_UNLIKELY(monitor->spans.delays[slot].since || !time))
+        return begin_delay(monitor, goroutine, time);
+    monitor->spans.delays[slot].goroutine = goroutine;
+    monitor->spans.delays[slot].since = time;
     return true;
 }
 
-static void end_delay(gt_judge *judge, uint64_t goroutine, uint64_t time)
+static void end_delay(gt_monitor *monitor, uint64_t goroutine, uint64_t time)
 {
-    size_t slot = goroutine % GT_COUNT(judge->spans.delays);
-    uint64_t since = judge->spans.delays[slot].since;
-    if (GT_UNLIKELY(!since || judge->spans.delays[slot].goroutine != goroutine)) {
-        end_span(judge, GT_SCHED, goroutine, time);
+    size_t slot = goroutine % GT_COUNT(monitor->spans.delays);
+    uint64_t since = monitor->spans.delays[slot].since;
+    if (GT_UNLIKELY(!since || monitor->spans.delays[slot].goroutine != goroutine)) {
+        end_span(monitor, GT_SCHED, goroutine, time);
         return;
     }
-    judge->spans.delays[slot].since = 0;
-    if (GT_UNLIKELY(time - since > set_of(judge, GT_SCHED)->least))
-        check_span_rules(judge, GT_SCHED, &(span){.since = since, .goroutine = goroutine}, time, false);
+    monitor->spans.delays[slot].since = 0;
+    if (GT_UNLIKELY(time - since > set_of(monitor, GT_SCHED)->least))
+        check_span_rules(monitor, GT_SCHED, &(span){.since = since, .goroutine = goroutine}, time, false);
 }
 
 /* The runtime waits for signals and for profile samples in what it calls a system call. How many of its own
@@ -230,26 +230,26 @@ static bool is_runtime_waiting(gotrace_stack stack)
     return false;
 }
 
-static bool begin_syscall(gt_judge *judge, const gotrace_event *event)
+static bool begin_syscall(gt_monitor *monitor, const gotrace_event *event)
 {
     gotrace_stack stack = event->resolved->stacks[0];
     gotrace_text function = stack.count ? stack.frames[0].function : (gotrace_text){0};
     return is_runtime_waiting(stack) ||
-           begin_span(judge, GT_SYSCALL, event->goroutine, event->time, event->goroutine, function);
+           begin_span(monitor, GT_SYSCALL, event->goroutine, event->time, event->goroutine, function);
 }
 
 /* Any goroutine may happen to start a collection, so those pauses are the program's whoever it was. */
-static bool begin_pause(gt_judge *judge, const gotrace_event *event)
+static bool begin_pause(gt_monitor *monitor, const gotrace_event *event)
 {
     gotrace_text reason = event->resolved->texts[0];
     bool is_collection = IS(reason, "GC sweep termination") || IS(reason, "GC mark termination");
     if (IS(reason, "start trace") || IS(reason, "stop trace") ||
-        (!is_collection && gt_judge_ignores(judge, event->goroutine)))
+        (!is_collection && gt_monitor_ignores(monitor, event->goroutine)))
         return true;
-    return begin_span(judge, GT_PAUSE, event->goroutine, event->time, event->goroutine, reason);
+    return begin_span(monitor, GT_PAUSE, event->goroutine, event->time, event->goroutine, reason);
 }
 
-bool gt_spans_follow(gt_judge *judge, const gotrace_event *event)
+bool gt_spans_follow(gt_monitor *monitor, const gotrace_event *event)
 {
     uint64_t subject = event->args[GT_ARG_SUBJECT];
     uint64_t goroutine = event->goroutine;
@@ -258,40 +258,40 @@ bool gt_spans_follow(gt_judge *judge, const gotrace_event *event)
     case GOTRACE_EV_GO_STATUS:
     case GOTRACE_EV_GO_STATUS_STACK:
         return event->args[GT_ARG_GOROUTINE_STATUS] != GOTRACE_GOROUTINE_RUNNABLE ||
-               begin_delay(judge, subject, time);
+               begin_delay(monitor, subject, time);
     case GOTRACE_EV_GO_CREATE:
     case GOTRACE_EV_GO_UNBLOCK:
-        return begin_short_delay(judge, subject, time);
+        return begin_short_delay(monitor, subject, time);
     case GOTRACE_EV_GO_STOP:
-        return begin_short_delay(judge, goroutine, time);
+        return begin_short_delay(monitor, goroutine, time);
     case GOTRACE_EV_GO_START:
-        end_delay(judge, subject, time);
+        end_delay(monitor, subject, time);
         return true;
     case GOTRACE_EV_GO_SYSCALL_BEGIN:
-        return begin_syscall(judge, event);
+        return begin_syscall(monitor, event);
     case GOTRACE_EV_GO_SYSCALL_END:
     case GOTRACE_EV_GO_SYSCALL_END_BLOCKED:
-        end_span(judge, GT_SYSCALL, goroutine, time);
-        return event->type == GOTRACE_EV_GO_SYSCALL_END || begin_delay(judge, goroutine, time);
+        end_span(monitor, GT_SYSCALL, goroutine, time);
+        return event->type == GOTRACE_EV_GO_SYSCALL_END || begin_delay(monitor, goroutine, time);
     case GOTRACE_EV_GO_DESTROY:
     case GOTRACE_EV_GO_DESTROY_SYSCALL:
     case GOTRACE_EV_GO_SWITCH_DESTROY:
-        end_span(judge, GT_SYSCALL, goroutine, time);
-        while (end_span(judge, GT_REGION, goroutine, time))
+        end_span(monitor, GT_SYSCALL, goroutine, time);
+        while (end_span(monitor, GT_REGION, goroutine, time))
             continue;
         return true;
     case GOTRACE_EV_STW_BEGIN:
-        return begin_pause(judge, event);
+        return begin_pause(monitor, event);
     case GOTRACE_EV_STW_END:
-        end_span(judge, GT_PAUSE, goroutine, time);
+        end_span(monitor, GT_PAUSE, goroutine, time);
         return true;
     case GOTRACE_EV_USER_REGION_BEGIN:
     case GOTRACE_EV_USER_REGION_END:
-        return follow_region(judge, event);
+        return follow_region(monitor, event);
     case GOTRACE_EV_USER_TASK_BEGIN:
-        return begin_span(judge, GT_TASK, subject, time, goroutine, event->resolved->texts[0]);
+        return begin_span(monitor, GT_TASK, subject, time, goroutine, event->resolved->texts[0]);
     case GOTRACE_EV_USER_TASK_END:
-        end_span(judge, GT_TASK, subject, time);
+        end_span(monitor, GT_TASK, subject, time);
         return true;
     default:
         return true;
@@ -300,36 +300,37 @@ bool gt_spans_follow(gt_judge *judge, const gotrace_event *event)
 
 /* Checks the spans that are still open, and forgets those that can fire no more. Regions stay, since others
  * nest in them, and so do delays, which the next status would otherwise begin again. */
-static bool check_open_spans(gt_judge *judge, gt_metric metric, gt_map *open, gt_arena *names)
+static bool check_open_spans(gt_monitor *monitor, gt_metric metric, gt_map *open, gt_arena *names)
 {
-    const gt_span_set *set = set_of(judge, metric);
+    const gt_span_set *set = set_of(monitor, metric);
     for (span *it = (span *)open->first, *next; it; it = next) {
         next = (span *)it->node.next;
-        uint64_t duration = judge->end_time - it->since;
-        bool is_ignored = metric != GT_PAUSE && gt_judge_ignores(judge, it->goroutine);
+        uint64_t duration = monitor->end_time - it->since;
+        bool is_ignored = metric != GT_PAUSE && gt_monitor_ignores(monitor, it->goroutine);
         if (duration > set->least && !is_ignored)
-            check_span_rules(judge, metric, it, judge->end_time, true);
+            check_span_rules(monitor, metric, it, monitor->end_time, true);
         if (duration > set->greatest && metric != GT_REGION && metric != GT_SCHED)
             gt_map_remove(open, it);
         else if (it->name.size &&
-                 !(it->name.data = gt_arena_copy(judge->memory, names, it->name.data, it->name.size)))
+                 !(it->name.data = gt_arena_copy(monitor->memory, names, it->name.data, it->name.size)))
             return false;
     }
     return true;
 }
 
-bool gt_spans_end(gt_judge *judge)
+bool gt_spans_end(gt_monitor *monitor)
 {
-    gt_spans *spans = &judge->spans;
+    gt_spans *spans = &monitor->spans;
     for (size_t i = 0; i < GT_COUNT(spans->delays); i++)
-        if (spans->delays[i].since && !begin_delay(judge, spans->delays[i].goroutine, spans->delays[i].since))
+        if (spans->delays[i].since &&
+            !begin_delay(monitor, spans->delays[i].goroutine, spans->delays[i].since))
             return false;
     memset(spans->delays, 0, sizeof spans->delays);
     gt_arena *names = &spans->names[++spans->turn % 2];
     gt_arena_rewind(names);
-    bool kept = check_open_spans(judge, GT_REGION, &spans->outer_regions, names);
+    bool kept = check_open_spans(monitor, GT_REGION, &spans->outer_regions, names);
     for (gt_metric metric = GT_PAUSE; kept && metric < GT_LOG; metric++)
-        kept = check_open_spans(judge, metric, &set_of(judge, metric)->open, names);
-    spans->checked_until = judge->end_time;
+        kept = check_open_spans(monitor, metric, &set_of(monitor, metric)->open, names);
+    spans->checked_until = monitor->end_time;
     return kept;
 }

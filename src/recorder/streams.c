@@ -24,7 +24,7 @@ static size_t count_plain_bytes(const gotrace_recorder *recorder, size_t size, b
     size_t at = (size_t)GT_MIN(GT_MAX(searched, input->followed) - input->followed, size);
     for (const uint8_t *found; (found = memchr(bytes + at, 'g', size - at)); at++) {
         at = (size_t)(found - bytes);
-        if (may_be_header(found, size - at) && (!is_last || size - at >= GT_HEADER_SIZE))
+        if (may_be_header(found, size - at) && (!is_last || size - at >= GOTRACE_HEADER_SIZE))
             return at;
     }
     return size;
@@ -32,7 +32,7 @@ static size_t count_plain_bytes(const gotrace_recorder *recorder, size_t size, b
 
 static bool has_header_at(const gotrace_recorder *recorder, uint64_t offset)
 {
-    uint8_t bytes[GT_HEADER_SIZE];
+    uint8_t bytes[GOTRACE_HEADER_SIZE];
     return gt_is_header(bytes, gt_window_copy(&recorder->window, offset, bytes, sizeof bytes));
 }
 
@@ -59,12 +59,12 @@ static probe_result probe_record(gt_probe *probe, const gotrace_event *record, u
 static probe_result continue_probe(gotrace_recorder *recorder)
 {
     gt_probe *probe = &recorder->input.probe;
-    uint64_t header_end = recorder->input.followed + GT_HEADER_SIZE;
+    uint64_t header_end = recorder->input.followed + GOTRACE_HEADER_SIZE;
     probe->cursor.end = recorder->window.end;
     for (;;) {
         gotrace_event record;
         gotrace_status status = gt_window_cursor_next(&probe->cursor, &record);
-        uint64_t at = probe->start + gotrace_decoder_offset(probe->cursor.decoder) - GT_HEADER_SIZE;
+        uint64_t at = probe->start + gotrace_decoder_offset(probe->cursor.decoder) - GOTRACE_HEADER_SIZE;
         bool is_past_batch = probe->batch_end && at >= probe->batch_end;
         if (status == GOTRACE_NEED_INPUT && !recorder->input.is_finished)
             return UNDECIDED;
@@ -168,7 +168,7 @@ void gt_recorder_advance(gotrace_recorder *recorder)
                 feed_decoder(recorder, plain);
                 continue;
             }
-            if (size < GT_HEADER_SIZE)
+            if (size < GOTRACE_HEADER_SIZE)
                 return;
         }
         probe_result result = probe_header(recorder);

@@ -135,7 +135,7 @@ void gt_window_trim(gt_stream_window *window, uint64_t offset)
 void gt_window_cursor_begin(gt_window_cursor *cursor, const uint8_t *header)
 {
     gotrace_decoder_reset(cursor->decoder);
-    gotrace_decoder_feed(cursor->decoder, header, GT_HEADER_SIZE);
+    gotrace_decoder_feed(cursor->decoder, header, GOTRACE_HEADER_SIZE);
 }
 
 gotrace_status gt_window_cursor_next(gt_window_cursor *cursor, gotrace_event *record)

@@ -98,7 +98,7 @@ gotrace_status gt_generate_v2(gt_generator *generator)
     gotrace_status status = gotrace_writer_create(&sim->writer, &options);
     if (status == GOTRACE_OK) {
         gotrace_writer_to_callback(sim->writer, generator->write, generator->context);
-        sim->writer->keeps_ties = true;
+        gt_writer_keep_ties(sim->writer);
         status = run_simulation(sim);
     }
     gotrace_writer_destroy(sim->writer);

@@ -12,7 +12,7 @@
 
 bool gt_sim_format_has(const gt_sim *sim, gotrace_type type)
 {
-    return gt_format_has(sim->generator->format, &gt_v2_rows[type]);
+    return gt_format_row(sim->generator->format, type);
 }
 
 /* Never the same twice, and never 0 or GOTRACE_NONE. */

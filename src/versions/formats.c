@@ -6,9 +6,6 @@
 #include <stdio.h>
 #include <string.h>
 
-_Static_assert(GOTRACE_HEADER_SIZE == GT_HEADER_SIZE && GOTRACE_MAX_FRAMES == GT_V1_MAX_FRAMES,
-               "as format.h says");
-
 /* clang-format off */
 #define V1(version, first, last) .format = {version, 1, first, last}, .uncounted_args = 1, .frame_args = 4
 #define V2(version, first, last) .format = {version, 2, first, last}, .frame_args = 4
@@ -63,7 +60,7 @@ const char *gotrace_format_first_string(const gotrace_format *format)
 const gt_row *gt_format_next_row(const gt_format *format, size_t *position)
 {
     bool v1 = format->format.family == 1;
-    size_t count = v1 ? gt_v1_row_count : GT_V2_ROW_COUNT;
+    size_t count = v1 ? gt_v1_row_count : gt_v2_row_count;
     while (*position < count) {
         const gt_row *row = (v1 ? gt_v1_rows : gt_v2_rows) + (*position)++;
         if (gt_format_has(format, row))
@@ -86,11 +83,11 @@ void gt_format_index(const gt_format *format, const gt_row *rows[256])
     }
 }
 
-void gt_format_header(const gt_format *format, uint8_t header[GT_HEADER_SIZE])
+void gt_format_header(const gt_format *format, uint8_t header[GOTRACE_HEADER_SIZE])
 {
-    char text[2 * GT_HEADER_SIZE] = {0};
+    char text[2 * GOTRACE_HEADER_SIZE] = {0};
     (void)snprintf(text, sizeof text, "go 1.%u trace", format->format.version);
-    memcpy(header, text, GT_HEADER_SIZE);
+    memcpy(header, text, GOTRACE_HEADER_SIZE);
 }
 
 const gotrace_schema *gotrace_format_schema_at(const gotrace_format *format, size_t index)
@@ -133,7 +130,7 @@ bool gotrace_type_is_ordered(unsigned type)
 
 const char *gotrace_type_name(unsigned type)
 {
-    if (type < GT_V2_ROW_COUNT)
+    if (type < GT_V2_TYPE_LIMIT)
         return gt_v2_rows[type].schema.wire_name;
     const gotrace_format *format = gotrace_type_first_format(type);
     return format ? gotrace_format_schema(format, type)->wire_name : NULL;

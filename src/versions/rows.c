@@ -50,17 +50,14 @@ int gt_row_find(const gt_row *row, gotrace_field field)
     return -1;
 }
 
-gt_references gt_row_references(const gt_row *row)
+void gt_row_convert_args(const gt_row *from, const uint64_t *args, const gt_row *to, uint64_t *converted)
 {
-    gt_references references = {0};
-    for (uint8_t i = 0; i < row->schema.arg_count; i++) {
-        const gotrace_schema_field *field = &row->schema.fields[i];
-        if (field->storage == GOTRACE_STORAGE_STRING_ID)
-            references.texts[field->slot] = i;
-        else if (field->storage == GOTRACE_STORAGE_STACK_ID)
-            references.stacks[field->slot] = i;
+    uint64_t values[GOTRACE_MAX_ARGS] = {0};
+    for (size_t i = 0; i < to->schema.arg_count; i++) {
+        int source = gt_row_find(from, (gotrace_field)to->schema.fields[i].field);
+        values[i] = source >= 0 && source < from->schema.arg_count ? args[source] : 0;
     }
-    return references;
+    memcpy(converted, values, sizeof values);
 }
 
 gotrace_text gt_row_implied_text(const gt_row *row, const uint64_t *args)

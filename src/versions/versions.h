@@ -2,9 +2,10 @@
 #ifndef GT_VERSIONS_H
 #define GT_VERSIONS_H
 
-#include <gotrace/format.h>
+#include <gotrace/event.h>
 
-#define GT_HEADER_SIZE 16
+#include "common/compiler.h"
+
 /* A type, an experiment and four numbers. */
 #define GT_MOST_BATCH_HEADER 42
 
@@ -13,11 +14,26 @@
 #define GT_V2_MAX_TEXT 1024
 #define GT_V2_MAX_FRAMES 128
 #define GT_V1_MAX_TEXT 1000000
-#define GT_V1_MAX_FRAMES 1000
+#define GT_V1_MAX_FRAMES GOTRACE_MAX_FRAMES
 
 /* The runtime opens every v2 string table with the same labels and reasons, from the one to the other. */
 #define GT_V2_FIRST_FIXED_TEXT "Not worker"
 #define GT_V2_LAST_FIXED_TEXT "runtime.Gosched"
+
+/* Go 1.11 to 1.21 cut a text that is too long for a buffer, but claim this many more bytes than they write.
+ */
+#define GT_V1_FALSE_EXCESS 3
+/* The least that a buffer then holds, and the most. */
+#define GT_V1_LEAST_FULL_BATCH 64400
+#define GT_V1_MAX_BATCH 65536
+
+/* No machine has more procs. Larger numbers are made up, or damage. */
+#define GT_MOST_REAL_PROCS 4096
+
+#define GT_NS_PER_SECOND UINT64_C(1000000000)
+/* v2 counts in 64 ns, except on Windows. v1 counts in 64 cycles of a clock taken to be near 2.5 GHz. */
+#define GT_V2_USUAL_FREQUENCY 15625000
+#define GT_V1_USUAL_FREQUENCY 40000000
 
 /* A v1 record's first byte is its wire type under a two-bit count; count 3 says that a length follows. */
 #define GT_V1_TYPE_MASK 0x3f
@@ -75,18 +91,38 @@ typedef struct {
     const char *const *implied_texts;
 } gt_row;
 
-/* Which arguments hold the ids behind the slots of gotrace_resolved; 0 for none. */
+/* A row's arguments: how many, and which hold the goroutine that it is about and the ids behind the slots of
+ * gotrace_resolved (0 for none). */
 typedef struct {
+    bool is_of_thread;
+    uint8_t count;
+    uint8_t target;
     uint8_t texts[2];
     uint8_t stacks[2];
-} gt_references;
+} gt_signature;
 
-#define GT_V2_ROW_COUNT (GOTRACE_EV_GOROUTINE_STACK_FREE + 1)
+/* Where the latest format keeps the arguments that the scheduler acts on. */
+enum {
+    GT_ARG_SUBJECT = 1, /* the goroutine, proc or task that the event is about */
+    GT_ARG_SEQ = 2,     /* after a subject */
+    GT_ARG_LONE_SEQ = 1,
+    GT_ARG_PROC_STATUS = 2,
+    GT_ARG_VICTIM = 3,
+    GT_ARG_STATUS_THREAD = 2,
+    GT_ARG_GOROUTINE_STATUS = 3,
+    GT_ARG_PAUSE_KIND = 1,
+    GT_ARG_PROCS = 1,
+    GT_ARG_MONO = 1,
+    GT_ARG_SEC = 2,
+    GT_ARG_NSEC = 3
+};
+
+#define GT_V2_TYPE_LIMIT (GOTRACE_EV_GOROUTINE_STACK_FREE + 1)
 
 /* Both have gaps: rows that no format has. */
 extern const gt_row gt_v1_rows[];
-extern const size_t gt_v1_row_count;
-extern const gt_row gt_v2_rows[GT_V2_ROW_COUNT]; /* the latest format's, by type */
+extern const gt_row gt_v2_rows[]; /* the latest format's by type, and after them those that it has replaced */
+extern const size_t gt_v1_row_count, gt_v2_row_count;
 
 static inline const gt_format *gt_format_of(const gotrace_format *format)
 {
@@ -110,13 +146,20 @@ static inline bool gt_row_has_dt(const gt_row *row)
            (row->layout == GT_LAYOUT_SAMPLE && row->section == GT_SECTION_TOP);
 }
 
+/* NULL if the format lacks the type. */
+static inline const gt_row *gt_format_row(const gt_format *format, unsigned type)
+{
+    bool is_latest = type < GT_V2_TYPE_LIMIT && gt_format_has(format, &gt_v2_rows[type]);
+    return is_latest ? &gt_v2_rows[type] : gt_row_of(gotrace_format_schema(&format->format, type));
+}
+
 /* Steps through a format's rows. Start with *position at 0; NULL after the last. */
 const gt_row *gt_format_next_row(const gt_format *format, size_t *position);
 
 /* The format's rows by a record's first byte, with NULL for the types that it lacks. */
 void gt_format_index(const gt_format *format, const gt_row *rows[256]);
 
-void gt_format_header(const gt_format *format, uint8_t header[GT_HEADER_SIZE]);
+void gt_format_header(const gt_format *format, uint8_t header[GOTRACE_HEADER_SIZE]);
 
 /* The first byte of a record, as the runtime writes it. */
 uint8_t gt_row_first_byte(const gt_format *format, const gt_row *row);
@@ -124,7 +167,31 @@ uint8_t gt_row_first_byte(const gt_format *format, const gt_row *row);
 /* A field's index in the schema, or -1. */
 int gt_row_find(const gt_row *row, gotrace_field field);
 
-gt_references gt_row_references(const gt_row *row);
+/* Gives each argument of `to` the value of the same field in `from`, or 0 if that has none. */
+void gt_row_convert_args(const gt_row *from, const uint64_t *args, const gt_row *to, uint64_t *converted);
+
+GT_HOT_INLINE gt_signature gt_row_signature(const gt_row *row)
+{
+    gt_signature signature = {.is_of_thread = row->section == GT_SECTION_EVENTS,
+                              .count = row->schema.arg_count};
+#pragma GCC unroll 6
+    for (uint8_t i = 0; i < GOTRACE_MAX_ARGS; i++) {
+        const gotrace_schema_field *field = i < signature.count ? &row->schema.fields[i] : NULL;
+        if (field && field->storage == GOTRACE_STORAGE_STRING_ID)
+            signature.texts[field->slot] = i;
+        else if (field && field->storage == GOTRACE_STORAGE_STACK_ID)
+            signature.stacks[field->slot] = i;
+        else if (field && field->field == GOTRACE_FIELD_TARGET)
+            signature.target = i;
+    }
+    return signature;
+}
+
+/* A blank event of the latest format. */
+static inline gotrace_event gt_event_of_type(unsigned type)
+{
+    return (gotrace_event){.schema = &gt_v2_rows[type].schema, .type = (uint16_t)type};
+}
 
 /* The text that a v1 record stands for, given its arguments. */
 gotrace_text gt_row_implied_text(const gt_row *row, const uint64_t *args);

@@ -1,5 +1,7 @@
 /* Records into batches, and batches into the output. */
-#include "writer/writer.h"
+#include "writer/state.h"
+
+#include "encoder/batch.h"
 
 #include <string.h>
 
@@ -29,34 +31,28 @@ static uint64_t exact_in_go(uint64_t time)
     return time >= GT_EXACT_IN_GO ? time >> 11 << 11 : time;
 }
 
-static void put_header(gotrace_writer *writer, const uint8_t *lead, size_t lead_size, uint64_t thread,
-                       uint64_t time, size_t size)
+static void put_header(gotrace_writer *writer, unsigned type, const uint64_t *args, size_t size)
 {
     uint8_t header[GT_MOST_BATCH_HEADER];
-    uint8_t *at = (uint8_t *)memcpy(header, lead, lead_size) + lead_size;
-    at = gt_varint_put(at, writer->generation);
-    at = gt_varint_put(at, thread);
-    at = gt_varint_put(at, time);
-    at = gt_varint_put_padded(at, size);
-    gt_output(writer, header, (size_t)(at - header));
+    gt_output(writer, header, (size_t)(gt_put_batch_header(header, writer->rows[type], args, size) - header));
 }
 
 void gt_batch_close(gotrace_writer *writer, gt_batch *batch)
 {
     if (batch->bytes.size == 0)
         return;
-    const uint8_t lead[] = {GOTRACE_EV_EVENT_BATCH};
-    put_header(writer, lead, sizeof lead, batch->thread ? batch->thread->node.id : GOTRACE_NONE, batch->base,
-               batch->bytes.size);
+    const uint64_t args[GOTRACE_MAX_ARGS] = {
+        writer->generation, batch->thread ? batch->thread->node.id : GOTRACE_NONE, batch->base};
+    put_header(writer, GOTRACE_EV_EVENT_BATCH, args, batch->bytes.size);
     gt_output(writer, batch->bytes.data, batch->bytes.size);
     writer->pending -= GT_MOST_BATCH_HEADER + batch->bytes.size;
     batch->bytes.size = 0;
 }
 
-bool gt_batch_make_room(gotrace_writer *writer, gt_batch *batch, uint8_t marker, size_t size)
+bool gt_batch_make_room(gotrace_writer *writer, gt_batch *batch, unsigned type, size_t size)
 {
     const size_t least_capacity = 128;
-    if (batch->bytes.size + size > GT_V2_MAX_BATCH || writer->time - batch->time >= GT_EXACT_IN_GO)
+    if (!gt_batch_has_room(batch->bytes.size, size) || writer->time - batch->time >= GT_EXACT_IN_GO)
         gt_batch_close(writer, batch);
     /* Capacities are powers of two, so a thread's batch is full when its vector is. */
     size_t capacity = least_capacity;
@@ -67,7 +63,8 @@ bool gt_batch_make_room(gotrace_writer *writer, gt_batch *batch, uint8_t marker,
         return false;
     if (batch->bytes.size == 0) {
         batch->base = batch->time = exact_in_go(writer->time);
-        *(uint8_t *)batch->bytes.data = marker;
+        unsigned marker = gt_section_marker(writer->format, gt_v2_rows[type].section);
+        *(uint8_t *)batch->bytes.data = (uint8_t)marker;
         batch->bytes.size = marker ? 1 : 0;
         writer->pending += GT_MOST_BATCH_HEADER + batch->bytes.size;
     }
@@ -96,10 +93,10 @@ void gt_batches_drop(gotrace_writer *writer)
     gt_arena_rewind(&writer->generation_memory);
 }
 
-void gt_put_record(gotrace_writer *writer, gt_batch *batch, uint8_t marker, unsigned type,
-                   const uint64_t *args, size_t arg_count, gotrace_text data)
+void gt_put_record(gotrace_writer *writer, gt_batch *batch, unsigned type, const uint64_t *args,
+                   size_t arg_count, gotrace_text data)
 {
-    if (!gt_batch_make_room(writer, batch, marker, GT_MOST_RECORD + data.size))
+    if (!gt_batch_make_room(writer, batch, type, GT_MOST_RECORD + data.size))
         return;
     uint8_t *start = (uint8_t *)batch->bytes.data + batch->bytes.size;
     uint8_t *at = start;
@@ -113,14 +110,18 @@ void gt_put_record(gotrace_writer *writer, gt_batch *batch, uint8_t marker, unsi
     writer->pending += size;
 }
 
-void gt_put_made_up(gotrace_writer *writer, gt_thread *thread, unsigned type, const uint64_t *args)
+void gt_put_latest(gotrace_writer *writer, gt_thread *thread, unsigned type, const uint64_t *args)
 {
-    gt_put_event(writer, thread, type, args);
+    uint64_t own[GOTRACE_MAX_ARGS];
+    const gt_row *row = writer->rows[type];
+    if (row != &gt_v2_rows[type])
+        gt_row_convert_args(&gt_v2_rows[type], args, row, own);
+    gt_put_event(writer, thread, type, row == &gt_v2_rows[type] ? args : own, row->schema.arg_count);
 }
 
 void gt_put_experiment(gotrace_writer *writer, const gotrace_event *event)
 {
-    const uint8_t lead[] = {GOTRACE_EV_EXPERIMENTAL_BATCH, (uint8_t)event->args[0]};
-    put_header(writer, lead, sizeof lead, event->thread, writer->time, event->data_size);
+    const uint64_t args[GOTRACE_MAX_ARGS] = {event->args[0], writer->generation, event->thread, writer->time};
+    put_header(writer, event->type, args, event->data_size);
     gt_output(writer, event->data, event->data_size);
 }

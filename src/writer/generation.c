@@ -1,19 +1,18 @@
 /* The opening and closing of generations, in the order that the runtime writes them. */
-#include "writer/writer.h"
+#include "writer/state.h"
 
 static void put_clock(gotrace_writer *writer)
 {
     const gotrace_text none = {NULL, 0};
     const uint64_t frequency = GT_NS_PER_SECOND;
-    uint8_t marker = writer->format->has_sync ? GOTRACE_EV_SYNC : 0;
     gt_batch *batch = &writer->table;
-    gt_put_record(writer, batch, marker, GOTRACE_EV_FREQUENCY, &frequency, 1, none);
+    gt_put_record(writer, batch, GOTRACE_EV_FREQUENCY, &frequency, 1, none);
     if (writer->format->has_sync) {
         /* A stream with no clocks of its own has them at zero, so its wall clock counts from 1970. */
         gt_snapshot_move(writer->clocks, writer->clocks_time, writer->time);
         writer->clocks_time = writer->time;
         writer->clocks[0] = writer->time - batch->base;
-        gt_put_record(writer, batch, marker, GOTRACE_EV_CLOCK_SNAPSHOT, writer->clocks,
+        gt_put_record(writer, batch, GOTRACE_EV_CLOCK_SNAPSHOT, writer->clocks,
                       gt_v2_rows[GOTRACE_EV_CLOCK_SNAPSHOT].schema.arg_count, none);
     }
     gt_batch_close(writer, batch);
@@ -21,18 +20,19 @@ static void put_clock(gotrace_writer *writer)
 
 static void begin_trace(gotrace_writer *writer)
 {
-    uint8_t header[GT_HEADER_SIZE];
+    uint8_t header[GOTRACE_HEADER_SIZE];
     gt_format_header(writer->format, header);
     gt_output(writer, header, sizeof header);
     writer->under_way = true;
     writer->owes_procs = writer->procs != 0;
     writer->generation = 0;
-    writer->model.first_generation = writer->model.generation;
+    gt_model_begin_trace(&writer->model);
+    writer->last_actor = NULL;
 }
 
 void gt_open_generation(gotrace_writer *writer, uint64_t time)
 {
-    writer->model.generation++;
+    gt_model_next_generation(&writer->model);
     if (!writer->under_way)
         begin_trace(writer);
     writer->generation++;
@@ -42,7 +42,7 @@ void gt_open_generation(gotrace_writer *writer, uint64_t time)
     /* The statuses come just before the event, where there is room, and Go's tools dislike time 0. */
     uint64_t lead = GT_MIN(time, writer->owes_procs ? 2U : 1U);
     writer->time = GT_MAX(writer->time + 1, time - lead);
-    writer->speaker = NULL;
+    writer->author = NULL;
     if (writer->format->has_sync)
         put_clock(writer);
     gt_restate_threads(writer);
@@ -78,6 +78,7 @@ bool gt_generation_may_end(const gotrace_writer *writer)
 {
     const uint64_t negligible = 256;
     const gt_model *model = &writer->model;
-    uint64_t statuses = (uint64_t)model->goroutines.count + model->procs.count + model->threads.count;
+    uint64_t statuses = (uint64_t)gt_model_goroutines(model)->count + gt_model_procs(model)->count +
+                        gt_model_threads(model)->count;
     return statuses <= negligible + 2 * writer->generation_events;
 }

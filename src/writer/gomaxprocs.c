@@ -1,6 +1,6 @@
 /* GOMAXPROCS in a trace that holds only part of its stream. Go's viewer fails without a ProcsChange, and
  * only a thread with a proc and a goroutine can write one. */
-#include "writer/writer.h"
+#include "writer/state.h"
 
 void gt_restate_procs_on(gotrace_writer *writer, gt_thread *thread)
 {
@@ -12,7 +12,8 @@ void gt_restate_procs_on(gotrace_writer *writer, gt_thread *thread)
 
 void gt_restate_procs(gotrace_writer *writer)
 {
-    for (gt_node *thread = writer->model.threads.first; thread && writer->owes_procs; thread = thread->next)
+    for (gt_node *thread = gt_model_threads(&writer->model)->first; thread && writer->owes_procs;
+         thread = thread->next)
         gt_restate_procs_on(writer, (gt_thread *)thread);
 }
 
@@ -27,7 +28,7 @@ static void put_on_spare_thread(gotrace_writer *writer)
     if (!thread)
         return;
     uint64_t proc = gt_model_spare_proc_id(model, 0);
-    GT_EACH (const gt_proc, known, &model->procs)
+    GT_EACH (const gt_proc, known, gt_model_procs(model))
         proc = known->status == GOTRACE_PROC_IDLE ? GT_MIN(proc, known->node.id) : proc;
     writer->time++;
     GT_PUT(writer, thread, PROC_STATUS, proc, GOTRACE_PROC_IDLE);
@@ -39,15 +40,8 @@ static void put_on_spare_thread(gotrace_writer *writer)
     GT_PUT(writer, thread, PROC_STOP, 0);
 }
 
-void gt_settle_procs(gotrace_writer *writer)
+void gt_force_procs_change(gotrace_writer *writer)
 {
-    /* A reader's stream that ends before the runtime's first ProcsChange. */
-    if (!writer->procs && writer->is_excerpt) {
-        writer->procs = GT_MAX(writer->model.procs.count, 1);
-        writer->owes_procs = true;
-    }
-    if (writer->owes_procs && !writer->in_generation)
-        gt_open_generation(writer, writer->stream_time);
     gt_restate_procs(writer);
     if (writer->owes_procs)
         put_on_spare_thread(writer);

@@ -1,5 +1,5 @@
 /* Gives each distinct text and stack of a generation an id, and writes their tables at its end. */
-#include "writer/writer.h"
+#include "writer/state.h"
 
 #include "common/hash.h"
 
@@ -199,22 +199,22 @@ uint64_t gt_intern_stack(gotrace_writer *writer, const gotrace_stack *stack)
     return known ? known->id : 0;
 }
 
-static void put_table(gotrace_writer *writer, const gt_map *table, uint8_t marker, unsigned type)
+static void put_table(gotrace_writer *writer, const gt_map *table, unsigned type)
 {
-    gt_batch_make_room(writer, &writer->table, marker, 1);
+    gt_batch_make_room(writer, &writer->table, type, 1);
     GT_EACH (const entry, record, table) {
         const uint64_t args[] = {record->id, type == GOTRACE_EV_STACK ? record->frames : record->bytes.size};
-        gt_put_record(writer, &writer->table, marker, type, args, GT_COUNT(args), record->bytes);
+        gt_put_record(writer, &writer->table, type, args, GT_COUNT(args), record->bytes);
     }
     gt_batch_close(writer, &writer->table);
 }
 
 void gt_put_stacks(gotrace_writer *writer)
 {
-    put_table(writer, &writer->interned.stacks, GOTRACE_EV_STACKS, GOTRACE_EV_STACK);
+    put_table(writer, &writer->interned.stacks, GOTRACE_EV_STACK);
 }
 
 void gt_put_strings(gotrace_writer *writer)
 {
-    put_table(writer, &writer->interned.strings, GOTRACE_EV_STRINGS, GOTRACE_EV_STRING);
+    put_table(writer, &writer->interned.strings, GOTRACE_EV_STRING);
 }

@@ -1,1 +1,1 @@
-allocating_sources += files('batch.c', 'emit.c', 'generation.c', 'gomaxprocs.c', 'intern.c', 'restate.c', 'spell.c', 'wait_stacks.c', 'writer.c')
+allocating_sources += files('batch.c', 'downgrade.c', 'emit.c', 'generation.c', 'gomaxprocs.c', 'intern.c', 'restate.c', 'wait_stacks.c', 'writer.c')

@@ -3,27 +3,22 @@
  * Procs, and the goroutines that threads hold, are stated at once. Any other goroutine is stated as the
  * runtime does it, before its first event or at the generation's end; that leaves the stream's own
  * status, which may have a stack, the chance to be the only one. */
-#include "writer/writer.h"
+#include "writer/state.h"
 
-static bool is_stated(const gotrace_writer *writer, const gt_counter *counter)
+static void restate_proc(gotrace_writer *writer, gt_thread *author, gt_proc *proc)
 {
-    return counter->generation == writer->model.generation;
+    GT_PUT(writer, author, PROC_STATUS, proc->node.id, proc->status);
+    if (proc->sweeping && !gt_model_is_stated(&writer->model, &proc->counter))
+        GT_PUT(writer, author, GC_SWEEP_ACTIVE, proc->node.id);
+    gt_model_note_stated(&writer->model, &proc->counter);
 }
 
-static void restate_proc(gotrace_writer *writer, gt_thread *speaker, gt_proc *proc)
+void gt_note_stated(gotrace_writer *writer, gt_thread *author, gt_goroutine *goroutine)
 {
-    GT_PUT(writer, speaker, PROC_STATUS, proc->node.id, proc->status);
-    if (proc->sweeping && !is_stated(writer, &proc->counter))
-        GT_PUT(writer, speaker, GC_SWEEP_ACTIVE, proc->node.id);
-    proc->counter = (gt_counter){0, writer->model.generation};
-}
-
-void gt_note_stated(gotrace_writer *writer, gt_thread *speaker, gt_goroutine *goroutine)
-{
-    goroutine->counter = (gt_counter){0, writer->model.generation};
+    gt_model_note_stated(&writer->model, &goroutine->counter);
     writer->unstated--;
     if (goroutine->assisting)
-        GT_PUT(writer, speaker, GC_MARK_ASSIST_ACTIVE, goroutine->node.id);
+        GT_PUT(writer, author, GC_MARK_ASSIST_ACTIVE, goroutine->node.id);
 }
 
 static uint64_t intern_wait_stack(gotrace_writer *writer, const gt_goroutine *goroutine)
@@ -32,16 +27,16 @@ static uint64_t intern_wait_stack(gotrace_writer *writer, const gt_goroutine *go
     return stack && gt_writes_type(writer, GOTRACE_EV_GO_STATUS_STACK) ? gt_intern_stack(writer, stack) : 0;
 }
 
-void gt_restate_goroutine(gotrace_writer *writer, gt_thread *speaker, gt_goroutine *goroutine)
+void gt_restate_goroutine(gotrace_writer *writer, gt_thread *author, gt_goroutine *goroutine)
 {
-    uint64_t holder = speaker->goroutine == goroutine ? speaker->node.id : GOTRACE_NONE;
+    uint64_t holder = author->goroutine == goroutine ? author->node.id : GOTRACE_NONE;
     uint64_t stack = intern_wait_stack(writer, goroutine);
     if (stack)
-        GT_PUT(writer, speaker, GO_STATUS_STACK, goroutine->node.id, holder, goroutine->status, stack);
+        GT_PUT(writer, author, GO_STATUS_STACK, goroutine->node.id, holder, goroutine->status, stack);
     else
-        GT_PUT(writer, speaker, GO_STATUS, goroutine->node.id, holder, goroutine->status);
-    if (!is_stated(writer, &goroutine->counter))
-        gt_note_stated(writer, speaker, goroutine);
+        GT_PUT(writer, author, GO_STATUS, goroutine->node.id, holder, goroutine->status);
+    if (!gt_model_is_stated(&writer->model, &goroutine->counter))
+        gt_note_stated(writer, author, goroutine);
 }
 
 void gt_restate_running(gotrace_writer *writer, gt_thread *thread)
@@ -49,7 +44,7 @@ void gt_restate_running(gotrace_writer *writer, gt_thread *thread)
     if (!thread->proc || !thread->goroutine)
         return;
     if (writer->owes_gc_active)
-        GT_PUT(writer, thread, GC_ACTIVE, ++writer->model.gc_seq);
+        GT_PUT(writer, thread, GC_ACTIVE, gt_model_count_gc_active(&writer->model));
     writer->owes_gc_active = false;
     for (gt_range *pause = thread->goroutine->pauses; pause; pause = pause->outer)
         if (pause->key & GT_UNWRITTEN_PAUSE) {
@@ -61,7 +56,7 @@ void gt_restate_running(gotrace_writer *writer, gt_thread *thread)
 /* Go's reader looks a pause's reason up in the generation where it ends, so the id has to live on. */
 static void carry_pauses(gotrace_writer *writer)
 {
-    GT_EACH (gt_goroutine, goroutine, &writer->model.goroutines)
+    GT_EACH (gt_goroutine, goroutine, gt_model_goroutines(&writer->model))
         for (gt_range *pause = goroutine->pauses; pause; pause = pause->outer) {
             if (gt_model_is_opening(&writer->model))
                 pause->key = GT_UNWRITTEN_PAUSE | writer->pause_keys++;
@@ -92,35 +87,33 @@ void gt_restate_threads(gotrace_writer *writer)
 {
     gt_model *model = &writer->model;
     bool opening = gt_model_is_opening(model);
-    writer->unstated = model->goroutines.count;
-    writer->owes_gc_active = model->gc == GT_GC_RUNNING && !opening;
-    if (opening && model->gc == GT_GC_RUNNING)
-        GT_PUT(writer, &model->no_thread, GC_ACTIVE, ++model->gc_seq);
-    else if (opening)
-        model->gc = GT_GC_UNKNOWN;
-    if (model->open_pauses)
+    writer->unstated = gt_model_goroutines(model)->count;
+    writer->owes_gc_active = gt_model_gc(model) == GT_GC_RUNNING && !opening;
+    if (opening && gt_model_gc(model) == GT_GC_RUNNING)
+        GT_PUT(writer, gt_model_no_thread(model), GC_ACTIVE, gt_model_count_gc_active(model));
+    if (gt_model_has_pauses(model))
         carry_pauses(writer);
     /* So that the trace's size counts them before they are stated. */
-    GT_EACH (const gt_goroutine, goroutine, &model->goroutines)
+    GT_EACH (const gt_goroutine, goroutine, gt_model_goroutines(model))
         intern_wait_stack(writer, goroutine);
-    GT_EACH (gt_thread, thread, &model->threads)
+    GT_EACH (gt_thread, thread, gt_model_threads(model))
         restate_thread(writer, thread);
-    GT_EACH (gt_proc, proc, &model->procs)
-        if (!is_stated(writer, &proc->counter))
-            restate_proc(writer, &model->no_thread, proc);
+    GT_EACH (gt_proc, proc, gt_model_procs(model))
+        if (!gt_model_is_stated(&writer->model, &proc->counter))
+            restate_proc(writer, gt_model_no_thread(model), proc);
 }
 
 void gt_restate_the_rest(gotrace_writer *writer)
 {
     gt_model *model = &writer->model;
-    for (gt_node *node = model->goroutines.first, *next; node && writer->unstated; node = next) {
+    for (gt_node *node = gt_model_goroutines(model)->first, *next; node && writer->unstated; node = next) {
         gt_goroutine *goroutine = (gt_goroutine *)node;
         next = node->next;
-        if (is_stated(writer, &goroutine->counter) || goroutine->status == GT_GOROUTINE_GONE)
+        if (gt_model_is_stated(&writer->model, &goroutine->counter) || goroutine->status == GT_GOROUTINE_GONE)
             continue;
         /* No status can say that a goroutine is in a system call on no thread. */
         if (goroutine->status != GOTRACE_GOROUTINE_SYSCALL)
-            gt_restate_goroutine(writer, &model->no_thread, goroutine);
+            gt_restate_goroutine(writer, gt_model_no_thread(model), goroutine);
         else if (gt_model_is_opening(model))
             gt_goroutine_end(model, goroutine);
     }
@@ -130,7 +123,7 @@ void gt_restate_the_rest(gotrace_writer *writer)
 static bool repeats_proc_status(const gotrace_writer *writer, const gt_thread *thread,
                                 const gotrace_event *event)
 {
-    const gt_proc *proc = gt_map_find(&writer->model.procs, event->args[GT_ARG_SUBJECT]);
+    const gt_proc *proc = gt_map_find(gt_model_procs(&writer->model), event->args[GT_ARG_SUBJECT]);
     uint64_t status = event->args[GT_ARG_PROC_STATUS];
     if (!proc || status == GOTRACE_PROC_IDLE)
         return proc && proc->status == status;
@@ -146,11 +139,10 @@ static bool repeats_goroutine_status(const gotrace_writer *writer, const gt_thre
     bool adds_stack = event->type == GOTRACE_EV_GO_STATUS_STACK && gt_writes_type(writer, event->type) &&
                       event->resolved && event->resolved->stacks[0].count;
     if (!goroutine || goroutine->status != event->args[GT_ARG_GOROUTINE_STATUS] ||
-        (adds_stack && !gt_wait_stack(goroutine)) ||
-        goroutine->counter.generation != writer->model.generation)
+        (adds_stack && !gt_wait_stack(goroutine)) || !gt_model_is_stated(&writer->model, &goroutine->counter))
         return false;
     if (goroutine->status == GOTRACE_GOROUTINE_SYSCALL)
-        thread = gt_map_find(&writer->model.threads, event->args[GT_ARG_STATUS_THREAD]);
+        thread = gt_map_find(gt_model_threads(&writer->model), event->args[GT_ARG_STATUS_THREAD]);
     else if (goroutine->status != GOTRACE_GOROUTINE_RUNNING)
         return true;
     return thread && thread->goroutine == goroutine;
@@ -167,9 +159,9 @@ bool gt_is_redundant(const gotrace_writer *writer, const gt_thread *thread, cons
     case GOTRACE_EV_GO_STATUS_STACK:
         return repeats_goroutine_status(writer, thread, event);
     case GOTRACE_EV_GC_ACTIVE:
-        return writer->model.gc == GT_GC_RUNNING;
+        return gt_model_gc(&writer->model) == GT_GC_RUNNING;
     case GOTRACE_EV_GC_SWEEP_ACTIVE:
-        proc = gt_map_find(&writer->model.procs, event->args[GT_ARG_SUBJECT]);
+        proc = gt_map_find(gt_model_procs(&writer->model), event->args[GT_ARG_SUBJECT]);
         return proc && proc->sweeping;
     case GOTRACE_EV_GC_MARK_ASSIST_ACTIVE:
         goroutine = gt_model_live(&writer->model, event->args[GT_ARG_SUBJECT]);

@@ -1,6 +1,6 @@
 /* Where each goroutine blocked or entered its system call, kept for the statuses of later generations and
  * traces. The stream's own frames do not last that long, so each distinct stack is copied once. */
-#include "writer/writer.h"
+#include "writer/state.h"
 
 #include "common/hash.h"
 
@@ -39,7 +39,7 @@ const gotrace_stack *gt_wait_stack(const gt_goroutine *goroutine)
 void gt_drop_unused_wait_stacks(gotrace_writer *writer)
 {
     gt_wait_stacks *stacks = &writer->wait_stacks;
-    GT_EACH (gt_goroutine, goroutine, &writer->model.goroutines) {
+    GT_EACH (gt_goroutine, goroutine, gt_model_goroutines(&writer->model)) {
         wait_stack *kept = goroutine->owner = waits(goroutine) ? goroutine->owner : NULL;
         if (kept)
             kept->in_use = true;
@@ -74,7 +74,7 @@ GT_NOINLINE static wait_stack *copy_stack(gotrace_writer *writer, const gotrace_
 {
     const size_t negligible = 1024;
     gt_wait_stacks *stacks = &writer->wait_stacks;
-    if (stacks->copies.count > negligible + 2 * writer->model.goroutines.count)
+    if (stacks->copies.count > negligible + 2 * gt_model_goroutines(&writer->model)->count)
         gt_drop_unused_wait_stacks(writer);
     const gotrace_event original = {.resolved = &(gotrace_resolved){.stacks = {*stack}}};
     gotrace_event copy;

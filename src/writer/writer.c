@@ -1,5 +1,5 @@
 /* The writer's life, and that of each trace it writes. */
-#include "writer/writer.h"
+#include "writer/state.h"
 
 #include "common/options.h"
 
@@ -54,8 +54,10 @@ gotrace_status gotrace_writer_create(gotrace_writer **writer, const gotrace_writ
     made->memory = memory;
     made->memory.failure = &made->failure;
     made->memory.offset = &made->offset;
-    for (size_t type = 0; type < GT_V2_ROW_COUNT; type++)
-        made->references[type] = gt_row_references(&gt_v2_rows[type]);
+    for (unsigned type = 0; type < GT_V2_TYPE_LIMIT; type++) {
+        made->signatures[type] = gt_row_signature(&gt_v2_rows[type]);
+        made->rows[type] = gt_v2_rows[type].schema.wire_name ? gt_format_row(made->format, type) : NULL;
+    }
     start_afresh(made);
     *writer = made;
     return GOTRACE_OK;
@@ -84,7 +86,7 @@ void gt_leave_trace(gotrace_writer *writer)
     writer->output.size = 0;
     writer->unstated = 0;
     writer->under_way = writer->in_generation = false;
-    writer->model.first_generation = writer->model.generation;
+    gt_model_begin_opening(&writer->model);
 }
 
 static void direct_to(gotrace_writer *writer, gt_sink sink)
@@ -116,7 +118,14 @@ gotrace_status gotrace_writer_finish(gotrace_writer *writer)
         return gt_fail(&writer->failure, GOTRACE_E_MISUSE, 0, "there is no output to finish");
     if (!writer->under_way)
         gt_open_generation(writer, writer->stream_time);
-    gt_settle_procs(writer);
+    /* A reader's stream that ends before the runtime's first ProcsChange. */
+    if (!writer->procs && writer->is_excerpt) {
+        writer->procs = GT_MAX(gt_model_procs(&writer->model)->count, 1);
+        writer->owes_procs = true;
+    }
+    if (writer->owes_procs && !writer->in_generation)
+        gt_open_generation(writer, writer->stream_time);
+    gt_force_procs_change(writer);
     if (writer->in_generation)
         gt_close_generation(writer);
     gt_leave_trace(writer);
@@ -136,10 +145,17 @@ uint64_t gotrace_writer_offset(const gotrace_writer *writer)
         (!writer->in_generation || size - writer->generation_start >= writer->options.generation_size)) {
         const uint64_t most_per_thread = 48; /* A batch's header. */
         const gt_model *model = &writer->model;
-        closing += most_closing + most_per_status * ((uint64_t)model->goroutines.count + model->procs.count) +
-                   most_per_thread * model->threads.count + writer->wait_stacks.size;
+        closing +=
+            most_closing +
+            most_per_status * ((uint64_t)gt_model_goroutines(model)->count + gt_model_procs(model)->count) +
+            most_per_thread * gt_model_threads(model)->count + writer->wait_stacks.size;
     }
     return size + closing;
+}
+
+void gt_writer_keep_ties(gotrace_writer *writer)
+{
+    writer->keeps_ties = true;
 }
 
 const gotrace_error *gotrace_writer_error(const gotrace_writer *writer)

@@ -1,0 +1,126 @@
+#include "generation/generation.h"
+
+#include <inttypes.h>
+
+void gt_generation_init(gt_generation *generation, gt_context *context)
+{
+    *generation = (gt_generation){.context = context};
+    gt_map_init(&generation->tracks, &context->memory, sizeof(gt_track));
+    gt_tables_init(&generation->tables, &context->memory);
+}
+
+void gt_generation_free(gt_generation *generation)
+{
+    gt_memory *memory = &generation->context->memory;
+    gt_map_free(&generation->tracks);
+    gt_tables_free(&generation->tables);
+    gt_vector_free(memory, &generation->side_events.entries);
+    gt_vector_free(memory, &generation->frequencies);
+    gt_arena_free(memory, &generation->memory);
+}
+
+bool gt_generation_begin(gt_generation *generation, const gt_format *format, uint64_t max_tracks)
+{
+    generation->format = format;
+    generation->max_tracks = max_tracks;
+    generation->outline = (gt_outline){0};
+    generation->snapshot = (gotrace_event){0};
+    generation->stack_table_ticks = 0;
+    generation->side_events.entries.size = generation->frequencies.size = 0;
+    gt_map_clear(&generation->tracks);
+    gt_arena_rewind(&generation->memory);
+    return gt_tables_clear(&generation->tables);
+}
+
+bool gt_generation_close(gt_generation *generation)
+{
+    gt_heap_sort(&generation->side_events);
+    return gt_tables_close(&generation->tables);
+}
+
+void *gt_generation_take(gt_generation *generation, uint64_t size)
+{
+    return gt_arena_take(&generation->context->memory, &generation->memory, size);
+}
+
+gt_segment *gt_generation_add_segment(gt_generation *generation, uint64_t owner, gt_segment segment)
+{
+    gt_track *track = gt_map_find(&generation->tracks, owner);
+    if (!track && generation->tracks.count > generation->max_tracks) { /* One is that of no thread or proc. */
+        gt_fail(&generation->context->failure, GOTRACE_E_LIMIT, segment.offset,
+                "the trace has more %s than the limit of %" PRIu64,
+                gt_generation_is_v1(generation) ? "procs" : "threads", generation->max_tracks);
+        return NULL;
+    }
+    gt_segment *added = gt_generation_take(generation, sizeof *added);
+    if (!added || (!track && !(track = gt_map_add(&generation->tracks, owner))))
+        return NULL;
+    *added = segment;
+    *(track->last ? &track->last->next : &track->first) = added;
+    return track->last = added;
+}
+
+static bool add_table_record(gt_generation *generation, const gotrace_event *record, gt_failure *refusal)
+{
+    bool is_stack = record->type == GOTRACE_EV_STACK;
+    gt_tables *tables = &generation->tables;
+    uint64_t id = record->args[0];
+    if (is_stack ? !gt_find_stack(tables, id) : !gt_find_string(tables, id))
+        return gt_tables_add(tables, record);
+    if (is_stack && gt_generation_is_v1(generation))
+        return true; /* Go's v1 parsers allow it. */
+    gt_fail(refusal, GOTRACE_E_CORRUPT, record->offset, "%s %" PRIu64 " is %s", is_stack ? "stack" : "string",
+            id, id ? "defined twice" : "reserved, and cannot be defined");
+    return false;
+}
+
+static bool add_clock_record(gt_generation *generation, const gotrace_event *record, gt_failure *refusal)
+{
+    const gt_frequency *latest = gt_latest_frequency(generation);
+    bool is_snapshot = record->type == GOTRACE_EV_CLOCK_SNAPSHOT;
+    if (is_snapshot ? generation->snapshot.schema != NULL
+                    : latest && !latest->out_of_place && !gt_generation_is_v1(generation)) {
+        gt_fail(refusal, GOTRACE_E_CORRUPT, record->offset, "generation %" PRIu64 " has a second %s record",
+                generation->outline.number, record->schema->wire_name);
+        return false;
+    }
+    if (is_snapshot) {
+        generation->snapshot = *record;
+        return true;
+    }
+    gt_frequency *added =
+        gt_vector_append(&generation->context->memory, &generation->frequencies, sizeof *added);
+    if (added)
+        *added = (gt_frequency){record->args[0], record->offset, false};
+    return added;
+}
+
+static bool add_side_event(gt_generation *generation, const gotrace_event *record, uint64_t size)
+{
+    gt_side_event *added = gt_generation_take(generation, sizeof *added);
+    if (!added)
+        return false;
+    *added = (gt_side_event){*record, size};
+    uint64_t key = record->type == GOTRACE_EV_CPU_SAMPLE ? record->ticks : 0;
+    return gt_heap_push(&generation->context->memory, &generation->side_events,
+                        (gt_heap_entry){key, record->offset, added});
+}
+
+bool gt_generation_add_record(gt_generation *generation, const gotrace_event *record, uint64_t size,
+                              gt_failure *refusal)
+{
+    generation->context->offset = record->offset;
+    switch (record->type) {
+    case GOTRACE_EV_STRING:
+    case GOTRACE_EV_STACK:
+        return add_table_record(generation, record, refusal);
+    case GOTRACE_EV_FREQUENCY:
+    case GOTRACE_EV_CLOCK_SNAPSHOT:
+        return add_clock_record(generation, record, refusal);
+    case GOTRACE_EV_CPU_SAMPLE:
+    case GOTRACE_EV_EXPERIMENTAL_BATCH:
+        return add_side_event(generation, record, size);
+    default:
+        return true;
+    }
+}

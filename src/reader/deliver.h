@@ -1,0 +1,74 @@
+/* The way of an ordered event: through the model, and into the queue. */
+#ifndef GT_DELIVER_H
+#define GT_DELIVER_H
+
+#include "generation/generation.h"
+#include "model/step.h"
+#include "reader/merge.h"
+#include "reader/policy.h"
+#include "reader/queue.h"
+#include "reader/resolve.h"
+
+typedef struct {
+    gt_queue queue;
+    gt_model model;
+    gt_resolver resolver;
+    gt_merge merge;
+    const gt_generation *generation;
+    const gt_heap_entry *side_events; /* those to come */
+    size_t side_event_count;
+    bool is_under_way; /* the generation has begun, and not ended */
+    gt_policy *policy;
+    gt_context *context;
+} gt_delivery;
+
+/* `queue.wanted` is left as it is. */
+void gt_delivery_init(gt_delivery *delivery, const gt_generation *generation, gt_policy *policy,
+                      uint64_t max_threads, uint64_t max_procs);
+void gt_delivery_free(gt_delivery *delivery);
+
+/* Takes up the generation, which is closed, with no stream ready. */
+void gt_delivery_begin(gt_delivery *delivery, uint64_t frequency);
+/* Delivers its ClockSnapshot, if it has one. `first` is the ticks of its streams' earliest head. */
+void gt_deliver_start(gt_delivery *delivery, uint64_t first);
+bool gt_deliver_side_event(gt_delivery *delivery);
+void gt_deliver_end(gt_delivery *delivery);
+
+/* Copies an event into the slot and delivers it. In v2, the streams that waited for it are woken. */
+gt_fault gt_deliver(gt_delivery *delivery, gt_thread *thread, const gotrace_event *event,
+                    gt_numbering numbering);
+
+/* The ticks at which the next side event is due. */
+static inline uint64_t gt_side_event_due(const gt_delivery *delivery)
+{
+    return delivery->side_event_count ? delivery->side_events->key : UINT64_MAX;
+}
+
+static inline bool gt_delivery_has_room(const gt_delivery *delivery)
+{
+    return delivery->is_under_way && delivery->queue.count < GT_QUEUE_FILL &&
+           !gt_has_failed(delivery->context);
+}
+
+GT_HOT_INLINE void gt_give_context(gotrace_event *event, const gt_thread *thread)
+{
+    event->thread = thread->node.id;
+    event->proc = thread->proc ? thread->proc->node.id : GOTRACE_NONE;
+    event->goroutine = thread->goroutine ? thread->goroutine->node.id : GOTRACE_NONE;
+}
+
+/* Lets a thread perform the event in the slot, and delivers it unless that is a fault. */
+GT_HOT_INLINE gt_fault gt_deliver_slot(gt_delivery *delivery, gt_thread *thread, unsigned type,
+                                       gt_numbering numbering)
+{
+    gotrace_event *event = gt_queue_slot(&delivery->queue);
+    gt_give_context(event, thread);
+    gt_fault fault = gt_model_apply(&delivery->model, thread, event, type, numbering);
+    if (GT_UNLIKELY(fault))
+        return fault;
+    gt_queue_advance_time(&delivery->queue, event->ticks);
+    gt_queue_push(&delivery->queue, type);
+    return GT_FINE;
+}
+
+#endif

@@ -1,0 +1,139 @@
+/* The policy's life, and its verdicts on a generation as a whole. */
+#include "reader/repair/repair.h"
+
+#include <inttypes.h>
+
+void gt_policy_init(gt_policy *policy)
+{
+    gt_memory *memory = &policy->context->memory;
+    gt_map_init(&policy->goroutine_counts, memory, sizeof(gt_event_count));
+    gt_map_init(&policy->proc_counts, memory, sizeof(gt_event_count));
+    gt_map_init(&policy->batches_seen[0], memory, sizeof(gt_node));
+    gt_map_init(&policy->batches_seen[1], memory, sizeof(gt_node));
+    gt_map_init(&policy->renumbered_procs, memory, sizeof(gt_renumbered_proc));
+    policy->inventor->procs_to_come = &policy->proc_counts;
+}
+
+void gt_policy_free(gt_policy *policy)
+{
+    gt_map_free(&policy->goroutine_counts);
+    gt_map_free(&policy->proc_counts);
+    gt_map_free(&policy->batches_seen[0]);
+    gt_map_free(&policy->batches_seen[1]);
+    gt_map_free(&policy->renumbered_procs);
+}
+
+bool gt_policy_loads(const gt_policy *policy)
+{
+    return gt_is_salvaging(policy);
+}
+
+gotrace_status gt_policy_load(gt_policy *policy)
+{
+    if (!policy->damage.is_loading)
+        gt_salvage_begin(policy);
+    return gt_generation_is_v1(policy->generation) ? gt_salvage_v1(policy) : gt_salvage_v2(policy);
+}
+
+/* Whether an event has an id that the tables lack. Events that cannot be decoded are for later. */
+static bool lacks_ids(gt_policy *policy)
+{
+    gt_streams *streams = policy->streams;
+    bool lacks = false;
+    if (!gt_streams_open(streams, policy->generation))
+        return false;
+    for (size_t i = 0; i < streams->count; i++)
+        for (gt_stream *stream = &streams->all[i]; !lacks && gt_stream_enter_segment(streams, stream);) {
+            gt_place place = {0};
+            gotrace_event event;
+            gt_failure failure;
+            for (size_t size;
+                 !lacks && (size = (size_t)(stream->end - stream->at)) &&
+                 gt_record_parse(streams->grammar, &place, stream->at, &size, &event, &failure) == GOTRACE_OK;
+                 stream->at += size)
+                lacks = !gt_tables_have(&policy->generation->tables,
+                                        gt_row_signature(gt_row_of(event.schema)), event.args);
+        }
+    return lacks;
+}
+
+static bool keeps_last_generation(gt_policy *policy)
+{
+    const gt_generation *generation = policy->generation;
+    const gt_outline *outline = &generation->outline;
+    bool has_tracks = generation->tracks.count;
+    bool is_marked = generation->format->ends_generations;
+    /* A program that exits while tracing leaves the opening of a generation. Go's reader ignores that. */
+    if (!outline->number || (gt_is_salvaging(policy) && !gt_has_anything(generation)) ||
+        (!has_tracks && is_marked && (policy->last_end || gt_is_strict(policy))))
+        return false;
+    if (!is_marked && gt_latest_frequency(generation) &&
+        (outline->has_strings || gt_is_strict(policy) || !lacks_ids(policy)))
+        return true;
+    gt_failure fault;
+    gt_fail(&fault, GOTRACE_E_TRUNCATED, gotrace_decoder_offset(policy->loader->decoder),
+            "the input ends before generation %" PRIu64 " does; was trace.Stop called?", outline->number);
+    return (policy->damage.is_end_reported || gt_skip_damage(policy, &fault.error, 0)) &&
+           (has_tracks || !policy->last_end);
+}
+
+gotrace_status gt_policy_end_of_input(gt_policy *policy)
+{
+    gt_generation *generation = policy->generation;
+    gt_failure *failure = &policy->context->failure;
+    bool is_v1 = gt_generation_is_v1(generation);
+    if (is_v1)
+        generation->outline.end = gotrace_decoder_offset(policy->loader->decoder);
+    if ((is_v1 ? gt_generation_has_events(generation) : keeps_last_generation(policy)) ||
+        failure->error.status)
+        return failure->error.status;
+    /* Salvage has failed only if it found nothing at all. */
+    if (!policy->last_end && policy->skipped.error.status)
+        return gt_fail_as(failure, &policy->skipped.error);
+    return is_v1 ? gt_fail(failure, GOTRACE_E_TRUNCATED, generation->outline.end, "the trace has no events")
+                 : GOTRACE_END;
+}
+
+static bool check_snapshot(gt_policy *policy)
+{
+    const gt_generation *generation = policy->generation;
+    const gt_outline *outline = &generation->outline;
+    if (!generation->format->has_sync || generation->snapshot.schema || policy->damage.lacks_events)
+        return true;
+    if (gt_is_strict(policy) && gt_latest_frequency(generation))
+        gt_fail(&policy->context->failure, GOTRACE_E_CORRUPT, outline->end,
+                "generation %" PRIu64 " has no ClockSnapshot", outline->number);
+    else
+        GT_POLICY_WARN(policy, SKIPPED, 1, outline->end,
+                       "generation %" PRIu64 " has no ClockSnapshot, and so no wall clock", outline->number);
+    return !gt_has_failed(policy->context);
+}
+
+uint64_t gt_policy_accept_generation(gt_policy *policy)
+{
+    bool salvages = gt_is_salvaging(policy);
+    policy->damage.is_loading = false;
+    if (!check_snapshot(policy) || (salvages && !gt_carry_fixed_strings(policy)))
+        return 0;
+    if (salvages)
+        gt_find_lost_events(policy);
+    uint64_t frequency = gt_choose_frequency(policy);
+    if (frequency && salvages && !gt_correct_wild_times(policy, frequency))
+        return 0;
+    policy->last_number = policy->generation->outline.number;
+    policy->last_end = policy->generation->outline.end;
+    return policy->last_frequency = frequency;
+}
+
+/* A generation whose clock has gone back would be flattened onto the end of the one before. */
+void gt_policy_place_generation(gt_policy *policy, uint64_t first, uint64_t last)
+{
+    const uint64_t most_overlap = GT_NS_PER_SECOND;
+    gt_queue *queue = &policy->inventor->delivery->queue;
+    if (!gt_is_salvaging(policy) || first > last ||
+        gt_clock_time(&queue->clock, last) + most_overlap >= queue->time)
+        return;
+    GT_POLICY_WARN(policy, CLOCK_SKEW, 2, policy->generation->outline.start,
+                   "a generation starts long before the last one ended; it and those after it were moved on");
+    gt_clock_advance(&queue->clock, queue->time - gt_clock_time(&queue->clock, first));
+}

@@ -1,0 +1,55 @@
+/* Regions that a program has ended out of order. */
+#include "reader/repair/repair.h"
+
+/* How deep an end may reach for its region. */
+#define MOST_CROSSED 16
+
+static void invent_region_event(gt_policy *policy, gt_thread *thread, gotrace_type type, uint64_t task,
+                                gotrace_text name)
+{
+    gotrace_event event = gt_event_of_type(type);
+    gotrace_resolved resolved = {.texts = {name}};
+    event.args[GT_ARG_SUBJECT] = task;
+    event.resolved = &resolved;
+    gt_invent_event(policy->inventor, thread, event);
+}
+
+/* An end of an outer region: those inside it end with it, and begin again. An end of no open region goes. */
+bool gt_renest_regions(gt_policy *policy, gt_thread *thread, const gotrace_event *end)
+{
+    struct {
+        uint64_t task;
+        gotrace_text name;
+    } inner[MOST_CROSSED];
+    const uint64_t task = end->args[GT_ARG_SUBJECT];
+    gt_delivery *delivery = policy->inventor->delivery;
+    size_t depth = 0;
+    const gt_range *region = thread->goroutine->regions;
+    for (; region && depth < MOST_CROSSED && !gt_range_is_ended_by(region, task, gt_event_name(end));
+         region = region->outer, depth++) {
+        inner[depth].task = region->key;
+        inner[depth].name = gt_range_name(region);
+    }
+    bool is_open = region && gt_range_is_ended_by(region, task, gt_event_name(end));
+    GT_POLICY_WARN(policy, REGION, 0, end->offset, "%s; %s",
+                   gt_model_explain(gt_policy_model(policy), thread, end, GT_REGION_MISMATCH).text,
+                   is_open ? "that one was ended first and begun again"
+                           : "the end was left out, as its region is not open");
+    if (!is_open)
+        return true;
+    policy->inventor->warns = false;
+    /* In v2 every text lasts for its generation, which the recorder relies on. */
+    gt_arena *names =
+        gt_generation_is_v1(policy->generation) ? &delivery->queue.scratch : &delivery->resolver.memory;
+    for (size_t i = 0; i < depth; i++) {
+        gotrace_text *name = &inner[i].name;
+        if (!(name->data = gt_arena_copy(&policy->context->memory, names, name->data, name->size)))
+            return false;
+        invent_region_event(policy, thread, GOTRACE_EV_USER_REGION_END, inner[i].task, *name);
+    }
+    gt_deliver(delivery, thread, end, GT_SKIP_SEQ);
+    while (depth--)
+        invent_region_event(policy, thread, GOTRACE_EV_USER_REGION_BEGIN, inner[depth].task,
+                            inner[depth].name);
+    return !gt_has_failed(policy->context);
+}

@@ -1,0 +1,68 @@
+#include "reader/resolve.h"
+
+void gt_resolver_init(gt_resolver *resolver, const gt_tables *tables)
+{
+    *resolver = (gt_resolver){.tables = tables};
+    gt_id_table_init(&resolver->shared, tables->memory);
+    for (size_t type = 0; type < GT_V2_TYPE_LIMIT; type++)
+        resolver->signatures[type] = gt_row_signature(&gt_v2_rows[type]);
+}
+
+void gt_resolver_free(gt_resolver *resolver)
+{
+    gt_id_table_free(&resolver->shared);
+    gt_arena_free(resolver->tables->memory, &resolver->memory);
+}
+
+void gt_resolver_clear(gt_resolver *resolver)
+{
+    gt_id_table_clear(&resolver->shared, resolver->tables->stacks.count);
+    gt_arena_rewind(&resolver->memory);
+}
+
+/* Decodes a stack, to be shared with the text of `first`. NULL if it is missing, too. */
+static const gt_shared *add_shared(gt_resolver *resolver, uint64_t id, const gt_shared *first)
+{
+    const gt_stack *stack = gt_find_stack(resolver->tables, id);
+    gt_shared *added =
+        stack ? gt_arena_take(resolver->tables->memory, &resolver->memory,
+                              sizeof *added + (uint64_t)stack->frame_count * sizeof(gotrace_frame))
+              : NULL;
+    if (!added)
+        return NULL;
+    *added = *first;
+    added->resolved.stacks[0] = gt_tables_decode_stack(resolver->tables, stack, (gotrace_frame *)(added + 1));
+    return gt_id_table_put(&resolver->shared, id, added) ? added : NULL;
+}
+
+bool gt_resolve_into(gt_resolver *resolver, gotrace_event *event, const gotrace_text *implied,
+                     gotrace_resolved *resolved)
+{
+    const gt_signature signature = resolver->signatures[event->type];
+    if (!signature.texts[0] && !signature.stacks[0])
+        return true;
+    bool complete = true;
+    for (size_t slot = 0; slot < 2; slot++) {
+        const gt_string *string =
+            gt_find_string(resolver->tables, signature.texts[slot] ? event->args[signature.texts[slot]] : 0);
+        resolved->texts[slot] = implied && slot == 0 ? *implied
+                                : string             ? string->text
+                                                     : (gotrace_text){NULL, 0};
+        complete = complete && string;
+    }
+    for (size_t slot = 0; slot < 2; slot++) {
+        uint64_t id = signature.stacks[slot] ? event->args[signature.stacks[slot]] : 0;
+        const gt_shared *shared = gt_id_table_find(&resolver->shared, id);
+        if (GT_UNLIKELY(!shared)) {
+            gt_shared first = {.text_id = 0};
+            if (complete && id && slot == 0 && signature.texts[0])
+                first =
+                    (gt_shared){{.texts = {resolved->texts[0]}}, event->args[signature.texts[0]], implied};
+            shared = add_shared(resolver, id, &first);
+        }
+        resolved->stacks[slot] = shared ? shared->resolved.stacks[0] : (gotrace_stack){0};
+        complete = complete && shared;
+    }
+    event->resolved = resolved;
+    return complete;
+}

@@ -1,0 +1,178 @@
+/* Turns ordered v1 events into the v2 events that the runtime would have written. The common ones are here,
+ * for callers that know the type; upgrade.c has the rest.
+ *
+ * v1 follows procs and v2 follows threads. A proc's events go to the thread that its latest ProcStart names,
+ * and a goroutine in a system call stays with the thread that entered it. */
+#ifndef GT_V1_UPGRADE_H
+#define GT_V1_UPGRADE_H
+
+#include "reader/invent.h"
+
+/* An index into args that always finds 0. */
+#define GT_NO_ARG (GOTRACE_MAX_ARGS - 1)
+
+/* How to read one wire type. Its members are indexes into args. */
+typedef struct {
+    uint8_t target;
+    uint8_t seq; /* GT_NO_ARG where the sequence number is implied or global */
+    uint8_t label;
+    uint8_t successor_args[GOTRACE_MAX_ARGS];
+    gotrace_text reason; /* if the type implies one */
+} gt_v1_plan;
+
+typedef struct {
+    uint64_t id;               /* in the model */
+    uint64_t goroutine;        /* GOTRACE_NONE for none */
+    gt_thread *thread;         /* the one that ran it last */
+    gt_thread *out_of_syscall; /* one that has left a call, and may have taken the proc unannounced */
+    gt_thread *spare;
+    gt_thread *in_pause; /* the one that began its latest pause */
+    bool started;
+} gt_v1_proc;
+
+typedef struct {
+    gt_delivery *delivery;
+    gt_inventor *inventor;
+    bool is_strict;
+    gt_thread *in_pause;        /* of any proc */
+    const gt_v1_proc *prologue; /* the proc that is listing the goroutines */
+    gt_v1_plan plans[GT_V1_TYPE_MASK + 1];
+} gt_upgrade;
+
+void gt_upgrade_begin(gt_upgrade *upgrade, const gt_format *format);
+/* Delivers the end of a goroutine's blocked system call, unless that is done. It is invented unless
+ * `recorded`. */
+bool gt_upgrade_syscall_exit(gt_upgrade *upgrade, uint64_t id, bool recorded);
+
+/* For the functions below. */
+
+bool gt_upgrade_rare(gt_upgrade *upgrade, gt_v1_proc *proc, const gotrace_event *event,
+                     const gotrace_event *next);
+gt_thread *gt_upgrade_find_thread(gt_upgrade *upgrade, gt_v1_proc *proc, unsigned type);
+bool gt_upgrade_refused(gt_upgrade *upgrade, gt_thread *thread, gt_fault fault);
+bool gt_upgrade_restate(gt_upgrade *upgrade, gt_thread *thread, gotrace_type type, uint64_t subject);
+bool gt_upgrade_stop_proc_again(gt_upgrade *upgrade, const gt_v1_proc *proc);
+
+static inline const gt_v1_plan *gt_v1_plan_of(const gt_upgrade *upgrade, const gotrace_event *event)
+{
+    return &upgrade->plans[event->schema->wire_type];
+}
+
+static inline bool gt_v1_is_held(const gt_v1_proc *proc)
+{
+    return proc->thread && proc->thread->proc && proc->thread->proc->node.id == proc->id;
+}
+
+/* The thread that is to perform an event of the proc. NULL is a failure. */
+GT_HOT_INLINE gt_thread *gt_upgrade_thread_for(gt_upgrade *upgrade, gt_v1_proc *proc, unsigned type)
+{
+    const gt_goroutine *running = GT_LIKELY(gt_v1_is_held(proc)) ? proc->thread->goroutine : NULL;
+    bool is_evident = running
+                          ? running->status == GOTRACE_GOROUTINE_RUNNING && proc->goroutine != GOTRACE_NONE
+                          : type == GOTRACE_EV_GO_START && gt_v1_is_held(proc);
+    return GT_LIKELY(is_evident) ? proc->thread : gt_upgrade_find_thread(upgrade, proc, type);
+}
+
+/* Builds an event's successor in the queue's slot, with its ids alone. */
+GT_HOT_INLINE gotrace_event *gt_upgrade_translate(gt_upgrade *upgrade, const gotrace_event *old,
+                                                  unsigned type, gt_signature signature)
+{
+    const gt_v1_plan *plan = gt_v1_plan_of(upgrade, old);
+    gotrace_event *event = gt_queue_slot(&upgrade->delivery->queue);
+    event->schema = &gt_v2_rows[type].schema;
+    event->resolved = NULL;
+    event->data = NULL;
+    event->data_size = 0;
+    event->type = (uint16_t)type;
+    event->flags = 0;
+#pragma GCC unroll 6
+    for (size_t i = 0; i < GOTRACE_MAX_ARGS; i++)
+        event->args[i] = i < signature.count ? old->args[plan->successor_args[i]] : 0;
+    event->offset = old->offset;
+    event->ticks = old->ticks;
+    return event;
+}
+
+/* Delivers the event in the slot. */
+GT_HOT_INLINE bool gt_upgrade_deliver(gt_upgrade *upgrade, gt_thread *thread, unsigned type)
+{
+    const gotrace_event *event = gt_queue_slot(&upgrade->delivery->queue);
+    gt_fault fault = gt_deliver_slot(upgrade->delivery, thread, type, GT_ASSIGN_SEQ);
+    if (GT_UNLIKELY(fault))
+        return gt_upgrade_refused(upgrade, thread, fault);
+    if (type == GOTRACE_EV_PROCS_CHANGE || type == GOTRACE_EV_PROC_START)
+        gt_keep_gomaxprocs_above_procs(upgrade->inventor, thread, event);
+    return true;
+}
+
+/* For an event that has one successor, of its own type. */
+GT_HOT_INLINE bool gt_upgrade_alike(gt_upgrade *upgrade, gt_v1_proc *proc, const gotrace_event *old,
+                                    unsigned type, gt_signature signature)
+{
+    gt_delivery *delivery = upgrade->delivery;
+    gt_thread *thread = gt_upgrade_thread_for(upgrade, proc, type);
+    if (GT_UNLIKELY(!thread))
+        return false;
+    gotrace_event *event = gt_upgrade_translate(upgrade, old, type, signature);
+    const gotrace_text *reason = type == GOTRACE_EV_GO_STOP || type == GOTRACE_EV_GO_BLOCK
+                                     ? &gt_v1_plan_of(upgrade, old)->reason
+                                     : NULL;
+    if (GT_UNLIKELY(!gt_resolve(&delivery->resolver, event, signature, reason,
+                                gt_queue_slot_resolved(&delivery->queue))) &&
+        !gt_policy_missing_ids(delivery->policy, event))
+        return false;
+    return gt_upgrade_deliver(upgrade, thread, type) &&
+           (GT_LIKELY(proc->started) || gt_upgrade_stop_proc_again(upgrade, proc));
+}
+
+/* v1 does not say how long a call took that kept its proc. It ends 1 ns after it began, since any later end
+ * would bill the goroutine's own work to it. */
+GT_HOT_INLINE void gt_upgrade_end_short_syscall(gt_upgrade *upgrade, gt_thread *thread,
+                                                const gotrace_event *begin)
+{
+    gt_queue *queue = &upgrade->delivery->queue;
+    gt_upgrade_translate(upgrade, begin, GOTRACE_EV_GO_SYSCALL_END, (gt_signature){0})->flags =
+        GOTRACE_INVENTED;
+    queue->time += queue->time < GT_LAST_TIME;
+    gt_deliver_slot(upgrade->delivery, thread, GOTRACE_EV_GO_SYSCALL_END, GT_ASSIGN_SEQ);
+}
+
+/* Delivers the v2 events that a v1 event stands for. `next` is the same proc's next, or NULL. */
+GT_HOT_INLINE bool gt_upgrade_event(gt_upgrade *upgrade, gt_v1_proc *proc, const gotrace_event *event,
+                                    const gotrace_event *next, unsigned type, gt_signature signature)
+{
+    const gt_v1_plan *plan = gt_v1_plan_of(upgrade, event);
+    switch (type) {
+    case GOTRACE_EV_GO_START:
+        if (!upgrade->prologue)
+            upgrade->delivery->queue.flags &= (uint16_t)~GOTRACE_OPENING;
+        if (!gt_upgrade_alike(upgrade, proc, event, type, signature))
+            return false;
+        proc->goroutine = event->args[plan->target];
+        return GT_LIKELY(plan->label == GT_NO_ARG) ||
+               gt_upgrade_restate(upgrade, proc->thread, GOTRACE_EV_GO_LABEL, event->args[plan->label]);
+    case GOTRACE_EV_GO_STOP:
+    case GOTRACE_EV_GO_BLOCK:
+    case GOTRACE_EV_GO_DESTROY:
+    case GOTRACE_EV_GO_SYSCALL_BEGIN:
+        if (GT_UNLIKELY(proc->goroutine == GOTRACE_NONE))
+            return gt_policy_refuse_record(upgrade->delivery->policy, type,
+                                           "%s needs a goroutine, but the proc runs none",
+                                           event->schema->wire_name);
+        if (!gt_upgrade_alike(upgrade, proc, event, type, signature))
+            return false;
+        if (type != GOTRACE_EV_GO_SYSCALL_BEGIN)
+            proc->goroutine = GOTRACE_NONE;
+        else if ((!next || next->type != GOTRACE_EV_GO_SYS_BLOCK) && proc->thread->goroutine &&
+                 proc->thread->goroutine->status == GOTRACE_GOROUTINE_SYSCALL)
+            gt_upgrade_end_short_syscall(upgrade, proc->thread, event);
+        return true;
+    case GOTRACE_EV_GO_UNBLOCK:
+    case GOTRACE_EV_HEAP_ALLOC:
+        return gt_upgrade_alike(upgrade, proc, event, type, signature);
+    default:
+        return gt_upgrade_rare(upgrade, proc, event, next);
+    }
+}
+
+#endif
