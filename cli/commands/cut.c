@@ -16,6 +16,7 @@ struct cut {
     struct range range;
     const char *path;
     uint64_t max_size;    /* 0 for one output of any size. */
+    size_t start;         /* The position of the generation that reading began at. */
     uint64_t last_time;   /* Of the latest event that the writer took. */
     uint64_t piece_start; /* Since the first event. */
     uint64_t written;     /* Events in the current output. */
@@ -88,7 +89,12 @@ static void write_event(struct cut *cut, const gotrace_event *event)
     if (cut->max_size > 0 && cut->written > 0 && event->type != GOTRACE_EV_END_OF_GENERATION &&
         gotrace_writer_offset(rewriting->writer) + max_encoded_size(event) > cut->max_size)
         start_piece(cut);
-    if (rewriting->failed || !rewriting_check(rewriting, gotrace_writer_emit(rewriting->writer, event)))
+    cut->last_time = event->time;
+    gotrace_status status = rewriting->failed ? GOTRACE_OK : gotrace_writer_emit(rewriting->writer, event);
+    /* No status tells of a pause that began before the generations that were read. */
+    bool ends_unseen_pause =
+        status == GOTRACE_E_MISUSE && cut->start > 0 && event->type == GOTRACE_EV_STW_END;
+    if (ends_unseen_pause || !rewriting_check(rewriting, status))
         return;
     if (cut->written++ > 0 || cut->max_size == 0)
         return;
@@ -97,16 +103,6 @@ static void write_event(struct cut *cut, const gotrace_event *event)
     cut->piece_start = event->time - rewriting->reading.origin;
     if (state + state / 8 > cut->max_size)
         fail_max_size(cut, state + state / 8);
-}
-
-static void skip_or_write_event(struct cut *cut, const gotrace_event *event)
-{
-    struct rewriting *rewriting = &cut->rewriting;
-    cut->last_time = event->time;
-    if (event->time - rewriting->reading.origin < cut->range.from)
-        (void)rewriting_check(rewriting, gotrace_writer_skip(rewriting->writer, event));
-    else
-        write_event(cut, event);
 }
 
 typedef gotrace_status write_fn(gotrace_writer *writer, const gotrace_event *event);
@@ -136,7 +132,7 @@ static void copy_late_statuses(struct cut *cut, const gotrace_event *event, writ
 static void read_late_statuses_first(struct cut *cut)
 {
     struct reading *reading = &cut->rewriting.reading;
-    cut->rewriting.failed = !input_allow_seeking(reading->input);
+    cut->rewriting.failed = !input_plain_size(reading->input) && !input_allow_seeking(reading->input);
     if (cut->rewriting.failed)
         return;
     const gotrace_event *first = reading_next(reading);
@@ -144,17 +140,58 @@ static void read_late_statuses_first(struct cut *cut)
     reading_rewind(reading);
 }
 
+/* Has the writer follow the events from `cut->start` up to the range, and sets `*next` to the one after.
+ * Returns false if only earlier generations can say how things stand there. */
+static bool skip_to_range(struct cut *cut, const gotrace_event **next)
+{
+    struct rewriting *rewriting = &cut->rewriting;
+    struct reading *reading = &rewriting->reading;
+    bool seen[GOTRACE_TYPE_LIMIT] = {false};
+    gotrace_status status = GOTRACE_OK;
+    while (status == GOTRACE_OK && (*next = reading_next(reading)) &&
+           (*next)->time - reading->origin < cut->range.from) {
+        seen[(*next)->type] = true;
+        status = gotrace_writer_skip(rewriting->writer, *next);
+    }
+    /* A whole generation names every goroutine. The runtime's also give their stacks, and GOMAXPROCS. */
+    if (cut->start > 0 && (status == GOTRACE_E_MISUSE || !seen[GOTRACE_EV_END_OF_GENERATION] ||
+                           !seen[GOTRACE_EV_GO_STATUS_STACK] || !seen[GOTRACE_EV_PROCS_CHANGE]))
+        return false;
+    (void)rewriting_check(rewriting, status);
+    return true;
+}
+
+/* Returns the first event from the range's start on, or NULL. */
+static const gotrace_event *find_range(struct cut *cut)
+{
+    struct reading *reading = &cut->rewriting.reading;
+    const gotrace_event *event = NULL;
+    bool may_seek = cut->range.from > 0 && gotrace_format_schema(reading->format, GOTRACE_EV_GO_STATUS_STACK);
+    size_t target = may_seek ? reading_generation_at(reading, cut->range.from) : 0;
+    for (uint64_t back = 1; back < target; back *= 8) {
+        reading_seek_generation(reading, cut->start = target - (size_t)back);
+        if (skip_to_range(cut, &event))
+            return event;
+        rewriting_start_over(&cut->rewriting);
+    }
+    if (cut->start > 0)
+        reading_seek_generation(reading, cut->start = 0);
+    if (cut->max_size > 0)
+        read_late_statuses_first(cut);
+    if (!cut->rewriting.failed)
+        (void)skip_to_range(cut, &event);
+    return event;
+}
+
 /* Returns whether the trace reaches the range. */
 static bool copy_range(struct cut *cut)
 {
     struct reading *reading = &cut->rewriting.reading;
     const char *name = input_name(reading->input);
-    const gotrace_event *event = NULL;
-    if (cut->max_size > 0)
-        read_late_statuses_first(cut);
-    while (!cut->rewriting.failed && (event = reading_next(reading)) &&
-           event->time - reading->origin < cut->range.until)
-        skip_or_write_event(cut, event);
+    const gotrace_event *event = find_range(cut);
+    for (; !cut->rewriting.failed && event && event->time - reading->origin < cut->range.until;
+         event = reading_next(reading))
+        write_event(cut, event);
     if (cut->rewriting.failed || reading->total == 0)
         return false;
     if (!event && cut->written == 0) {

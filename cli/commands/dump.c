@@ -74,10 +74,24 @@ static bool involves_goroutine(const struct filter *filter, const gotrace_event 
     return false;
 }
 
+static void want_types(gotrace_reader *reader, const bool *chosen)
+{
+    gotrace_type types[GOTRACE_TYPE_LIMIT];
+    size_t count = 0;
+    for (size_t type = 0; type < GOTRACE_TYPE_LIMIT; type++)
+        if (chosen[type])
+            types[count++] = (gotrace_type)type;
+    gotrace_reader_want(reader, types, count);
+}
+
 static void print_events(struct reading *reading, const struct filter *filter, struct text *out,
                          struct print_style style)
 {
     struct printer *printer = printer_create(out, style);
+    /* Any event past the range ends the reading, and so keeps later damage out of it. */
+    if (!filter->any_type && filter->range.until == UINT64_MAX && reading_find_origin(reading))
+        want_types(reading->reader, filter->types);
+    reading_seek_time(reading, filter->range.from);
     for (const gotrace_event *event; !out->failed && (event = reading_next(reading));) {
         uint64_t time = event->time - reading->origin;
         if (time >= filter->range.until)

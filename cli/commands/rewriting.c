@@ -52,6 +52,13 @@ void rewriting_continue(struct rewriting *rewriting, const char *path)
     gotrace_writer_to_callback(rewriting->writer, output_write, output);
 }
 
+void rewriting_start_over(struct rewriting *rewriting)
+{
+    gotrace_writer_reset(rewriting->writer);
+    gotrace_writer_to_callback(rewriting->writer, output_write,
+                               rewriting->outputs[rewriting->output_count - 1]);
+}
+
 bool rewriting_check(struct rewriting *rewriting, gotrace_status status)
 {
     if (status < 0 && !rewriting->failed) {

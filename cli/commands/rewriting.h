@@ -28,6 +28,9 @@ int rewriting_open(struct rewriting *rewriting, const struct call *call, gotrace
 /* Go on in another output, after rewriting_finish. */
 void rewriting_continue(struct rewriting *rewriting, const char *path);
 
+/* Have the writer forget the events that it has skipped. */
+void rewriting_start_over(struct rewriting *rewriting);
+
 /* Report the failure, if it is one, of a call to the writer. Returns whether all is still well. */
 bool rewriting_check(struct rewriting *rewriting, gotrace_status status);
 

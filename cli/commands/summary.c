@@ -32,13 +32,15 @@ static bool has_lost_its_stack(const gotrace_event *event)
     return id != 0 && stack.count == 0;
 }
 
-static void count_rare_event(struct summary *summary, const gotrace_event *event)
+static uint64_t count_statuses(const gotrace_reader *reader)
+{
+    return gotrace_reader_count(reader, GOTRACE_EV_GO_STATUS) +
+           gotrace_reader_count(reader, GOTRACE_EV_GO_STATUS_STACK);
+}
+
+static void note_event(struct summary *summary, const gotrace_event *event)
 {
     switch (event->type) {
-    case GOTRACE_EV_GO_STATUS:
-    case GOTRACE_EV_GO_STATUS_STACK:
-        summary->goroutines += summary->generations == 0; /* Later ones restate what is known. */
-        break;
     case GOTRACE_EV_GC_ACTIVE:
         summary->gc_cycles += summary->gc_cycles == 0;
         break;
@@ -55,39 +57,33 @@ static void count_rare_event(struct summary *summary, const gotrace_event *event
         summary->stackless_samples += has_lost_its_stack(event);
         break;
     default:
-        summary->generations++;
+        summary->generations += event->type == GOTRACE_EV_END_OF_GENERATION;
     }
 }
 
-/* The common events take no branch that depends on their type, which the processor could not predict. */
 void summary_collect(struct summary *summary, struct reading *reading)
 {
-    enum { CREATES = 1, RARE = 2 };
-    static const uint8_t roles[GOTRACE_TYPE_LIMIT] = {
-        [GOTRACE_EV_GO_CREATE] = CREATES,
-        [GOTRACE_EV_GO_CREATE_BLOCKED] = CREATES,
-        [GOTRACE_EV_GO_CREATE_SYSCALL] = CREATES,
-        [GOTRACE_EV_GO_STATUS] = RARE,
-        [GOTRACE_EV_GO_STATUS_STACK] = RARE,
-        [GOTRACE_EV_GC_ACTIVE] = RARE,
-        [GOTRACE_EV_GC_BEGIN] = RARE,
-        [GOTRACE_EV_STW_BEGIN] = RARE,
-        [GOTRACE_EV_STW_END] = RARE,
-        [GOTRACE_EV_CPU_SAMPLE] = RARE,
-        [GOTRACE_EV_END_OF_GENERATION] = RARE,
-    };
-    uint64_t created = 0;
+    static const gotrace_type noted[] = {GOTRACE_EV_GC_ACTIVE, GOTRACE_EV_GC_BEGIN, GOTRACE_EV_STW_BEGIN,
+                                         GOTRACE_EV_STW_END, GOTRACE_EV_CPU_SAMPLE};
+    gotrace_reader *reader = reading->reader;
     *summary = (struct summary){0};
-    while (reading_fill(reading)) {
-        for (const gotrace_event *event = reading->events, *end = event + reading->count; event != end;
-             event++) {
-            unsigned role = roles[event->type];
-            created += role & CREATES;
-            if (role & RARE)
-                count_rare_event(summary, event);
-        }
+    if (!reading_find_origin(reading))
+        return;
+    gotrace_reader_want(reader, noted, COUNT(noted));
+    for (bool goes_on = true; goes_on;) {
+        const gotrace_event *event = reading_next(reading);
+        if (summary->generations == 0) /* Later ones restate what is known. */
+            summary->goroutines = count_statuses(reader);
+        if ((goes_on = event != NULL))
+            note_event(summary, event);
     }
-    summary->goroutines += created;
+    summary->goroutines += gotrace_reader_count(reader, GOTRACE_EV_GO_CREATE) +
+                           gotrace_reader_count(reader, GOTRACE_EV_GO_CREATE_BLOCKED) +
+                           gotrace_reader_count(reader, GOTRACE_EV_GO_CREATE_SYSCALL);
+    reading->latest = gotrace_reader_time(reader);
+    reading->total = 0;
+    for (unsigned type = 0; type < GOTRACE_TYPE_LIMIT; type++)
+        reading->total += gotrace_reader_count(reader, (gotrace_type)type);
 }
 
 void summary_free(struct summary *summary)

@@ -20,8 +20,10 @@ static bool attach_reader(struct reading *reading, const struct call *call)
             status == GOTRACE_E_LIMIT ? "--max-memory is too low" : gotrace_status_name(status));
         return false;
     }
-    gotrace_reader_from_callback(reading->reader, input_read, reads_twice ? input_seek : NULL,
-                                 reading->input);
+    bool can_seek = reads_twice || input_plain_size(reading->input);
+    gotrace_reader_from_callback(reading->reader, input_read, can_seek ? input_seek : NULL, reading->input);
+    /* Once it is asked for a generation, a reader leaves batches in the file until they are due. */
+    (void)gotrace_reader_generation(reading->reader, 0, &(gotrace_generation){0});
     return true;
 }
 
@@ -45,6 +47,34 @@ bool reading_fill(struct reading *reading)
     reading->latest = reading->events[reading->count - 1].time;
     reading->total += reading->count;
     return true;
+}
+
+bool reading_find_origin(struct reading *reading)
+{
+    return reading->total > 0 || reading_fill(reading);
+}
+
+void reading_seek_time(struct reading *reading, uint64_t since_origin)
+{
+    uint64_t time = reading_find_origin(reading) ? reading->origin + MIN(since_origin, INT64_MAX) : 0;
+    if (time > reading->latest && gotrace_reader_seek_time(reading->reader, time) == GOTRACE_OK)
+        reading->count = reading->next = 0;
+}
+
+size_t reading_generation_at(struct reading *reading, uint64_t since_origin)
+{
+    size_t index = 0;
+    gotrace_generation next;
+    while (gotrace_reader_generation(reading->reader, index + 1, &next) == GOTRACE_OK &&
+           reading_find_origin(reading) && next.time < reading->origin + MIN(since_origin, INT64_MAX))
+        index++;
+    return index;
+}
+
+void reading_seek_generation(struct reading *reading, size_t index)
+{
+    (void)gotrace_reader_seek_generation(reading->reader, index);
+    reading->count = reading->next = 0;
 }
 
 void reading_rewind(struct reading *reading)

@@ -42,6 +42,17 @@ static inline const gotrace_event *reading_next(struct reading *reading)
     return &reading->events[reading->next++];
 }
 
+/* Take the first events if none have been, so that `origin` is known. Returns false if there are none. */
+bool reading_find_origin(struct reading *reading);
+
+/* Pass over the events before a time, if the input can seek. Otherwise they still come. */
+void reading_seek_time(struct reading *reading, uint64_t since_origin);
+
+/* The position of the last generation that starts before a time; 0 if the input cannot seek. */
+size_t reading_generation_at(struct reading *reading, uint64_t since_origin);
+/* Go on at that one, or an earlier. */
+void reading_seek_generation(struct reading *reading, size_t index);
+
 /* Start again from the first event, after input_allow_seeking. */
 void reading_rewind(struct reading *reading);
 
