@@ -6,7 +6,7 @@
 #include "common/map.h"
 #include "core/base.h"
 
-/* As gt_map_add. All records of a map have the same size. */
+/* As gt_map_add, for the main thread alone. All records of a map have the same size. */
 void *map_add(gt_map *map, uint64_t id, size_t record_size);
 
 /* A map from ids to numbers, in which 0 stands for an id that is absent. */

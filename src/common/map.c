@@ -21,7 +21,7 @@ void gt_map_init(gt_map *map, gt_memory *memory, size_t record_size)
 
 void gt_map_free(gt_map *map)
 {
-    gt_release(map->memory, map->buckets, bucket_count(map) * sizeof(gt_node *));
+    gt_release(map->memory, map->buckets);
     gt_arena_free(map->memory, &map->records);
     gt_map_init(map, map->memory, map->record_size);
 }
@@ -55,7 +55,7 @@ static bool grow(gt_map *map)
     gt_node **buckets = gt_allocate(map->memory, (uint64_t)sizeof(gt_node *) << (64 - shift));
     if (!buckets)
         return false;
-    gt_release(map->memory, map->buckets, bucket_count(map) * sizeof(gt_node *));
+    gt_release(map->memory, map->buckets);
     map->buckets = buckets;
     map->shift = shift;
     rehash(map);

@@ -8,6 +8,13 @@
 #define LEAST_CHUNK ((size_t)256) /* a profile may have a small map for each goroutine */
 #define MOST_CHUNK ((size_t)1 << 20)
 
+/* What stands before each block. */
+struct gt_allocation {
+    _Alignas(max_align_t) struct gt_allocation *previous;
+    struct gt_allocation *next;
+    size_t size; /* with this header */
+};
+
 struct gt_chunk {
     struct gt_chunk *next;
     size_t size;
@@ -47,6 +54,7 @@ void *gt_memory_begin(gt_memory *memory, const gotrace_allocator *allocator, uin
     void *owner =
         gt_memory_init(memory, allocator, limit, &failure, &offset) ? gt_allocate(memory, size) : NULL;
     *status = owner ? GOTRACE_OK : failure.error.status;
+    memory->owner = owner;
     memory->failure = NULL;
     memory->offset = NULL;
     return owner;
@@ -54,27 +62,52 @@ void *gt_memory_begin(gt_memory *memory, const gotrace_allocator *allocator, uin
 
 void *gt_allocate(gt_memory *memory, uint64_t size)
 {
-    if (size > memory->limit - memory->used) {
+    struct gt_allocation *header;
+    if (size > memory->limit || sizeof *header + size > memory->limit - memory->used) {
         gt_fail(memory->failure, GOTRACE_E_LIMIT, *memory->offset,
                 "the trace needs more than the memory limit of %" PRIu64 " bytes", memory->limit);
         memory->failure->error.limit = GOTRACE_LIMIT_MEMORY;
         return NULL;
     }
-    void *block = memory->allocator.allocate(memory->allocator.context, (size_t)size);
-    if (block)
-        memory->used += size;
-    else
+    size += sizeof *header;
+    if (!(header = memory->allocator.allocate(memory->allocator.context, (size_t)size))) {
         gt_fail(memory->failure, GOTRACE_E_NO_MEMORY, *memory->offset, "cannot allocate %" PRIu64 " bytes",
                 size);
-    return block;
+        return NULL;
+    }
+    *header = (struct gt_allocation){NULL, memory->blocks, (size_t)size};
+    if (memory->blocks)
+        memory->blocks->previous = header;
+    memory->blocks = header;
+    memory->used += size;
+    return header + 1;
 }
 
-void gt_release(gt_memory *memory, void *block, size_t size)
+void gt_release(gt_memory *memory, void *block)
 {
     if (!block)
         return;
-    memory->used -= size;
-    memory->allocator.release(memory->allocator.context, block, size);
+    struct gt_allocation *header = (struct gt_allocation *)block - 1;
+    *(header->previous ? &header->previous->next : &memory->blocks) = header->next;
+    if (header->next)
+        header->next->previous = header->previous;
+    memory->used -= header->size;
+    memory->allocator.release(memory->allocator.context, header, header->size);
+}
+
+void gt_release_all(gt_memory *memory, const void *kept)
+{
+    for (struct gt_allocation *header = memory->blocks, *next; header; header = next) {
+        next = header->next;
+        if (header + 1 != memory->owner && header + 1 != kept)
+            gt_release(memory, header + 1);
+    }
+}
+
+void gt_memory_end(gt_memory memory)
+{
+    memory.owner = NULL;
+    gt_release_all(&memory, NULL);
 }
 
 bool gt_vector_grow(gt_memory *memory, gt_vector *vector, size_t more)
@@ -85,7 +118,7 @@ bool gt_vector_grow(gt_memory *memory, gt_vector *vector, size_t more)
         return false;
     if (vector->size)
         memcpy(data, vector->data, vector->size);
-    gt_release(memory, vector->data, vector->capacity);
+    gt_release(memory, vector->data);
     vector->data = data;
     vector->capacity = (size_t)capacity;
     return true;
@@ -93,7 +126,7 @@ bool gt_vector_grow(gt_memory *memory, gt_vector *vector, size_t more)
 
 void gt_vector_free(gt_memory *memory, gt_vector *vector)
 {
-    gt_release(memory, vector->data, vector->capacity);
+    gt_release(memory, vector->data);
     *vector = (gt_vector){0};
 }
 
@@ -110,7 +143,7 @@ static bool next_chunk(gt_memory *memory, gt_arena *arena, uint64_t size)
             return false;
         chunk->next = spare ? spare->next : NULL;
         chunk->size = (size_t)size;
-        gt_release(memory, spare, spare ? sizeof *spare + spare->size : 0);
+        gt_release(memory, spare);
         *link = chunk;
     }
     arena->current = *link;
@@ -143,7 +176,7 @@ void gt_arena_free(gt_memory *memory, gt_arena *arena)
 {
     for (struct gt_chunk *chunk = arena->first, *next; chunk; chunk = next) {
         next = chunk->next;
-        gt_release(memory, chunk, sizeof *chunk + chunk->size);
+        gt_release(memory, chunk);
     }
     *arena = (gt_arena){0};
 }

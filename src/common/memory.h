@@ -1,6 +1,7 @@
 /* Memory for the layers that allocate: the caller's allocator under a limit, vectors and arenas.
  *
- * A refusal is recorded as the owner's failure right here, so callers only have to unwind. */
+ * A refusal is recorded as the owner's failure right here, so callers only have to unwind. Blocks are listed,
+ * and go all at once with their owner, so its parts need no function to free them. */
 #ifndef GT_MEMORY_H
 #define GT_MEMORY_H
 
@@ -10,6 +11,8 @@ typedef struct {
     gotrace_allocator allocator;
     uint64_t limit;
     uint64_t used;
+    struct gt_allocation *blocks;
+    const void *owner; /* the block that holds this struct, if any */
     gt_failure *failure;
     const uint64_t *offset; /* where in the trace the owner is */
 } gt_memory;
@@ -22,7 +25,11 @@ bool gt_memory_init(gt_memory *memory, const gotrace_allocator *allocator, uint6
 void *gt_memory_begin(gt_memory *memory, const gotrace_allocator *allocator, uint64_t limit, uint64_t size,
                       gotrace_status *status);
 void *gt_allocate(gt_memory *memory, uint64_t size);
-void gt_release(gt_memory *memory, void *block, size_t size);
+void gt_release(gt_memory *memory, void *block);
+/* Releases all blocks but the owner and `kept`, which may be NULL. */
+void gt_release_all(gt_memory *memory, const void *kept);
+/* Releases all blocks, the owner too. */
+void gt_memory_end(gt_memory memory);
 
 /* A growing array; all zeros is an empty one. Its sizes are in bytes. */
 typedef struct {

@@ -9,16 +9,6 @@ void gt_generation_init(gt_generation *generation, gt_context *context)
     gt_tables_init(&generation->tables, &context->memory);
 }
 
-void gt_generation_free(gt_generation *generation)
-{
-    gt_memory *memory = &generation->context->memory;
-    gt_map_free(&generation->tracks);
-    gt_tables_free(&generation->tables);
-    gt_vector_free(memory, &generation->side_events.entries);
-    gt_vector_free(memory, &generation->frequencies);
-    gt_arena_free(memory, &generation->memory);
-}
-
 bool gt_generation_begin(gt_generation *generation, const gt_format *format, uint64_t max_tracks)
 {
     generation->format = format;

@@ -58,7 +58,6 @@ typedef struct {
 } gt_generation;
 
 void gt_generation_init(gt_generation *generation, gt_context *context);
-void gt_generation_free(gt_generation *generation);
 /* Empties it, for the next to be loaded. */
 bool gt_generation_begin(gt_generation *generation, const gt_format *format, uint64_t max_tracks);
 bool gt_generation_close(gt_generation *generation);

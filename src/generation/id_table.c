@@ -11,12 +11,6 @@ void gt_id_table_init(gt_id_table *table, gt_memory *memory)
     gt_map_init(&table->large, memory, sizeof(pointer_node));
 }
 
-void gt_id_table_free(gt_id_table *table)
-{
-    gt_vector_free(table->large.memory, &table->small);
-    gt_map_free(&table->large);
-}
-
 void gt_id_table_clear(gt_id_table *table, size_t expected)
 {
     table->small.size = 0;

@@ -12,7 +12,6 @@ typedef struct {
 } gt_id_table;
 
 void gt_id_table_init(gt_id_table *table, gt_memory *memory);
-void gt_id_table_free(gt_id_table *table);
 /* Empties the table. `expected` entries may come in any order. */
 void gt_id_table_clear(gt_id_table *table, size_t expected);
 /* For an id that has no entry. */

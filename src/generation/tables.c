@@ -15,14 +15,6 @@ void gt_tables_init(gt_tables *tables, gt_memory *memory)
     gt_map_init(&tables->first_frames, memory, sizeof(first_frame));
 }
 
-void gt_tables_free(gt_tables *tables)
-{
-    gt_id_table_free(&tables->strings);
-    gt_id_table_free(&tables->stacks);
-    gt_map_free(&tables->first_frames);
-    gt_arena_free(tables->memory, &tables->entries);
-}
-
 bool gt_tables_clear(gt_tables *tables)
 {
     tables->first_stack = tables->last_stack = NULL;

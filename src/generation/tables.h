@@ -35,7 +35,6 @@ typedef struct {
 } gt_tables;
 
 void gt_tables_init(gt_tables *tables, gt_memory *memory);
-void gt_tables_free(gt_tables *tables);
 bool gt_tables_clear(gt_tables *tables);
 /* Takes a String or Stack record with a new id. Its bytes must last as long as the tables. */
 bool gt_tables_add(gt_tables *tables, const gotrace_event *record);

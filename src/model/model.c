@@ -20,16 +20,6 @@ void gt_model_init(gt_model *model, gt_memory *memory, uint64_t max_threads, uin
     gt_map_init(&model->tasks, memory, sizeof(gt_node));
 }
 
-void gt_model_free(gt_model *model)
-{
-    gt_map_free(&model->goroutines);
-    gt_map_free(&model->procs);
-    gt_map_free(&model->threads);
-    gt_map_free(&model->tasks);
-    gt_arena_free(model->memory, &model->ranges);
-    gt_model_init(model, model->memory, model->max_threads, model->max_procs);
-}
-
 void gt_model_next_generation(gt_model *model)
 {
     model->generation++;

@@ -133,7 +133,6 @@ typedef enum {
 /* model.c */
 
 void gt_model_init(gt_model *model, gt_memory *memory, uint64_t max_threads, uint64_t max_procs);
-void gt_model_free(gt_model *model);
 
 /* The next generation needs statuses of its own. */
 void gt_model_next_generation(gt_model *model);

@@ -25,14 +25,6 @@ void gt_delivery_init(gt_delivery *delivery, const gt_generation *generation, gt
     gt_merge_init(&delivery->merge, &delivery->context->memory);
 }
 
-void gt_delivery_free(gt_delivery *delivery)
-{
-    gt_arena_free(&delivery->context->memory, &delivery->queue.scratch);
-    gt_model_free(&delivery->model);
-    gt_resolver_free(&delivery->resolver);
-    gt_merge_free(&delivery->merge);
-}
-
 void gt_delivery_begin(gt_delivery *delivery, uint64_t frequency)
 {
     gt_clock_set_frequency(&delivery->queue.clock, frequency);

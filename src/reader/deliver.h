@@ -25,7 +25,6 @@ typedef struct {
 /* `queue.wanted` is left as it is. */
 void gt_delivery_init(gt_delivery *delivery, const gt_generation *generation, gt_policy *policy,
                       uint64_t max_threads, uint64_t max_procs);
-void gt_delivery_free(gt_delivery *delivery);
 
 /* Takes up the generation, which is closed, with no stream ready. */
 void gt_delivery_begin(gt_delivery *delivery, uint64_t frequency);

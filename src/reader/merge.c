@@ -14,13 +14,6 @@ void gt_merge_init(gt_merge *merge, gt_memory *memory)
     gt_map_init(&merge->waits, memory, sizeof(struct gt_wait));
 }
 
-void gt_merge_free(gt_merge *merge)
-{
-    gt_map_free(&merge->waits);
-    gt_vector_free(merge->memory, &merge->ready.entries);
-    gt_vector_free(merge->memory, &merge->parked_by_time.entries);
-}
-
 void gt_merge_clear(gt_merge *merge)
 {
     gt_map_clear(&merge->waits);

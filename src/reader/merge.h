@@ -29,7 +29,6 @@ typedef struct {
 } gt_merge;
 
 void gt_merge_init(gt_merge *merge, gt_memory *memory);
-void gt_merge_free(gt_merge *merge);
 void gt_merge_clear(gt_merge *merge);
 
 /* Names a state to wait for. */

@@ -9,11 +9,12 @@
 #define DEFAULT_MAX_THREADS (UINT64_C(1) << 22) /* as many as Linux has ids for */
 #define DEFAULT_MAX_PROCS (UINT64_C(1) << 16)
 
-static void init_parts(gotrace_reader *reader)
+void gt_reader_restart(gotrace_reader *reader)
 {
     const gotrace_reader_options *options = &reader->options;
     gt_context *context = &reader->context;
     gt_generation *generation = &reader->generation;
+    gt_release_all(&context->memory, reader->index.entries.data);
     gt_failure_clear(&context->failure);
     context->warnings.count = 0;
     context->offset = 0;
@@ -40,22 +41,6 @@ static void init_parts(gotrace_reader *reader)
     gt_policy_init(&reader->policy);
 }
 
-static void free_parts(gotrace_reader *reader)
-{
-    gt_policy_free(&reader->policy);
-    gt_v1_order_free(&reader->v1_order);
-    gt_delivery_free(&reader->delivery);
-    gt_streams_free(&reader->streams);
-    gt_vector_free(&reader->context.memory, &reader->v1_index.late_exits.entries);
-    gt_generation_free(&reader->generation);
-}
-
-void gt_reader_restart(gotrace_reader *reader)
-{
-    free_parts(reader);
-    init_parts(reader);
-}
-
 gotrace_status gotrace_reader_create(gotrace_reader **reader, const gotrace_reader_options *options)
 {
     gotrace_reader_options settled;
@@ -77,14 +62,12 @@ gotrace_status gotrace_reader_create(gotrace_reader **reader, const gotrace_read
                                            (uint64_t)sizeof *made + decoder_size, &status);
     if (!made)
         return status;
-    made->size = sizeof *made + decoder_size;
     made->options = settled;
     made->context.memory = memory;
     made->context.memory.failure = &made->context.failure;
     made->context.memory.offset = &made->context.offset;
-    made->index = (gt_index){0};
     gotrace_decoder_init(&made->decoder, made + 1, decoder_size, &decoding);
-    init_parts(made);
+    gotrace_reader_reset(made);
     gotrace_reader_want(made, NULL, 0);
     *reader = made;
     return GOTRACE_OK;
@@ -92,19 +75,14 @@ gotrace_status gotrace_reader_create(gotrace_reader **reader, const gotrace_read
 
 void gotrace_reader_destroy(gotrace_reader *reader)
 {
-    if (!reader)
-        return;
-    free_parts(reader);
-    gt_memory memory = reader->context.memory;
-    gt_vector_free(&memory, &reader->index.entries);
-    gt_release(&memory, reader, reader->size);
+    if (reader)
+        gt_memory_end(reader->context.memory);
 }
 
 void gotrace_reader_reset(gotrace_reader *reader)
 {
-    gt_reader_restart(reader);
-    gt_vector_free(&reader->context.memory, &reader->index.entries);
     reader->index = (gt_index){0};
+    gt_reader_restart(reader);
     gotrace_decoder_reset(reader->decoder);
 }
 

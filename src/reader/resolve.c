@@ -8,12 +8,6 @@ void gt_resolver_init(gt_resolver *resolver, const gt_tables *tables)
         resolver->signatures[type] = gt_row_signature(&gt_v2_rows[type]);
 }
 
-void gt_resolver_free(gt_resolver *resolver)
-{
-    gt_id_table_free(&resolver->shared);
-    gt_arena_free(resolver->tables->memory, &resolver->memory);
-}
-
 void gt_resolver_clear(gt_resolver *resolver)
 {
     gt_id_table_clear(&resolver->shared, resolver->tables->stacks.count);

@@ -20,7 +20,6 @@ typedef struct {
 } gt_resolver;
 
 void gt_resolver_init(gt_resolver *resolver, const gt_tables *tables);
-void gt_resolver_free(gt_resolver *resolver);
 /* For when the tables are those of another generation. */
 void gt_resolver_clear(gt_resolver *resolver);
 

@@ -26,7 +26,6 @@ struct gotrace_reader {
 
     gotrace_reader_options options;
     gotrace_decoder *decoder;
-    size_t size; /* of this struct and the decoder behind it */
     gt_context context;
 };
 

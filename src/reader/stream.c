@@ -8,11 +8,6 @@ void gt_streams_init(gt_streams *streams, gt_context *context, gotrace_decoder *
     *streams = (gt_streams){.grammar = gt_decoder_grammar(decoder), .decoder = decoder, .context = context};
 }
 
-void gt_streams_free(gt_streams *streams)
-{
-    gt_arena_free(&streams->context->memory, &streams->memory);
-}
-
 /* NULL if they have to be read. */
 static const uint8_t *bytes_of(const gt_streams *streams, const gt_segment *segment)
 {

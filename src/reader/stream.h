@@ -27,7 +27,6 @@ typedef struct {
 } gt_streams;
 
 void gt_streams_init(gt_streams *streams, gt_context *context, gotrace_decoder *decoder);
-void gt_streams_free(gt_streams *streams);
 /* Makes a stream for each track, in their order. None has entered a segment yet. */
 bool gt_streams_open(gt_streams *streams, const gt_generation *generation);
 /* The bytes of all that a stream has not passed. */

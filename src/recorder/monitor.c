@@ -55,13 +55,6 @@ void gt_monitor_init(gt_monitor *monitor, gt_memory *memory)
     gt_spans_init(&monitor->spans, memory);
 }
 
-void gt_monitor_free(gt_monitor *monitor)
-{
-    gt_map_free(&monitor->ignored);
-    gt_map_free(&monitor->levels.threads);
-    gt_spans_free(&monitor->spans, monitor->memory);
-}
-
 /* The rule that a new one takes its cooldown from: the same rule, or else one like it that is being removed.
  */
 static const gt_trigger *find_previous_trigger(const gt_monitor *monitor, const gt_rule *rules, size_t count,

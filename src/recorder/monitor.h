@@ -94,7 +94,6 @@ typedef struct {
 /* monitor.c */
 
 void gt_monitor_init(gt_monitor *monitor, gt_memory *memory);
-void gt_monitor_free(gt_monitor *monitor);
 /* Between generations only. */
 void gt_monitor_set_rules(gt_monitor *monitor, const gt_rule *rules, size_t count);
 bool gt_monitor_ignore(gt_monitor *monitor, uint64_t goroutine);
@@ -145,7 +144,6 @@ static inline bool gt_levels_knows_thread(const gt_levels *levels, uint64_t thre
 /* spans.c */
 
 void gt_spans_init(gt_spans *spans, gt_memory *memory);
-void gt_spans_free(gt_spans *spans, gt_memory *memory);
 void gt_spans_set_rules(gt_monitor *monitor);
 void gt_spans_interrupt(gt_spans *spans);
 bool gt_spans_follow(gt_monitor *monitor, const gotrace_event *event);

@@ -54,14 +54,6 @@ void gt_patch_notes_init(gt_patch_notes *notes, gt_memory *memory)
     gt_map_init(&notes->names, memory, sizeof(region_name));
 }
 
-void gt_patch_notes_free(gt_patch_notes *notes)
-{
-    gt_vector_free(notes->memory, &notes->ends);
-    gt_map_free(&notes->crossing_ends);
-    gt_map_free(&notes->names);
-    gt_arena_free(notes->memory, &notes->arena);
-}
-
 bool gt_patch_notes_begin(gt_patch_notes *notes, uint64_t generation_size)
 {
     gt_map_clear(&notes->crossing_ends);
@@ -305,6 +297,6 @@ bool gt_patch_make(gt_patch *patch, gt_patch_notes *notes)
         is_done = rewrite(p, encoder_size);
     gt_map_free(&p->strings);
     gt_map_free(&p->stacks);
-    gt_release(notes->memory, p, sizeof *p + encoder_size);
+    gt_release(notes->memory, p);
     return is_done;
 }

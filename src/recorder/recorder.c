@@ -18,7 +18,8 @@ static void *allocate_from(void *memory, size_t size)
 
 static void release_to(void *memory, void *block, size_t size)
 {
-    gt_release(memory, block, size);
+    (void)size;
+    gt_release(memory, block);
 }
 
 static gotrace_status apply_defaults(gotrace_recorder_options *options, const gotrace_recorder_options *given)
@@ -54,17 +55,13 @@ gotrace_status gotrace_recorder_create(gotrace_recorder **recorder, const gotrac
     if (status != GOTRACE_OK)
         return status;
     gt_memory base;
-    gt_failure failure;
-    const uint64_t offset = 0;
-    if (!gt_memory_init(&base, settled.allocator, UINT64_MAX, &failure, &offset))
-        return GOTRACE_E_MISUSE;
     gotrace_decoder_options decoding = {.size = sizeof decoding, .max_record_size = MAX_RECORD_SIZE};
     size_t decoder_size = gotrace_decoder_size(&decoding);
-    gotrace_recorder *made = gt_allocate(&base, (uint64_t)sizeof *made + 2 * decoder_size);
+    gotrace_recorder *made = gt_memory_begin(&base, settled.allocator, UINT64_MAX,
+                                             (uint64_t)sizeof *made + 2 * decoder_size, &status);
     if (!made)
-        return failure.error.status;
+        return status;
     memset(made, 0, sizeof *made);
-    made->size = sizeof *made + 2 * decoder_size;
     made->options = settled;
     made->base = base;
     made->base.failure = &made->refusal;
@@ -86,15 +83,8 @@ gotrace_status gotrace_recorder_create(gotrace_recorder **recorder, const gotrac
 
 void gotrace_recorder_destroy(gotrace_recorder *recorder)
 {
-    if (!recorder)
-        return;
-    gotrace_reader_destroy(recorder->reader);
-    gt_monitor_free(&recorder->monitor);
-    gt_patch_notes_free(&recorder->notes);
-    gt_window_free(&recorder->window);
-    gt_vector_free(&recorder->working, &recorder->parts);
-    gt_memory base = recorder->base;
-    gt_release(&base, recorder, recorder->size);
+    if (recorder)
+        gt_memory_end(recorder->base);
 }
 
 gotrace_status gotrace_recorder_set_rules(gotrace_recorder *recorder, const char *const *rules, size_t count)

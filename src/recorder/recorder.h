@@ -85,7 +85,6 @@ struct gotrace_recorder {
     gt_memory working;  /* under `max_memory` */
     gt_failure refusal; /* of either */
     gt_failure failure;
-    size_t size;
 };
 
 /* streams.c */

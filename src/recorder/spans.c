@@ -28,13 +28,6 @@ void gt_spans_init(gt_spans *spans, gt_memory *memory)
     gt_map_init(&spans->outer_regions, memory, sizeof(span));
 }
 
-void gt_spans_free(gt_spans *spans, gt_memory *memory)
-{
-    gt_spans_interrupt(spans);
-    gt_arena_free(memory, &spans->names[0]);
-    gt_arena_free(memory, &spans->names[1]);
-}
-
 void gt_spans_interrupt(gt_spans *spans)
 {
     for (size_t i = 0; i < GT_COUNT(spans->sets); i++)

@@ -29,7 +29,7 @@ void gt_window_free(gt_stream_window *window)
     gt_map_free(&window->blocks);
     for (struct gt_block *block = window->spare, *next; block; block = next) {
         next = block->next_spare;
-        gt_release(window->memory, block, sizeof *block);
+        gt_release(window->memory, block);
     }
     window->spare = NULL;
     window->end = 0;

@@ -30,9 +30,7 @@ static gotrace_status generate_v1(gt_generator *generator)
         return generator->memory.failure->error.status;
     gotrace_encoder *encoder;
     gotrace_encoder_init(&encoder, builder + 1, encoder_size, &options);
-    gotrace_status status = write_v1(generator, encoder, builder);
-    gt_release(&generator->memory, builder, sizeof *builder + encoder_size);
-    return status;
+    return write_v1(generator, encoder, builder);
 }
 
 static gotrace_status generate(gt_rng rng, const gotrace_generate_options *given, gotrace_write_fn write,
@@ -57,7 +55,9 @@ static gotrace_status generate(gt_rng rng, const gotrace_generate_options *given
     if (!write ||
         !gt_memory_init(&generator.memory, options.allocator, options.max_memory, &failure, &offset))
         return GOTRACE_E_MISUSE;
-    return format->family == 1 ? generate_v1(&generator) : gt_generate_v2(&generator);
+    status = format->family == 1 ? generate_v1(&generator) : gt_generate_v2(&generator);
+    gt_memory_end(generator.memory);
+    return status;
 }
 
 gotrace_status gotrace_generate(uint64_t seed, const gotrace_generate_options *options,

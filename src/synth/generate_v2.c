@@ -102,6 +102,5 @@ gotrace_status gt_generate_v2(gt_generator *generator)
         status = run_simulation(sim);
     }
     gotrace_writer_destroy(sim->writer);
-    gt_release(memory, sim, sizeof *sim);
     return status;
 }

@@ -38,23 +38,13 @@ void gt_interned_init(gt_interned *interned, gt_memory *memory)
     gt_map_init(&interned->frames, memory, sizeof(known_frame));
 }
 
-static void each_map(gt_interned *interned, void (*action)(gt_map *))
-{
-    gt_map *maps[] = {&interned->strings, &interned->stacks, &interned->stacks_by_digest,
-                      &interned->addresses, &interned->frames};
-    for (size_t i = 0; i < GT_COUNT(maps); i++)
-        action(maps[i]);
-}
-
-void gt_interned_free(gt_interned *interned, gt_memory *memory)
-{
-    each_map(interned, gt_map_free);
-    gt_arena_free(memory, &interned->bytes);
-}
-
 void gt_interned_clear(gt_interned *interned)
 {
-    each_map(interned, gt_map_clear);
+    gt_map_clear(&interned->strings);
+    gt_map_clear(&interned->stacks);
+    gt_map_clear(&interned->stacks_by_digest);
+    gt_map_clear(&interned->addresses);
+    gt_map_clear(&interned->frames);
     gt_arena_rewind(&interned->bytes);
     memset(interned->recent, 0, sizeof interned->recent);
     interned->last_string_id = 0;

@@ -152,7 +152,6 @@ void gt_put_latest(gotrace_writer *writer, gt_thread *thread, unsigned type, con
 /* intern.c */
 
 void gt_interned_init(gt_interned *interned, gt_memory *memory);
-void gt_interned_free(gt_interned *interned, gt_memory *memory);
 void gt_interned_clear(gt_interned *interned);
 /* These return an id, and 0 after a failure. */
 uint64_t gt_intern_text(gotrace_writer *writer, gotrace_text text);
@@ -172,7 +171,6 @@ static inline uint64_t gt_stack_key(const gotrace_stack *stack)
 /* wait_stacks.c */
 
 void gt_wait_stacks_init(gt_wait_stacks *stacks, gt_memory *memory);
-void gt_wait_stacks_free(gt_wait_stacks *stacks, gt_memory *memory);
 /* `stack` may be NULL. */
 void gt_set_wait_stack(gotrace_writer *writer, gt_goroutine *goroutine, const gotrace_stack *stack);
 /* NULL unless the goroutine is blocked or in a system call, at a known place. */

@@ -18,13 +18,6 @@ void gt_wait_stacks_init(gt_wait_stacks *stacks, gt_memory *memory)
     gt_map_init(&stacks->copies, memory, sizeof(wait_stack));
 }
 
-void gt_wait_stacks_free(gt_wait_stacks *stacks, gt_memory *memory)
-{
-    GT_EACH (wait_stack, kept, &stacks->copies)
-        gt_release(memory, kept->copy, kept->size);
-    gt_map_free(&stacks->copies);
-}
-
 static bool waits(const gt_goroutine *goroutine)
 {
     return goroutine->status == GOTRACE_GOROUTINE_WAITING || goroutine->status == GOTRACE_GOROUTINE_SYSCALL;
@@ -51,7 +44,7 @@ void gt_drop_unused_wait_stacks(gotrace_writer *writer)
             continue;
         }
         stacks->size -= kept->size;
-        gt_release(&writer->memory, kept->copy, kept->size);
+        gt_release(&writer->memory, kept->copy);
         gt_map_remove(&stacks->copies, kept);
     }
 }
@@ -82,7 +75,7 @@ GT_NOINLINE static wait_stack *copy_stack(gotrace_writer *writer, const gotrace_
     void *room = gt_allocate(&writer->memory, size);
     wait_stack *kept = room ? gt_map_add(&stacks->copies, key) : NULL;
     if (!kept) {
-        gt_release(&writer->memory, room, size);
+        gt_release(&writer->memory, room);
         return NULL;
     }
     gotrace_event_copy(&copy, &original, room, size);

@@ -9,27 +9,15 @@
 /* Go's reader needs some ten times this to hold one. */
 #define DEFAULT_GENERATION_SIZE (UINT64_C(4) << 20)
 
-static void start_afresh(gotrace_writer *writer)
+void gotrace_writer_reset(gotrace_writer *writer)
 {
+    gt_release_all(&writer->memory, NULL);
     memset(writer, 0, offsetof(gotrace_writer, format));
     gt_model_init(&writer->model, &writer->memory, UINT64_MAX, UINT64_MAX);
     gt_interned_init(&writer->interned, &writer->memory);
     gt_wait_stacks_init(&writer->wait_stacks, &writer->memory);
     gt_failure_clear(&writer->failure);
     writer->warnings.count = 0;
-}
-
-static void free_state(gotrace_writer *writer)
-{
-    gt_memory *memory = &writer->memory;
-    gt_batches_drop(writer);
-    gt_model_free(&writer->model);
-    gt_interned_free(&writer->interned, memory);
-    gt_wait_stacks_free(&writer->wait_stacks, memory);
-    gt_arena_free(memory, &writer->generation_memory);
-    gt_vector_free(memory, &writer->samples.bytes);
-    gt_vector_free(memory, &writer->table.bytes);
-    gt_vector_free(memory, &writer->output);
 }
 
 gotrace_status gotrace_writer_create(gotrace_writer **writer, const gotrace_writer_options *options)
@@ -58,24 +46,15 @@ gotrace_status gotrace_writer_create(gotrace_writer **writer, const gotrace_writ
         made->signatures[type] = gt_row_signature(&gt_v2_rows[type]);
         made->rows[type] = gt_v2_rows[type].schema.wire_name ? gt_format_row(made->format, type) : NULL;
     }
-    start_afresh(made);
+    gotrace_writer_reset(made);
     *writer = made;
     return GOTRACE_OK;
 }
 
 void gotrace_writer_destroy(gotrace_writer *writer)
 {
-    if (!writer)
-        return;
-    free_state(writer);
-    gt_memory memory = writer->memory;
-    gt_release(&memory, writer, sizeof *writer);
-}
-
-void gotrace_writer_reset(gotrace_writer *writer)
-{
-    free_state(writer);
-    start_afresh(writer);
+    if (writer)
+        gt_memory_end(writer->memory);
 }
 
 /* Between traces the model is in an opening, as the next trace will be. */

@@ -14,15 +14,6 @@ void gt_policy_init(gt_policy *policy)
     policy->inventor->procs_to_come = &policy->proc_counts;
 }
 
-void gt_policy_free(gt_policy *policy)
-{
-    gt_map_free(&policy->goroutine_counts);
-    gt_map_free(&policy->proc_counts);
-    gt_map_free(&policy->batches_seen[0]);
-    gt_map_free(&policy->batches_seen[1]);
-    gt_map_free(&policy->renumbered_procs);
-}
-
 bool gt_policy_loads(const gt_policy *policy)
 {
     return gt_is_salvaging(policy);

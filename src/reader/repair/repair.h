@@ -89,7 +89,6 @@ static inline bool gt_has_anything(const gt_generation *generation)
 
 /* The members before `damage` are set, and the rest is zero. */
 void gt_policy_init(gt_policy *policy);
-void gt_policy_free(gt_policy *policy);
 
 /* faults.c */
 

@@ -411,11 +411,6 @@ void gt_v1_order_init(gt_v1_order *order, gt_inventor *inventor, gt_streams *str
     gt_map_init(&order->goroutines, &delivery->context->memory, sizeof(v1_goroutine));
 }
 
-void gt_v1_order_free(gt_v1_order *order)
-{
-    gt_map_free(&order->goroutines);
-}
-
 bool gt_v1_order_begin(gt_v1_order *order)
 {
     gt_delivery *delivery = order->delivery;

@@ -21,7 +21,6 @@ typedef struct {
 
 void gt_v1_order_init(gt_v1_order *order, gt_inventor *inventor, gt_streams *streams, gt_heap *late_exits,
                       bool is_strict);
-void gt_v1_order_free(gt_v1_order *order);
 /* Starts on the trace, whose streams are open. */
 bool gt_v1_order_begin(gt_v1_order *order);
 /* The bytes that a stream has passed, and whose events are yet to be taken. */
