@@ -4,17 +4,10 @@
 
 #include <inttypes.h>
 
-uint64_t gt_batch_generation(const gotrace_event *header)
-{
-    uint64_t number = 0;
-    gotrace_event_number(header, GOTRACE_FIELD_GENERATION, &number);
-    return number;
-}
-
 gt_boundary gt_find_boundary(const gt_outline *outline, const gt_format *format, const gotrace_event *record,
                              gt_failure *fault)
 {
-    uint64_t number = gt_batch_generation(record);
+    uint64_t number = gt_event_number(record, GOTRACE_FIELD_GENERATION);
     bool follows = number == outline->number + 1;
     if (record->type == GOTRACE_EV_END_OF_GENERATION) {
         if (outline->number)
@@ -37,7 +30,7 @@ gt_boundary gt_find_boundary(const gt_outline *outline, const gt_format *format,
 void gt_outline_extend(gt_outline *outline, const gotrace_event *record, uint64_t end)
 {
     if (outline->number == 0) {
-        outline->number = GT_MAX(gt_batch_generation(record), 1);
+        outline->number = GT_MAX(gt_event_number(record, GOTRACE_FIELD_GENERATION), 1);
         outline->start = record->offset;
     }
     outline->end = end;
@@ -57,14 +50,12 @@ bool gt_parse_top_record(const gt_grammar *grammar, uint64_t offset, const uint8
     const gt_row *row = *size ? grammar->rows[*bytes] : NULL;
     gt_place place = {.offset = offset};
     gt_failure failure;
-    uint64_t payload = 0;
     if (!row || row->section != GT_SECTION_TOP)
         return false;
     /* An experiment's payload is part of its record, whose size is then what the parser asks for. */
     bool may_lack_payload = row->layout == GT_LAYOUT_EXPERIMENT && *size >= GT_MOST_BATCH_HEADER;
     gotrace_status status = gt_record_parse(grammar, &place, bytes, size, record, &failure);
-    gotrace_event_number(record, GOTRACE_FIELD_SIZE, &payload);
-    *size += (size_t)payload;
+    *size += (size_t)gt_event_number(record, GOTRACE_FIELD_SIZE);
     return status == GOTRACE_OK || (status == GOTRACE_NEED_INPUT && may_lack_payload);
 }
 
@@ -73,5 +64,7 @@ uint64_t gotrace_generation_of_batch(const void *data, size_t size)
     gt_grammar grammar;
     gotrace_event header;
     gt_grammar_init(&grammar, gt_format_of(gotrace_format_find(0)), GT_MOST_BATCH_HEADER + GT_V2_MAX_BATCH);
-    return gt_parse_top_record(&grammar, 0, data, &size, &header) ? gt_batch_generation(&header) : 0;
+    return gt_parse_top_record(&grammar, 0, data, &size, &header)
+               ? gt_event_number(&header, GOTRACE_FIELD_GENERATION)
+               : 0;
 }

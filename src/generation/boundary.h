@@ -21,9 +21,6 @@ typedef enum {
     GT_STRAY_RECORD /* the record cannot stand here */
 } gt_boundary;
 
-/* 0 for an end marker. */
-uint64_t gt_batch_generation(const gotrace_event *header);
-
 /* With GT_STRAY_RECORD, `fault` says why. */
 gt_boundary gt_find_boundary(const gt_outline *outline, const gt_format *format, const gotrace_event *record,
                              gt_failure *fault);

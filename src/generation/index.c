@@ -31,8 +31,7 @@ static size_t look_at(const scan *s, uint64_t offset, const uint8_t **bytes)
 
 static void note_batch(const scan *s, gt_outline *outline, gt_index_entry *entry, const gotrace_event *header)
 {
-    uint64_t payload = 0;
-    gotrace_event_number(header, GOTRACE_FIELD_SIZE, &payload);
+    uint64_t payload = gt_event_number(header, GOTRACE_FIELD_SIZE);
     const uint8_t *bytes;
     size_t left = look_at(s, outline->end - payload, &bytes);
     left = (size_t)GT_MIN(left, payload);

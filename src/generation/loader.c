@@ -21,8 +21,7 @@ bool gt_loader_accept_header(gt_loader *loader)
     gt_context *context = generation->context;
     gt_payload *batch = &loader->batch;
     gotrace_event *header = &batch->header;
-    uint64_t size = 0;
-    gotrace_event_number(header, GOTRACE_FIELD_SIZE, &size);
+    uint64_t size = gt_event_number(header, GOTRACE_FIELD_SIZE);
     context->offset = header->offset;
     *batch = (gt_payload){*header, gotrace_decoder_offset(loader->decoder), (size_t)size, NULL, 0};
     gt_outline_extend(&generation->outline, header, batch->offset + size);
@@ -60,23 +59,24 @@ void gt_loader_end_batch(gt_loader *loader, gt_section section)
         generation->stack_table_ticks = GT_MAX(generation->stack_table_ticks, loader->batch.header.ticks);
 }
 
-gt_payload_cursor gt_payload_begin(const gt_payload *batch)
+gt_record_cursor gt_loader_records(const gt_loader *loader)
 {
-    return (gt_payload_cursor){
+    const gt_payload *batch = &loader->batch;
+    return (gt_record_cursor){
+        gt_decoder_grammar(loader->decoder), batch->bytes, batch->size, batch->offset,
         .place = {.ticks = batch->header.ticks, .thread = batch->header.thread, .proc = GOTRACE_NONE}};
 }
 
-bool gt_loader_next_record(const gt_loader *loader, gt_payload_cursor *cursor, gotrace_event *record,
-                           gt_failure *fault)
+bool gt_next_record(gt_record_cursor *cursor)
 {
-    const gt_payload *batch = &loader->batch;
-    size_t size = batch->size - cursor->at;
-    cursor->place.offset = batch->offset + cursor->at;
-    bool sound =
-        size && gt_batch_record_parse(gt_decoder_grammar(loader->decoder), &cursor->section, &cursor->place,
-                                      batch->bytes + cursor->at, &size, record, fault) == GOTRACE_OK;
-    cursor->at += sound ? size : 0;
-    return sound;
+    cursor->record_size = cursor->size - cursor->at;
+    cursor->place.offset = cursor->offset + cursor->at;
+    if (cursor->record_size == 0 ||
+        gt_batch_record_parse(cursor->grammar, &cursor->section, &cursor->place, cursor->bytes + cursor->at,
+                              &cursor->record_size, &cursor->record, &cursor->fault) != GOTRACE_OK)
+        return false;
+    cursor->at += cursor->record_size;
+    return true;
 }
 
 /* A thread's events are not looked at before their turn. */
@@ -93,11 +93,12 @@ static void add_batch(gt_loader *loader, gt_section section)
         gt_generation_add_segment(loader->generation, batch->header.thread, all);
         return;
     }
-    gt_payload_cursor cursor = gt_payload_begin(batch);
-    gotrace_event record;
-    for (size_t at = 0; gt_loader_next_record(loader, &cursor, &record, failure) &&
-                        gt_generation_add_record(loader->generation, &record, cursor.at - at, failure);)
-        at = cursor.at;
+    gt_record_cursor cursor = gt_loader_records(loader);
+    while (gt_next_record(&cursor))
+        if (!gt_generation_add_record(loader->generation, &cursor.record, cursor.record_size, failure))
+            return;
+    if (cursor.fault.error.status)
+        gt_fail_as(failure, &cursor.fault.error);
 }
 
 static gotrace_status take_payload(gt_loader *loader)

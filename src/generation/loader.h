@@ -19,9 +19,8 @@ typedef struct {
     gt_generation *generation;
     enum { GT_NEEDS_HEADER, GT_HAS_HEADER, GT_IN_PAYLOAD } stage;
     gt_payload batch;
-    bool
-        leaves_events_in_source; /* which can seek; they are then read a batch at a time, when they are due */
-    gt_failure postponed;        /* the fault that follows the generation at hand */
+    bool leaves_events_in_source; /* which can seek; each batch is then read when it is due */
+    gt_failure postponed;         /* the fault that follows the generation at hand */
 } gt_loader;
 
 /* Goes on with the generation, which has been begun. GOTRACE_OK says that it is whole, and GOTRACE_END that
@@ -43,16 +42,22 @@ gotrace_status gt_loader_copy_payload(gt_loader *loader);
 /* Done with a payload of this section. */
 void gt_loader_end_batch(gt_loader *loader, gt_section section);
 
-/* A position in a payload. */
+/* Steps through records that are in memory: a payload, or part of one. */
 typedef struct {
+    const gt_grammar *grammar;
+    const uint8_t *bytes;
+    size_t size;
+    uint64_t offset; /* of `bytes` */
+    size_t at;
     gt_place place;
     gt_section section;
-    size_t at;
-} gt_payload_cursor;
+    gotrace_event record; /* the one before `at`, */
+    size_t record_size;
+    gt_failure fault; /* or why there is none at it */
+} gt_record_cursor;
 
-gt_payload_cursor gt_payload_begin(const gt_payload *batch);
-/* Returns false at the end, and at a fault, which goes into `fault`. */
-bool gt_loader_next_record(const gt_loader *loader, gt_payload_cursor *cursor, gotrace_event *record,
-                           gt_failure *fault);
+gt_record_cursor gt_loader_records(const gt_loader *loader);
+/* Returns false at the end, and at a fault. */
+bool gt_next_record(gt_record_cursor *cursor);
 
 #endif

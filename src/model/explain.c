@@ -75,43 +75,24 @@ static void say_subject(gt_line *line, const gotrace_event *event)
 }
 
 /* The faults that need no details but the event's subject. */
-static const char *plain_fault(gt_fault fault)
-{
-    switch (fault) {
-    case GT_LACKS_THREAD:
-        return "needs a thread, but has none";
-    case GT_LACKS_PROC:
-        return "needs a proc, but the thread holds none";
-    case GT_LACKS_GOROUTINE:
-        return "needs a goroutine, but the thread runs none";
-    case GT_HAS_GOROUTINE:
-        return "brings a second goroutine to the thread";
-    case GT_NO_SUCH_STATUS:
-        return "gives a status that does not exist";
-    case GT_NEVER_CREATED:
-        return "reveals a goroutine that was never created, after the first generation";
-    case GT_WRONG_SYSCALL_THREAD:
-        return "puts a goroutine in a system call on a thread that does not hold it";
-    case GT_WRONG_VICTIM:
-        return "takes a proc from a thread that does not hold it";
-    case GT_RIVAL_HOLDER:
-        return "names a new holder for what another thread still holds";
-    case GT_ALREADY_EXISTS:
-        return "creates a goroutine that already exists";
-    case GT_GC_ALREADY_KNOWN:
-        return "says that a GC cycle began before the trace, after other GC events";
-    case GT_GC_NOT_RUNNING:
-        return "needs a GC cycle, but none is under way";
-    case GT_UNKNOWN_SUBJECT:
-        return "is about a goroutine or proc that has had no status";
-    case GT_ALREADY_OPEN:
-        return "begins what has already begun";
-    case GT_NOT_OPEN:
-        return "continues or ends what has not begun";
-    default:
-        return "is not an event that a thread can perform";
-    }
-}
+static const char *const plain_faults[GT_FAILED + 1] = {
+    [GT_LACKS_THREAD] = "needs a thread, but has none",
+    [GT_LACKS_PROC] = "needs a proc, but the thread holds none",
+    [GT_LACKS_GOROUTINE] = "needs a goroutine, but the thread runs none",
+    [GT_HAS_GOROUTINE] = "brings a second goroutine to the thread",
+    [GT_NO_SUCH_STATUS] = "gives a status that does not exist",
+    [GT_NEVER_CREATED] = "reveals a goroutine that was never created, after the first generation",
+    [GT_WRONG_SYSCALL_THREAD] = "puts a goroutine in a system call on a thread that does not hold it",
+    [GT_WRONG_VICTIM] = "takes a proc from a thread that does not hold it",
+    [GT_RIVAL_HOLDER] = "names a new holder for what another thread still holds",
+    [GT_ALREADY_EXISTS] = "creates a goroutine that already exists",
+    [GT_GC_ALREADY_KNOWN] = "says that a GC cycle began before the trace, after other GC events",
+    [GT_GC_NOT_RUNNING] = "needs a GC cycle, but none is under way",
+    [GT_UNKNOWN_SUBJECT] = "is about a goroutine or proc that has had no status",
+    [GT_ALREADY_OPEN] = "begins what has already begun",
+    [GT_NOT_OPEN] = "continues or ends what has not begun",
+    [GT_NOT_AN_EVENT] = "is not an event that a thread can perform",
+};
 
 static void say_fault(gt_line *line, const gt_model *model, const gt_thread *thread,
                       const gotrace_event *event, gt_fault fault)
@@ -168,7 +149,7 @@ static void say_fault(gt_line *line, const gt_model *model, const gt_thread *thr
             say_region_mismatch(line, own->regions, event);
         break;
     default:
-        gt_line_print(line, "%s", plain_fault(fault));
+        gt_line_print(line, "%s", plain_faults[plain_faults[fault] ? fault : GT_NOT_AN_EVENT]);
         say_subject(line, event);
     }
 }

@@ -1,6 +1,5 @@
 #include "reader/deliver.h"
 
-#include "model/snapshot.h"
 #include "reader/waits.h"
 
 #include <string.h>

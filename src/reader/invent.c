@@ -14,6 +14,15 @@ static gt_thread *no_thread(const gt_inventor *inventor)
     return gt_model_no_thread(model_of(inventor));
 }
 
+gt_fault gt_deliver_out_of_turn(gt_inventor *inventor, gt_thread *thread, const gotrace_event *event)
+{
+    bool is_v1 = gt_generation_is_v1(inventor->delivery->generation);
+    gt_fault fault = gt_deliver(inventor->delivery, thread, event, is_v1 ? GT_ASSIGN_SEQ : GT_SKIP_SEQ);
+    if (!fault)
+        gt_keep_gomaxprocs_above_procs(inventor, thread, event);
+    return fault;
+}
+
 void gt_invent_event(gt_inventor *inventor, gt_thread *thread, gotrace_event event)
 {
     gt_context *context = inventor->delivery->context;
@@ -23,10 +32,7 @@ void gt_invent_event(gt_inventor *inventor, gt_thread *thread, gotrace_event eve
     if (!thread)
         return;
     gt_give_context(&event, thread);
-    if (gt_deliver(inventor->delivery, thread, &event, gt_invented_numbering(inventor)))
-        return;
-    gt_keep_gomaxprocs_above_procs(inventor, thread, &event);
-    if (!inventor->warns)
+    if (gt_deliver_out_of_turn(inventor, thread, &event) || !inventor->warns)
         return;
     bool of_proc = event.type >= GOTRACE_EV_PROC_START && event.type <= GOTRACE_EV_PROC_STATUS;
     uint64_t id = of_proc ? event.proc : event.goroutine;

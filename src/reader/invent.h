@@ -22,12 +22,8 @@ typedef struct {
     bool awaits_procs_change; /* this generation has one */
 } gt_inventor;
 
-/* How events that stand outside the file's count are numbered. In v1 that is all of them. */
-static inline gt_numbering gt_invented_numbering(const gt_inventor *inventor)
-{
-    return gt_generation_is_v1(inventor->delivery->generation) ? GT_ASSIGN_SEQ : GT_SKIP_SEQ;
-}
-
+/* Delivers an event that stands outside the file's sequence numbers, as all do in v1. */
+gt_fault gt_deliver_out_of_turn(gt_inventor *inventor, gt_thread *thread, const gotrace_event *event);
 /* `thread` may be NULL, after a failure. */
 void gt_invent_event(gt_inventor *inventor, gt_thread *thread, gotrace_event event);
 /* An event with no text or stack, and perhaps a subject. */

@@ -46,7 +46,7 @@ static void change_generation(gotrace_recorder *recorder, gt_boundary boundary, 
 {
     gt_live *live = &recorder->live;
     gt_arrival *arrival = &live->arrival;
-    uint64_t number = gt_batch_generation(header);
+    uint64_t number = gt_event_number(header, GOTRACE_FIELD_GENERATION);
     if (arrival->state == GT_ARRIVING && boundary == GT_NEXT_BATCH)
         close_generation(recorder, gotrace_decoder_offset(recorder->decoder));
     if (may_be_whole(live))
@@ -82,13 +82,12 @@ static void take_record(gotrace_recorder *recorder, const gotrace_event *record)
 {
     gt_arrival *arrival = &recorder->live.arrival;
     uint64_t end = gotrace_decoder_offset(recorder->decoder);
-    uint64_t size = 0;
+    uint64_t size = gt_event_number(record, GOTRACE_FIELD_SIZE);
     gt_failure fault;
     gt_boundary boundary = gt_find_boundary(&arrival->outline, recorder->live.format, record, &fault);
     bool is_marker = record->type == GOTRACE_EV_END_OF_GENERATION;
     if (!is_marker && (boundary != GT_OWN_BATCH || arrival->state == GT_BETWEEN))
         change_generation(recorder, boundary, record);
-    gotrace_event_number(record, GOTRACE_FIELD_SIZE, &size);
     arrival->batch_start = record->offset;
     arrival->in_payload = size > 0;
     arrival->section = GT_SECTION_TOP;

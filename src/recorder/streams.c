@@ -44,13 +44,11 @@ typedef enum { UNDECIDED, TEXT, HEADER } probe_result;
 static probe_result probe_record(gt_probe *probe, const gotrace_event *record, uint64_t end)
 {
     uint64_t generation;
-    uint64_t size = 0;
     if (!gotrace_event_number(record, GOTRACE_FIELD_GENERATION, &generation))
         return UNDECIDED;
     if (probe->batch_end)
         return generation - probe->generation < 2 && record->ticks >= probe->ticks / 2 ? TEXT : HEADER;
-    gotrace_event_number(record, GOTRACE_FIELD_SIZE, &size);
-    probe->batch_end = end + size;
+    probe->batch_end = end + gt_event_number(record, GOTRACE_FIELD_SIZE);
     probe->generation = generation;
     probe->ticks = record->ticks;
     return UNDECIDED;

@@ -193,6 +193,13 @@ static inline gotrace_event gt_event_of_type(unsigned type)
     return (gotrace_event){.schema = &gt_v2_rows[type].schema, .type = (uint16_t)type};
 }
 
+/* 0 if the event has no such number. */
+static inline uint64_t gt_event_number(const gotrace_event *event, gotrace_field field)
+{
+    uint64_t value;
+    return gotrace_event_number(event, field, &value) ? value : 0;
+}
+
 /* The text that a v1 record stands for, given its arguments. */
 gotrace_text gt_row_implied_text(const gt_row *row, const uint64_t *args);
 

@@ -1,6 +1,8 @@
 /* The opening and closing of generations, in the order that the runtime writes them. */
 #include "writer/state.h"
 
+#include "generation/clock.h"
+
 static void put_clock(gotrace_writer *writer)
 {
     const gotrace_text none = {NULL, 0};

@@ -10,7 +10,6 @@
 #include "common/sink.h"
 #include "common/varint.h"
 #include "common/warnings.h"
-#include "model/snapshot.h"
 #include "model/step.h"
 #include "writer/writer.h"
 

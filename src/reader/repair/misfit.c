@@ -148,15 +148,6 @@ static bool prepare(gt_policy *policy, gt_thread *thread, gotrace_event *event, 
     }
 }
 
-static gt_fault deliver_out_of_turn(gt_policy *policy, gt_thread *thread, const gotrace_event *event)
-{
-    gt_inventor *inventor = policy->inventor;
-    gt_fault fault = gt_deliver(inventor->delivery, thread, event, gt_invented_numbering(inventor));
-    if (!fault)
-        gt_keep_gomaxprocs_above_procs(inventor, thread, event);
-    return fault;
-}
-
 bool gt_policy_unrecorded(gt_policy *policy, gt_thread *thread, const gotrace_event *event, gt_fault fault)
 {
     gotrace_event believed = *event;
@@ -164,7 +155,7 @@ bool gt_policy_unrecorded(gt_policy *policy, gt_thread *thread, const gotrace_ev
     /* Often only its sequence number is wrong. */
     if (fault != GT_RIVAL_HOLDER &&
         (event->type != GOTRACE_EV_GO_UNBLOCK || !is_overtaken(policy, thread, event)))
-        fault = deliver_out_of_turn(policy, thread, &believed);
+        fault = gt_deliver_out_of_turn(policy->inventor, thread, &believed);
 
     for (int tries = 0; fault && fault != GT_FAILED; tries++) {
         if (fault == GT_REGION_MISMATCH)
@@ -175,7 +166,7 @@ bool gt_policy_unrecorded(gt_policy *policy, gt_thread *thread, const gotrace_ev
                 gt_policy_refuse_record(policy, event->type, "%s", why.text);
             break;
         }
-        fault = deliver_out_of_turn(policy, thread, &believed);
+        fault = gt_deliver_out_of_turn(policy->inventor, thread, &believed);
     }
     if (gt_has_failed(policy->context) || gt_generation_is_v1(policy->generation))
         return !gt_has_failed(policy->context);

@@ -10,22 +10,15 @@ size_t gt_find_sound_records(gt_policy *policy, const uint8_t *bytes, size_t siz
     const size_t untrusted = chain / 4;
     /* Bytes made to look almost sound would otherwise be parsed over and over. */
     const uint64_t most_effort = 16 * gotrace_decoder_offset(policy->loader->decoder) + (1 << 16);
+    gt_record_cursor cursor = {gt_decoder_grammar(policy->loader->decoder), bytes, size, .section = section};
     for (size_t start = first; start < limit && policy->effort < most_effort; start++) {
-        gt_place place = {0};
-        gotrace_event record;
-        gt_failure failure;
-        size_t at = start;
         size_t length = 0;
         size_t trusted = size;
-        for (size_t step; length < chain && (step = size - at) &&
-                          gt_batch_record_parse(gt_decoder_grammar(policy->loader->decoder), &section, &place,
-                                                bytes + at, &step, &record, &failure) == GOTRACE_OK;) {
-            at += step;
-            trusted = ++length == untrusted ? at : trusted;
-        }
-        if (length == chain || (at == size && length > untrusted))
+        for (cursor.at = start; length < chain && gt_next_record(&cursor);)
+            trusted = ++length == untrusted ? cursor.at : trusted;
+        if (length == chain || (cursor.at == size && length > untrusted))
             return trusted;
-        policy->effort += 1 + at - start;
+        policy->effort += 1 + cursor.at - start;
     }
     return size;
 }

@@ -19,42 +19,39 @@ void gt_salvage_begin(gt_policy *policy)
 }
 
 /* Takes the records from the cursor up to the first that is unsound. */
-static bool add_sound_records(gt_policy *policy, gt_payload_cursor *cursor, gt_section section,
-                              gt_failure *fault)
+static bool add_sound_records(gt_policy *policy, gt_record_cursor *cursor, gt_section section)
 {
-    gotrace_event record;
-    for (size_t at = cursor->at; gt_loader_next_record(policy->loader, cursor, &record, fault);
-         at = cursor->at) {
+    while (!gt_has_failed(policy->context) && gt_next_record(cursor)) {
+        gt_failure refusal;
         if (section == GT_SECTION_EVENTS)
-            gt_count_event(policy, &record);
-        else if (!gt_generation_add_record(policy->generation, &record, cursor->at - at, fault) &&
+            gt_count_event(policy, &cursor->record);
+        else if (!gt_generation_add_record(policy->generation, &cursor->record, cursor->record_size,
+                                           &refusal) &&
                  !gt_has_failed(policy->context))
-            gt_policy_refuse_record(policy, record.type, "%s", fault->text);
-        if (gt_has_failed(policy->context))
-            return false;
+            gt_policy_refuse_record(policy, cursor->record.type, "%s", refusal.text);
     }
-    return true;
+    return !gt_has_failed(policy->context);
 }
 
 /* If the batch is `cut` short, that has been reported, and its last record may be a part of one. */
 static bool add_records(gt_policy *policy, gt_section section, bool cut, bool is_out_of_step)
 {
     const gt_payload *batch = &policy->loader->batch;
-    gt_payload_cursor cursor = gt_payload_begin(batch);
+    gt_record_cursor cursor = gt_loader_records(policy->loader);
     do {
-        const gt_payload_cursor start = cursor;
-        gt_failure fault;
-        if (!add_sound_records(policy, &cursor, section, &fault))
+        const size_t start = cursor.at;
+        const uint64_t start_ticks = cursor.place.ticks;
+        if (!add_sound_records(policy, &cursor, section))
             return false;
         const size_t bad = cursor.at;
         const bool is_damaged = bad < batch->size || is_out_of_step;
-        gt_segment sound = {.bytes = batch->bytes + start.at,
-                            .offset = batch->offset + start.at,
-                            .size = bad - start.at,
-                            .ticks = start.place.ticks,
+        gt_segment sound = {.bytes = batch->bytes + start,
+                            .offset = batch->offset + start,
+                            .size = bad - start,
+                            .ticks = start_ticks,
                             .last_ticks = cursor.place.ticks,
-                            .continues_batch = start.at > 0,
-                            .is_damaged = start.at > 0 || is_damaged};
+                            .continues_batch = start > 0,
+                            .is_damaged = start > 0 || is_damaged};
         if (section == GT_SECTION_EVENTS &&
             !gt_generation_add_segment(policy->generation, batch->header.thread, sound))
             return false;
@@ -64,7 +61,7 @@ static bool add_records(gt_policy *policy, gt_section section, bool cut, bool is
         cursor.section = section;
         cursor.at = gt_find_sound_records(policy, batch->bytes, batch->size, bad + 1, batch->size, section);
         if (bad < cursor.at && !(cut && cursor.at == batch->size) &&
-            !gt_skip_damage(policy, &fault.error, cursor.at - bad))
+            !gt_skip_damage(policy, &cursor.fault.error, cursor.at - bad))
             return false;
     } while (cursor.at < batch->size);
     return true;
@@ -162,7 +159,8 @@ static bool take_header(gt_policy *policy)
         return false;
     }
     if (boundary == GT_NEXT_BATCH ||
-        (boundary == GT_STRAY_RECORD && meet_odd_number(policy, gt_batch_generation(record), &fault.error)))
+        (boundary == GT_STRAY_RECORD &&
+         meet_odd_number(policy, gt_event_number(record, GOTRACE_FIELD_GENERATION), &fault.error)))
         return true;
     policy->damage.batches++;
     return gt_loader_accept_header(loader) && boundary == GT_END_MARKER;

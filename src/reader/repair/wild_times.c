@@ -13,6 +13,7 @@ typedef struct {
     uint64_t first;
     uint64_t last; /* UINT64_MAX if it is not known */
     uint64_t slack;
+    bool suspects_all; /* v1: damage may have left no mark on a segment */
 } time_bounds;
 
 static uint64_t distance(uint64_t a, uint64_t b)
@@ -114,14 +115,13 @@ static uint64_t latest_supported_time(const gt_policy *policy, const time_bounds
         uint64_t end = 0;
         for (const gt_segment *segment = track->first, *batch = segment; segment; segment = segment->next) {
             batch = segment->continues_batch ? batch : segment;
-            latest_start = batch->has_wild_time ? latest_start : GT_MAX(latest_start, batch->ticks);
-            end = batch->has_wild_time
-                      ? end
-                      : GT_MAX(end, segment->is_damaged ? batch->ticks : segment->last_ticks);
-            if (!batch->has_wild_time && segment->last_ticks - batch->ticks <= bounds->far)
+            if (batch->has_wild_time)
+                continue;
+            bool is_damaged = segment->is_damaged || bounds->suspects_all;
+            end = GT_MAX(end, is_damaged ? batch->ticks : segment->last_ticks);
+            if (segment->last_ticks - batch->ticks <= bounds->far)
                 end = GT_MAX(end, segment->last_ticks);
-            latest_start =
-                batch->has_wild_time || segment->is_damaged ? latest_start : GT_MAX(latest_start, end);
+            latest_start = GT_MAX(latest_start, is_damaged ? batch->ticks : GT_MAX(batch->ticks, end));
         }
         second = GT_MAX(second, GT_MIN(highest, end));
         highest = GT_MAX(highest, end);
@@ -140,39 +140,38 @@ static gt_segment *remove_wild_steps(gt_policy *policy, const time_bounds *bound
         bytes ? NULL : gt_vector_reserve(&policy->context->memory, &buffer, segment->size + GT_RUN_MARGIN);
     bytes = room ? gt_read_segment(policy->streams, segment, room) : bytes;
     const gt_segment whole = *segment;
-    gt_place place = {.offset = whole.offset, .ticks = whole.ticks};
+    gt_record_cursor cursor = {policy->streams->grammar, bytes, whole.size, whole.offset,
+                               .place.ticks = whole.ticks};
+    const gotrace_event *event = &cursor.record;
     uint64_t seq = whole.seq;
-    for (size_t at = 0, size; bytes && segment && (size = whole.size - at); at += size) {
-        gotrace_event event;
-        gt_failure failure;
-        const uint64_t before = place.ticks;
-        if (gt_record_parse(gt_decoder_grammar(policy->loader->decoder), &place, bytes + at, &size, &event,
-                            &failure) != GOTRACE_OK)
-            break;
-        uint64_t dt = place.ticks - before;
+    for (uint64_t before = whole.ticks; bytes && segment && gt_next_record(&cursor);
+         before = cursor.place.ticks) {
+        uint64_t dt = cursor.place.ticks - before;
         /* A v1 counter may step back a little. */
-        bool is_wild = dt > INT64_MAX ? -dt > bounds->far
-                                      : dt > bounds->slack && is_long_after(bounds, place.ticks, latest);
+        bool is_wild = dt > INT64_MAX
+                           ? -dt > bounds->far
+                           : dt > bounds->slack && is_long_after(bounds, cursor.place.ticks, latest);
         gt_segment *rest = is_wild ? gt_generation_take(policy->generation, sizeof *rest) : NULL;
         if (rest) {
-            warn_of_wild_time(policy, event.offset);
+            size_t at = cursor.at - cursor.record_size;
+            warn_of_wild_time(policy, event->offset);
             *rest = (gt_segment){.next = whole.next,
                                  .bytes = whole.bytes ? whole.bytes + at : NULL,
-                                 .offset = event.offset,
+                                 .offset = event->offset,
                                  .ticks = before - dt,
                                  .seq = seq,
                                  .size = whole.size - at};
-            segment->size = (size_t)(event.offset - segment->offset);
+            segment->size = (size_t)(event->offset - segment->offset);
             segment->next = rest;
-            place.ticks = before;
+            cursor.place.ticks = before;
             *taken_back += dt;
         }
         segment = is_wild ? rest : segment;
-        seq += gt_row_has_dt(gt_row_of(event.schema)) ? event.args[0] : 0;
+        seq += gt_row_has_dt(gt_row_of(event->schema)) ? event->args[0] : 0;
     }
     gt_vector_free(&policy->context->memory, &buffer);
     if (segment)
-        segment->last_ticks = place.ticks;
+        segment->last_ticks = cursor.place.ticks;
     return bytes ? segment : NULL;
 }
 
@@ -191,7 +190,8 @@ static bool correct_track(gt_policy *policy, const time_bounds *bounds, gt_track
         }
         segment->ticks -= taken_back;
         segment->last_ticks -= taken_back;
-        if ((segment->is_damaged || is_long_after(bounds, segment->last_ticks, latest)) &&
+        if ((segment->is_damaged || bounds->suspects_all ||
+             is_long_after(bounds, segment->last_ticks, latest)) &&
             !(segment = remove_wild_steps(policy, bounds, segment, latest, &taken_back)))
             return false;
         reached = segment->last_ticks;
@@ -227,7 +227,7 @@ static void drop_stray_samples(gt_policy *policy, const time_bounds *bounds)
 {
     gt_heap_entry *events = gt_heap_sort(&policy->generation->side_events);
     size_t kept = 0;
-    for (size_t i = 0; i < policy->generation->side_events.entries.size / sizeof *events; i++) {
+    for (size_t i = 0; i < gt_heap_count(&policy->generation->side_events); i++) {
         const gotrace_event *event = &((const gt_side_event *)events[i].item)->event;
         bool is_stray = event->type == GOTRACE_EV_CPU_SAMPLE &&
                         (is_long_after(bounds, event->ticks, bounds->last) ||
@@ -244,37 +244,33 @@ static void drop_stray_samples(gt_policy *policy, const time_bounds *bounds)
 bool gt_correct_wild_times(gt_policy *policy, uint64_t frequency)
 {
     gt_generation *generation = policy->generation;
+    const bool is_v1 = gt_generation_is_v1(generation);
+    const bool has_wrong_bytes = policy->damage.has_wrong_bytes;
     const uint64_t second = frequency;
     time_bounds bounds = {
         .far = GT_MIN(second, UINT64_MAX / 64) * 60, .first = UINT64_MAX, .slack = second / 10};
-    if (!policy->generation->tracks.count)
+    bounds.suspects_all = has_wrong_bytes && is_v1;
+    if (!generation->tracks.count)
         return true;
-    if (policy->damage.has_wrong_bytes && !mark_lone_batches(policy, &bounds))
+    if (has_wrong_bytes && !mark_lone_batches(policy, &bounds))
         return false;
     /* The runtime takes the snapshot before a generation's first event, and writes stacks after its last. */
-    bool has_closing =
-        most_agree(policy, generation->stack_table_ticks, true) &&
-        (!policy->damage.has_wrong_bytes || generation->stack_table_ticks / 4 <= bounds.usual + bounds.far);
+    bool has_closing = most_agree(policy, generation->stack_table_ticks, true) &&
+                       (!has_wrong_bytes || generation->stack_table_ticks / 4 <= bounds.usual + bounds.far);
     bounds.opening = most_agree(policy, generation->snapshot.ticks, false) ? generation->snapshot.ticks : 0;
     bounds.last = has_closing ? generation->stack_table_ticks : UINT64_MAX;
     mark_misplaced_batches(policy, &bounds);
-    if (policy->damage.has_wrong_bytes) {
-        if (gt_generation_is_v1(policy->generation))
-            drop_stray_tracks(policy);
-        GT_EACH (gt_track, track, &policy->generation->tracks)
-            for (gt_segment *segment = track->first; segment; segment = segment->next)
-                segment->is_damaged |=
-                    gt_generation_is_v1(policy->generation); /* Its damage may have left no mark. */
-        bounds.last = has_closing ? bounds.last : latest_supported_time(policy, &bounds);
-    }
-    if (bounds.last != UINT64_MAX &&
-        (policy->damage.has_wrong_bytes || gt_generation_is_v1(policy->generation)))
+    if (has_wrong_bytes && is_v1)
+        drop_stray_tracks(policy);
+    if (has_wrong_bytes && !has_closing)
+        bounds.last = latest_supported_time(policy, &bounds);
+    if (bounds.last != UINT64_MAX && (has_wrong_bytes || is_v1))
         bounds.slack = GT_MIN(bounds.slack,
                               GT_MAX((bounds.last - GT_MIN(bounds.first, bounds.last)) / 8, second / 10000));
-    GT_EACH (gt_track, track, &policy->generation->tracks)
+    GT_EACH (gt_track, track, &generation->tracks)
         if (!correct_track(policy, &bounds, track))
             return false;
-    if (policy->damage.has_wrong_bytes) {
+    if (has_wrong_bytes) {
         drop_stray_samples(policy, &bounds);
         if (distance(generation->snapshot.ticks, bounds.first) > bounds.far)
             generation->snapshot.ticks = bounds.first;

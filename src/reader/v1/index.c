@@ -37,17 +37,14 @@ static bool add_event(gt_v1_index *index, const gotrace_event *event, uint64_t e
 
 static bool note_late_exit(gt_v1_index *index, const gotrace_event *event)
 {
-    uint64_t ticks = 0;
-    gotrace_event_number(event, GOTRACE_FIELD_TICKS, &ticks);
+    uint64_t ticks = gt_event_number(event, GOTRACE_FIELD_TICKS);
     if (ticks == 0 || ticks >= event->ticks)
         return true;
     gt_late_exit *exit = gt_generation_take(index->generation, sizeof *exit);
     if (!exit)
         return false;
-    *exit = (gt_late_exit){0, 0};
-    gotrace_event_number(event, GOTRACE_FIELD_TARGET, &exit->goroutine);
-    if (!index->generation->format->global_sequence)
-        gotrace_event_number(event, GOTRACE_FIELD_SEQ, &exit->seq);
+    exit->goroutine = gt_event_number(event, GOTRACE_FIELD_TARGET);
+    exit->seq = index->generation->format->global_sequence ? 0 : gt_event_number(event, GOTRACE_FIELD_SEQ);
     return gt_heap_push(&index->generation->context->memory, &index->late_exits,
                         (gt_heap_entry){ticks, event->offset, exit});
 }

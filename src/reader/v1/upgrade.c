@@ -244,8 +244,7 @@ static bool create(gt_upgrade *upgrade, gt_v1_proc *proc, const gotrace_event *e
 static bool confirm_status(gt_upgrade *upgrade, const gotrace_event *event)
 {
     uint64_t id = event->args[gt_v1_plan_of(upgrade, event)->target];
-    uint64_t status = 0;
-    gotrace_event_number(event, GOTRACE_FIELD_STATUS, &status);
+    uint64_t status = gt_event_number(event, GOTRACE_FIELD_STATUS);
     const gt_goroutine *goroutine = gt_model_live(model_of(upgrade), id);
     if (goroutine && goroutine->status == status)
         return true;
