@@ -157,12 +157,6 @@ static fit fill(gotrace_builder *builder, const gt_format *format, const gt_row 
     return result;
 }
 
-static bool row_is_of(const gt_row *row, gotrace_type type)
-{
-    return row->schema.type == type ||
-           (row->layout == GT_LAYOUT_REGION && type == GOTRACE_EV_USER_REGION_END);
-}
-
 /* Steps through a format's rows for a type, as gt_format_next_row does through all. */
 static const gt_row *next_row_of(const gt_format *format, gotrace_type type, size_t *position)
 {
@@ -171,7 +165,7 @@ static const gt_row *next_row_of(const gt_format *format, gotrace_type type, siz
     const gt_row *row;
     do
         row = gt_format_next_row(format, position);
-    while (row && !row_is_of(row, type));
+    while (row && !gt_row_is_of(row, type));
     return row;
 }
 

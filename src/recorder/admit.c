@@ -95,7 +95,7 @@ const gotrace_error *gt_recorder_admit(gotrace_recorder *recorder, uint64_t proo
         return explain(recorder, status);
     gt_kept *kept = NULL;
     uint64_t start = gt_window_position(window, recorder->live.arrival.outline.start);
-    if (gt_recorder_mend(recorder, proof != 0) &&
+    if (gt_recorder_mend(recorder, proof != 0) == GOTRACE_OK &&
         gt_vector_reserve(&recorder->working, &recorder->parts,
                           (window->blocks.count + 1) * sizeof(gotrace_text)))
         kept = gt_map_add(&window->generations, start);

@@ -3,7 +3,7 @@
 
 #include <string.h>
 
-static void fill_finding(gt_finding *finding, gotrace_report report, uint64_t since)
+void gt_finding_set(gt_finding *finding, gotrace_report report, uint64_t since)
 {
     report.subject.size = GT_MIN(report.subject.size, sizeof finding->subject);
     if (report.subject.size)
@@ -16,16 +16,11 @@ static void fill_finding(gt_finding *finding, gotrace_report report, uint64_t si
     finding->found = true;
 }
 
-void gt_finding_copy(gt_finding *copy, const gt_finding *finding)
-{
-    fill_finding(copy, finding->report, finding->since);
-}
-
 void gt_trigger_set_finding(gt_trigger *trigger, gotrace_report report, uint64_t since)
 {
     report.rule = trigger->rule.text;
     report.unit = gt_unit_name(gt_metric_unit(trigger->rule.metric));
-    fill_finding(&trigger->worst, report, since);
+    gt_finding_set(&trigger->worst, report, since);
 }
 
 /* A time of 0 stands for the end of the generation that takes the request. */
@@ -38,7 +33,7 @@ void gt_monitor_request(gt_monitor *monitor, gotrace_text label, const gotrace_e
                              .goroutine = cause ? cause->goroutine : GOTRACE_NONE,
                              .subject = label};
     if (!monitor->request.found)
-        fill_finding(&monitor->request, report, report.time);
+        gt_finding_set(&monitor->request, report, report.time);
 }
 
 void gt_monitor_match_name(gt_monitor *monitor, gt_metric metric, gotrace_text name)

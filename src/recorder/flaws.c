@@ -38,55 +38,52 @@ static const gotrace_warning *find_new_flaw(gotrace_recorder *recorder)
     return worst;
 }
 
-static bool apply_patch(gotrace_recorder *recorder, gt_patch *patch, bool is_proved_whole)
+static gotrace_status apply_patch(gotrace_recorder *recorder, gt_patch *patch, bool is_proved_whole)
 {
-    const gt_arrival *arrival = &recorder->live.arrival;
+    const gt_outline *outline = &recorder->live.arrival.outline;
     uint64_t cap = recorder->options.max_size;
     /* Without proof, the tables that are missing may be those that never came. */
-    if (patch->lacks_ids && !is_proved_whole) {
-        gt_fail(&recorder->refusal, GOTRACE_E_TRUNCATED, arrival->outline.end,
-                "generation %" PRIu64 " breaks off before all its strings and stacks",
-                arrival->outline.number);
-        return false;
-    }
-    if (GOTRACE_HEADER_SIZE + (uint64_t)patch->bytes.size > cap) {
-        gt_fail(&recorder->refusal, GOTRACE_E_LIMIT, arrival->outline.start,
-                "once mended, generation %" PRIu64 " is larger than the cap of %" PRIu64 " bytes",
-                arrival->outline.number, cap);
-        return false;
-    }
-    gt_recorder_make_room(recorder, arrival->outline.start + patch->bytes.size);
-    gt_window_trim(&recorder->window, arrival->outline.start);
+    if (patch->lacks_ids && !is_proved_whole)
+        return gt_fail(&recorder->refusal, GOTRACE_E_TRUNCATED, outline->end,
+                       "generation %" PRIu64 " breaks off before all its strings and stacks",
+                       outline->number);
+    if (GOTRACE_HEADER_SIZE + (uint64_t)patch->bytes.size > cap)
+        return gt_fail(&recorder->refusal, GOTRACE_E_LIMIT, outline->start,
+                       "once mended, generation %" PRIu64 " is larger than the cap of %" PRIu64 " bytes",
+                       outline->number, cap);
+    gt_recorder_make_room(recorder, outline->start + patch->bytes.size);
+    gt_window_trim(&recorder->window, outline->start);
     /* The reader borrows from the window until it asks for more. */
     size_t count;
     gotrace_reader_read(recorder->reader, recorder->events, 1, &count);
-    return gt_window_replace(&recorder->window, arrival->outline.start, arrival->outline.end, &patch->bytes,
-                             &recorder->working);
+    return gt_window_replace(&recorder->window, outline->start, outline->end, &patch->bytes)
+               ? GOTRACE_OK
+               : GOTRACE_E_NO_MEMORY;
 }
 
-bool gt_recorder_mend(gotrace_recorder *recorder, bool is_proved_whole)
+gotrace_status gt_recorder_mend(gotrace_recorder *recorder, bool is_proved_whole)
 {
     const gt_live *live = &recorder->live;
     const gotrace_warning *found = find_new_flaw(recorder);
     if (!found)
-        return true;
+        return GOTRACE_OK;
     gotrace_warning flaw = *found;
     flaw.offset += live->reader_bias;
-    if (kind_of(&flaw) == GT_FLAW_OTHER) {
-        gt_fail(&recorder->refusal, GOTRACE_E_CORRUPT, flaw.offset, "%s", flaw.message);
-        return false;
-    }
+    if (kind_of(&flaw) == GT_FLAW_OTHER)
+        return gt_fail(&recorder->refusal, GOTRACE_E_CORRUPT, flaw.offset, "%s", flaw.message);
     gt_patch patch = {
         .cursor = {&recorder->window, recorder->spare_decoder, live->arrival.outline.start,
                    live->arrival.outline.end},
         .header = live->header,
         .may_lack_ids = kind_of(&flaw) == GT_FLAW_MISSING_ID,
     };
-    bool is_done = gt_patch_make(&patch, &recorder->notes);
-    bool changes = patch.bytes.size > 0;
-    is_done = is_done && (!changes || apply_patch(recorder, &patch, is_proved_whole));
+    gotrace_status status =
+        gt_patch_make(&patch, &recorder->notes) ? GOTRACE_OK : recorder->refusal.error.status;
+    bool changes = status == GOTRACE_OK && patch.bytes.size > 0;
+    if (changes)
+        status = apply_patch(recorder, &patch, is_proved_whole);
     gt_vector_free(&recorder->working, &patch.bytes);
-    if (is_done && changes && recorder->options.on_mend)
+    if (changes && status == GOTRACE_OK && recorder->options.on_mend)
         recorder->options.on_mend(recorder->options.context, &flaw);
-    return is_done;
+    return status;
 }

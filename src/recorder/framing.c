@@ -12,12 +12,7 @@ static void drop(gotrace_recorder *recorder, const gotrace_error *cause)
         arrival->state = GT_DISCARDING;
         recorder->stats.dropped++;
     }
-    gt_failure copy; /* the cause may be the reader's, or change in a callback */
-    if (cause)
-        gt_fail_as(&copy, cause);
-    gt_recorder_interrupt(recorder);
-    if (cause && recorder->options.on_drop)
-        recorder->options.on_drop(recorder->options.context, &copy.error);
+    gt_recorder_interrupt(recorder, cause);
 }
 
 static void close_generation(gotrace_recorder *recorder, uint64_t proof)
@@ -28,36 +23,29 @@ static void close_generation(gotrace_recorder *recorder, uint64_t proof)
     recorder->live.arrival.state = GT_BETWEEN;
 }
 
-static bool may_be_whole(const gt_live *live)
+/* For where the input breaks off, or goes wrong. */
+static void close_if_whole(gotrace_recorder *recorder)
 {
-    return live->arrival.state == GT_ARRIVING && gt_outline_may_end(&live->arrival.outline, live->format);
-}
-
-/* Ends the window, at a point where the next generation should have begun or the present one gone on. */
-static void break_off(gotrace_recorder *recorder, const gotrace_error *cause)
-{
-    if (may_be_whole(&recorder->live))
+    const gt_live *live = &recorder->live;
+    if (live->arrival.state == GT_ARRIVING && gt_outline_may_end(&live->arrival.outline, live->format))
         close_generation(recorder, 0);
-    drop(recorder, cause);
 }
 
 /* For a batch that is not of the generation at hand. */
 static void change_generation(gotrace_recorder *recorder, gt_boundary boundary, const gotrace_event *header)
 {
-    gt_live *live = &recorder->live;
-    gt_arrival *arrival = &live->arrival;
+    gt_arrival *arrival = &recorder->live.arrival;
     uint64_t number = gt_event_number(header, GOTRACE_FIELD_GENERATION);
     if (arrival->state == GT_ARRIVING && boundary == GT_NEXT_BATCH)
         close_generation(recorder, gotrace_decoder_offset(recorder->decoder));
-    if (may_be_whole(live))
-        close_generation(recorder, 0);
+    close_if_whole(recorder);
     if (arrival->state == GT_ARRIVING) {
         gt_failure fault;
         gt_fail(&fault, GOTRACE_E_TRUNCATED, header->offset,
                 "generation %" PRIu64 " breaks off, and %" PRIu64 " begins", arrival->outline.number, number);
         drop(recorder, &fault.error);
     } else if (number != arrival->outline.number + 1) {
-        gt_recorder_interrupt(recorder);
+        gt_recorder_interrupt(recorder, NULL);
     }
     *arrival = (gt_arrival){.state = GT_ARRIVING};
 }
@@ -95,7 +83,7 @@ static void take_record(gotrace_recorder *recorder, const gotrace_event *record)
     if (is_marker && arrival->state == GT_ARRIVING)
         close_generation(recorder, end);
     else if (is_marker)
-        gt_recorder_interrupt(recorder);
+        gt_recorder_interrupt(recorder, NULL);
     arrival->state = is_marker ? GT_BETWEEN : arrival->state;
 }
 
@@ -135,19 +123,17 @@ static gotrace_status take_header(gotrace_recorder *recorder)
 }
 
 /* `status` is the decoder's, at the end of input. */
-static gotrace_status meet_end(gotrace_recorder *recorder, gotrace_status status)
+static void meet_end(gotrace_recorder *recorder, gotrace_status status)
 {
     gt_live *live = &recorder->live;
-    if (may_be_whole(live))
-        close_generation(recorder, 0);
-    if (live->arrival.state == GT_ARRIVING)
-        status = gt_fail(&live->fatal, GOTRACE_E_TRUNCATED, recorder->window.end,
-                         "the stream ends inside generation %" PRIu64, live->arrival.outline.number);
-    else if (status < 0)
-        gt_fail_as(&live->fatal, gotrace_decoder_error(recorder->decoder));
-    if (status < 0 && live->arrival.state == GT_ARRIVING)
+    close_if_whole(recorder);
+    if (live->arrival.state == GT_ARRIVING) {
+        gt_fail(&live->fatal, GOTRACE_E_TRUNCATED, recorder->window.end,
+                "the stream ends inside generation %" PRIu64, live->arrival.outline.number);
         recorder->stats.dropped++;
-    return status;
+    } else if (status < 0) {
+        gt_fail_as(&live->fatal, gotrace_decoder_error(recorder->decoder));
+    }
 }
 
 uint64_t gt_recorder_batch_start(const gotrace_recorder *recorder)
@@ -156,27 +142,28 @@ uint64_t gt_recorder_batch_start(const gotrace_recorder *recorder)
     return arrival->in_payload ? arrival->batch_start : gotrace_decoder_offset(recorder->decoder);
 }
 
-gotrace_status gt_recorder_follow(gotrace_recorder *recorder)
+void gt_recorder_follow(gotrace_recorder *recorder)
 {
     gt_live *live = &recorder->live;
-    gotrace_status status = live->format ? GOTRACE_OK : take_header(recorder);
-    if (status != GOTRACE_OK)
-        return status;
-    while (status != GOTRACE_NEED_INPUT) {
+    if (!live->format && take_header(recorder) != GOTRACE_OK)
+        return;
+    for (gotrace_status status = GOTRACE_OK; status != GOTRACE_NEED_INPUT;) {
         gotrace_event record;
         if (live->arrival.in_payload)
             status = skip_payload(recorder);
         else if ((status = gotrace_decoder_next(recorder->decoder, &record)) == GOTRACE_OK)
             take_record(recorder, &record);
-        if (status == GOTRACE_END || status == GOTRACE_E_TRUNCATED)
-            return meet_end(recorder, status);
+        if (status == GOTRACE_END || status == GOTRACE_E_TRUNCATED) {
+            meet_end(recorder, status);
+            return;
+        }
         if (status < 0) {
-            break_off(recorder, gotrace_decoder_error(recorder->decoder));
+            close_if_whole(recorder);
+            drop(recorder, gotrace_decoder_error(recorder->decoder));
             gotrace_decoder_resync(recorder->decoder);
         }
     }
     bool is_arriving = live->arrival.state == GT_ARRIVING;
     gt_window_trim(&recorder->window,
                    is_arriving ? live->arrival.outline.start : gt_recorder_batch_start(recorder));
-    return status;
 }

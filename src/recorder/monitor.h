@@ -111,7 +111,8 @@ void gt_monitor_match_name(gt_monitor *monitor, gt_metric metric, gotrace_text n
 void gt_monitor_request(gt_monitor *monitor, gotrace_text label, const gotrace_event *cause);
 /* Makes `report` the trigger's finding; its rule and unit are filled in. */
 void gt_trigger_set_finding(gt_trigger *trigger, gotrace_report report, uint64_t since);
-void gt_finding_copy(gt_finding *copy, const gt_finding *finding);
+/* Copies the report's texts too. */
+void gt_finding_set(gt_finding *finding, gotrace_report report, uint64_t since);
 
 /* Takes note that something of the metric has this name. */
 static inline void gt_monitor_note_name(gt_monitor *monitor, gt_metric metric, gotrace_text name)

@@ -165,7 +165,7 @@ void gotrace_recorder_reset(gotrace_recorder *recorder)
     gt_recorder_forget_stream(recorder);
     recorder->is_busy = false;
     recorder->input = (gt_input_state){0};
-    gt_window_free(&recorder->window);
+    gt_window_reset(&recorder->window);
     gt_failure_clear(&recorder->failure);
     recorder->stats.memory = recorder->base.used;
 }

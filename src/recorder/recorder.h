@@ -95,15 +95,15 @@ void gt_recorder_advance(gotrace_recorder *recorder);
 /* framing.c */
 
 /* Follows the bytes that the decoder was fed, which are in the window too. */
-gotrace_status gt_recorder_follow(gotrace_recorder *recorder);
+void gt_recorder_follow(gotrace_recorder *recorder);
 /* Where the batch that is arriving starts, or else the next one should. The window holds it. */
 uint64_t gt_recorder_batch_start(const gotrace_recorder *recorder);
 
 /* flaws.c */
 
-/* Patches the generation that was just read, if it needs that. After false, `refusal` says why it must be
+/* Patches the generation that was just read, if it needs that. After an error, `refusal` says why it must be
  * dropped. */
-bool gt_recorder_mend(gotrace_recorder *recorder, bool is_proved_whole);
+gotrace_status gt_recorder_mend(gotrace_recorder *recorder, bool is_proved_whole);
 
 /* admit.c */
 
@@ -119,8 +119,9 @@ void gt_recorder_add_request(gotrace_recorder *recorder, const gt_kept *generati
 void gt_recorder_drop_old(gotrace_recorder *recorder);
 /* Gives up old generations until the cap allows for the stream up to `end`, or none is left. */
 void gt_recorder_make_room(gotrace_recorder *recorder, uint64_t end);
-/* Delivers the pending snapshot and empties the window, since what comes next does not follow it. */
-void gt_recorder_interrupt(gotrace_recorder *recorder);
+/* Delivers the pending snapshot and empties the window, since what comes next does not follow it. The
+ * caller is told of the `cause`, unless that is NULL. */
+void gt_recorder_interrupt(gotrace_recorder *recorder, const gotrace_error *cause);
 /* The same, and gets ready for a header. */
 void gt_recorder_forget_stream(gotrace_recorder *recorder);
 

@@ -44,7 +44,7 @@ void gt_recorder_add_finding(gotrace_recorder *recorder, const gt_finding *findi
     pending->since = pending->count ? GT_MIN(pending->since, finding->since) : finding->since;
     pending->first_time = pending->count ? pending->first_time : finding->report.time;
     gt_finding *copy = &pending->findings[pending->count++];
-    gt_finding_copy(copy, finding);
+    gt_finding_set(copy, finding->report, finding->since);
     copy->report.wall_time = unix_offset ? copy->report.time + unix_offset : 0;
 }
 
@@ -59,17 +59,22 @@ void gt_recorder_add_request(gotrace_recorder *recorder, const gt_kept *generati
     gt_recorder_add_finding(recorder, request);
 }
 
-void gt_recorder_interrupt(gotrace_recorder *recorder)
+void gt_recorder_interrupt(gotrace_recorder *recorder, const gotrace_error *cause)
 {
+    gt_failure copy; /* the cause may be the reader's, or change in a callback */
+    if (cause)
+        gt_fail_as(&copy, cause);
     gt_recorder_deliver(recorder);
     gt_map_clear(&recorder->window.generations);
     gt_monitor_interrupt(&recorder->monitor);
     recorder->live.reader_is_current = false;
+    if (cause && recorder->options.on_drop)
+        recorder->options.on_drop(recorder->options.context, &copy.error);
 }
 
 void gt_recorder_forget_stream(gotrace_recorder *recorder)
 {
-    gt_recorder_interrupt(recorder);
+    gt_recorder_interrupt(recorder, NULL);
     recorder->live = (gt_live){0};
     gt_monitor_forget_ignored(&recorder->monitor);
     gotrace_reader_reset(recorder->reader);

@@ -101,13 +101,9 @@ static probe_result probe_header(gotrace_recorder *recorder)
 /* Makes the stream's failure a break, which the next stream does not inherit. */
 static void report_break(gotrace_recorder *recorder, uint64_t offset)
 {
-    gt_failure cause;
-    gt_fail_as(&cause, &recorder->live.fatal.error);
-    cause.error.offset = offset;
+    recorder->live.fatal.error.offset = offset;
+    gt_recorder_interrupt(recorder, &recorder->live.fatal.error);
     gt_failure_clear(&recorder->live.fatal);
-    gt_recorder_interrupt(recorder);
-    if (recorder->options.on_drop)
-        recorder->options.on_drop(recorder->options.context, &cause.error);
 }
 
 static void follow(gotrace_recorder *recorder)

@@ -14,14 +14,14 @@ typedef struct {
     struct gt_block *block;
 } block_entry;
 
-void gt_window_init(gt_stream_window *window, gt_memory *memory, gt_memory *index_memory)
+void gt_window_init(gt_stream_window *window, gt_memory *memory, gt_memory *working)
 {
-    *window = (gt_stream_window){.memory = memory};
+    *window = (gt_stream_window){.memory = memory, .working = working};
     gt_map_init(&window->blocks, memory, sizeof(block_entry));
-    gt_map_init(&window->generations, index_memory, sizeof(gt_kept));
+    gt_map_init(&window->generations, working, sizeof(gt_kept));
 }
 
-void gt_window_free(gt_stream_window *window)
+void gt_window_reset(gt_stream_window *window)
 {
     gt_map_free(&window->generations);
     window->shift = 0;
@@ -101,11 +101,10 @@ static bool set_last_block(gt_stream_window *window, uint64_t end)
     return true;
 }
 
-bool gt_window_replace(gt_stream_window *window, uint64_t start, uint64_t end, gt_vector *bytes,
-                       gt_memory *bytes_memory)
+bool gt_window_replace(gt_stream_window *window, uint64_t start, uint64_t end, gt_vector *bytes)
 {
     size_t tail_size = (size_t)(window->end - end);
-    void *tail = gt_vector_append(bytes_memory, bytes, tail_size);
+    void *tail = gt_vector_append(window->working, bytes, tail_size);
     if (!tail)
         return false;
     gt_window_copy(window, end, tail, tail_size);

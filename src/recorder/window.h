@@ -24,12 +24,12 @@ typedef struct {
     gt_map generations; /* of gt_kept: consecutive, oldest first */
     uint64_t end;       /* an offset */
     uint64_t shift;     /* positions less offsets, modulo 2^64 */
-    gt_memory *memory;
+    gt_memory *memory;  /* for blocks */
+    gt_memory *working; /* for all else */
 } gt_stream_window;
 
-/* `index_memory` is for the list of generations. */
-void gt_window_init(gt_stream_window *window, gt_memory *memory, gt_memory *index_memory);
-void gt_window_free(gt_stream_window *window);
+void gt_window_init(gt_stream_window *window, gt_memory *memory, gt_memory *working);
+void gt_window_reset(gt_stream_window *window);
 
 /* Appends as many bytes as the last block takes, and returns their number: 0 if memory is refused. */
 size_t gt_window_append(gt_stream_window *window, const void *data, size_t size);
@@ -42,8 +42,7 @@ size_t gt_window_copy(const gt_stream_window *window, uint64_t offset, void *buf
 
 /* Puts `bytes` in place of the offsets [start, end), and uses the vector up. After false, memory was refused
  * and nothing has changed. */
-bool gt_window_replace(gt_stream_window *window, uint64_t start, uint64_t end, gt_vector *bytes,
-                       gt_memory *bytes_memory);
+bool gt_window_replace(gt_stream_window *window, uint64_t start, uint64_t end, gt_vector *bytes);
 
 /* Gives up the blocks that end by `offset` and hold nothing of a kept generation. */
 void gt_window_trim(gt_stream_window *window, uint64_t offset);

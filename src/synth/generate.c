@@ -5,10 +5,17 @@
 
 #define DEFAULT_EVENTS 1000
 
-static gotrace_status write_v1(gt_generator *generator, gotrace_encoder *encoder, gotrace_builder *builder)
+static gotrace_status generate_v1(gt_generator *generator)
 {
     gt_rng *rng = &generator->rng;
     const gt_format *format = generator->format;
+    gotrace_encoder_options options = {.size = sizeof options, .version = format->format.version};
+    size_t encoder_size = gotrace_encoder_size(&options);
+    gotrace_builder *builder = gt_allocate(&generator->memory, sizeof *builder + encoder_size);
+    if (!builder)
+        return generator->memory.failure->error.status;
+    gotrace_encoder *encoder;
+    gotrace_encoder_init(&encoder, builder + 1, encoder_size, &options);
     gotrace_encoder_to_callback(encoder, generator->write, generator->context);
     gotrace_status status = GOTRACE_OK;
     for (uint64_t strings = 0; status == GOTRACE_OK && !gt_generator_is_done(generator);) {
@@ -19,18 +26,6 @@ static gotrace_status write_v1(gt_generator *generator, gotrace_encoder *encoder
         generator->events_left--;
     }
     return status == GOTRACE_OK ? gotrace_encoder_finish(encoder) : status;
-}
-
-static gotrace_status generate_v1(gt_generator *generator)
-{
-    gotrace_encoder_options options = {.size = sizeof options, .version = generator->format->format.version};
-    size_t encoder_size = gotrace_encoder_size(&options);
-    gotrace_builder *builder = gt_allocate(&generator->memory, sizeof *builder + encoder_size);
-    if (!builder)
-        return generator->memory.failure->error.status;
-    gotrace_encoder *encoder;
-    gotrace_encoder_init(&encoder, builder + 1, encoder_size, &options);
-    return write_v1(generator, encoder, builder);
 }
 
 static gotrace_status generate(gt_rng rng, const gotrace_generate_options *given, gotrace_write_fn write,

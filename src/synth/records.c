@@ -48,23 +48,15 @@ const gt_row *gt_random_row(gt_rng *rng, const gt_format *format)
     return count ? rows[gt_random_below(rng, count)] : NULL;
 }
 
-bool gt_set_argument(gotrace_event *event, size_t index, uint64_t value)
+void gt_set_argument(gotrace_event *event, size_t index, uint64_t value)
 {
-    switch (event->schema->fields[index].field) {
-    case GOTRACE_FIELD_SIZE:
-    case GOTRACE_FIELD_FRAMES:
-        return false;
-    case GOTRACE_FIELD_MODE:
+    unsigned field = event->schema->fields[index].field;
+    if (field == GOTRACE_FIELD_MODE)
         value %= 2;
-        break;
-    case GOTRACE_FIELD_EXPERIMENT:
+    if (field == GOTRACE_FIELD_EXPERIMENT)
         value %= 128; /* Go's wire reader takes this byte for a varint */
-        break;
-    default:
-        break;
-    }
-    event->args[index] = value;
-    return true;
+    if (field != GOTRACE_FIELD_SIZE && field != GOTRACE_FIELD_FRAMES)
+        event->args[index] = value;
 }
 
 static void random_frames(gt_rng *rng, const gt_format *format, gotrace_builder *builder)

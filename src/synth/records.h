@@ -18,7 +18,7 @@ const gt_row *gt_random_row(gt_rng *rng, const gt_format *format);
 void gt_random_record(gt_rng *rng, const gt_format *format, const gt_row *row, gotrace_builder *builder);
 /* Gives the event another inline text or other frames. Returns false if it has neither. */
 bool gt_random_data(gt_rng *rng, const gt_format *format, gotrace_builder *builder);
-/* Returns false if the argument is the encoder's to compute. */
-bool gt_set_argument(gotrace_event *event, size_t index, uint64_t value);
+/* Leaves alone an argument that is the encoder's to compute. */
+void gt_set_argument(gotrace_event *event, size_t index, uint64_t value);
 
 #endif

@@ -104,8 +104,7 @@ const gotrace_schema *gotrace_format_schema(const gotrace_format *format, unsign
 {
     size_t position = 0;
     for (const gt_row *row; (row = gt_format_next_row(gt_format_of(format), &position));)
-        if (row->schema.type == type ||
-            (row->layout == GT_LAYOUT_REGION && type == GOTRACE_EV_USER_REGION_END))
+        if (gt_row_is_of(row, type))
             return &row->schema;
     return NULL;
 }

@@ -146,6 +146,12 @@ static inline bool gt_row_has_dt(const gt_row *row)
            (row->layout == GT_LAYOUT_SAMPLE && row->section == GT_SECTION_TOP);
 }
 
+static inline bool gt_row_is_of(const gt_row *row, unsigned type)
+{
+    return row->schema.type == type ||
+           (row->layout == GT_LAYOUT_REGION && type == GOTRACE_EV_USER_REGION_END);
+}
+
 /* NULL if the format lacks the type. */
 static inline const gt_row *gt_format_row(const gt_format *format, unsigned type)
 {

@@ -123,7 +123,7 @@ void gt_restate_the_rest(gotrace_writer *writer)
 static bool repeats_proc_status(const gotrace_writer *writer, const gt_thread *thread,
                                 const gotrace_event *event)
 {
-    const gt_proc *proc = gt_map_find(gt_model_procs(&writer->model), event->args[GT_ARG_SUBJECT]);
+    const gt_proc *proc = gt_model_find_proc(&writer->model, event->args[GT_ARG_SUBJECT]);
     uint64_t status = event->args[GT_ARG_PROC_STATUS];
     if (!proc || status == GOTRACE_PROC_IDLE)
         return proc && proc->status == status;
@@ -161,7 +161,7 @@ bool gt_is_redundant(const gotrace_writer *writer, const gt_thread *thread, cons
     case GOTRACE_EV_GC_ACTIVE:
         return gt_model_gc(&writer->model) == GT_GC_RUNNING;
     case GOTRACE_EV_GC_SWEEP_ACTIVE:
-        proc = gt_map_find(gt_model_procs(&writer->model), event->args[GT_ARG_SUBJECT]);
+        proc = gt_model_find_proc(&writer->model, event->args[GT_ARG_SUBJECT]);
         return proc && proc->sweeping;
     case GOTRACE_EV_GC_MARK_ASSIST_ACTIVE:
         goroutine = gt_model_live(&writer->model, event->args[GT_ARG_SUBJECT]);
