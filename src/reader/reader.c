@@ -23,7 +23,8 @@ void gt_reader_restart(gotrace_reader *reader)
     gt_generation_init(generation, context);
     reader->loader = (gt_loader){.decoder = reader->decoder, .generation = generation};
     reader->v1_index = (gt_v1_index){.decoder = reader->decoder, .generation = generation};
-    gt_streams_init(&reader->streams, context, reader->decoder);
+    reader->streams = (gt_streams){
+        .grammar = gt_decoder_grammar(reader->decoder), .decoder = reader->decoder, .context = context};
     gt_delivery_init(&reader->delivery, generation, &reader->policy, options->max_threads,
                      options->max_procs);
     reader->inventor = (gt_inventor){.delivery = &reader->delivery};

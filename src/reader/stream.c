@@ -3,11 +3,6 @@
 #include <errno.h>
 #include <string.h>
 
-void gt_streams_init(gt_streams *streams, gt_context *context, gotrace_decoder *decoder)
-{
-    *streams = (gt_streams){.grammar = gt_decoder_grammar(decoder), .decoder = decoder, .context = context};
-}
-
 /* NULL if they have to be read. */
 static const uint8_t *bytes_of(const gt_streams *streams, const gt_segment *segment)
 {

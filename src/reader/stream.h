@@ -26,7 +26,6 @@ typedef struct {
     gt_context *context;
 } gt_streams;
 
-void gt_streams_init(gt_streams *streams, gt_context *context, gotrace_decoder *decoder);
 /* Makes a stream for each track, in their order. None has entered a segment yet. */
 bool gt_streams_open(gt_streams *streams, const gt_generation *generation);
 /* The bytes of all that a stream has not passed. */
