@@ -206,6 +206,7 @@ static void drop_stray_tracks(gt_policy *policy)
     const size_t count = tracks->count;
     for (gt_track *track = (gt_track *)tracks->first, *next; track; track = next) {
         next = (gt_track *)track->node.next;
+        const uint64_t offset = track->first->offset;
         uint64_t size = 0;
         bool is_wild = true;
         for (const gt_segment *segment = track->first; segment; segment = segment->next) {
@@ -215,7 +216,7 @@ static void drop_stray_tracks(gt_policy *policy)
         if (track->node.id == GOTRACE_NONE || track->node.id < count - 1 ||
             !(is_wild || gt_is_absurd_proc(track->node.id, count, size / 4)))
             continue;
-        GT_POLICY_WARN(policy, DROPPED, GOTRACE_EV_PROC_STATUS, track->first->offset,
+        GT_POLICY_WARN(policy, DROPPED, GOTRACE_EV_PROC_STATUS, offset,
                        "set aside %" PRIu64 " bytes that read as events of proc %" PRIu64
                        ", which nothing else bears out",
                        size, track->node.id);
