@@ -39,7 +39,7 @@ static inline uint64_t consume(const gotrace_event *event)
 
 static void drain(struct job *job)
 {
-    gotrace_event events[BULK];
+    _Alignas(64) gotrace_event events[BULK];
     uint64_t total = 0;
     uint64_t sum = 0;
     if (job->bulk) {

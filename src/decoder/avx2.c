@@ -1,9 +1,10 @@
 /* The AVX2 kernel, in two stages that have no branch on the data.
  *
  * First it splits a window of input into varints, as if it held nothing else. That is nearly true: a
- * first byte under 0x80 is a varint itself, and any other joins the next one as its low seven bits.
- * Then it walks the records. Each varint already has the length of a record that would start there, so
- * from one record to the next is a single load, and the rest of the work overlaps freely. */
+ * first byte under 0x80 is a varint itself, any other joins the next one as its low seven bits, and
+ * what a text gives is passed over.
+ * Then it walks the records. Each varint already has the length of a record that would start there, and of
+ * two. So a single load leads two records on, and the rest of the work overlaps freely. */
 #include "decoder/plain.h"
 
 #ifdef GT_HAVE_AVX2
@@ -46,6 +47,8 @@ TARGET static void split_varints(gt_kernel *kernel, const uint8_t *bytes, size_t
     size_t count = 0;
     uint32_t carry = 1;
     for (const uint8_t *block = bytes; block < bytes + size; block += BLOCK) {
+        /* NOLINTNEXTLINE: the next window, which may be past the end. A burst of reads is not foreseen. */
+        __builtin_prefetch((const void *)((uintptr_t)block + GT_WINDOW_BYTES));
         uint32_t ends = ~(uint32_t)_mm256_movemask_epi8(load(block));
         uint32_t starts = ends << 1 | carry;
         carry = ends >> 31;
@@ -92,21 +95,44 @@ TARGET static void find_steps(gt_kernel *kernel)
     }
 }
 
+/* A step leads into the same 16 varints or the next, and a shuffle gives 0 for an index from 0x80. */
+TARGET static void find_double_steps(gt_window *window)
+{
+    const __m256i places =
+        load_twice((const uint8_t[]){0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15});
+    for (size_t i = 0, count = window->count; i < count; i += BLOCK) {
+        __m256i steps = load(&window->steps[i]);
+        __m256i next = _mm256_add_epi8(places, steps);
+        __m256i near = _mm256_shuffle_epi8(steps, _mm256_add_epi8(next, _mm256_set1_epi8(0x80 - 16)));
+        __m256i far =
+            _mm256_shuffle_epi8(load(&window->steps[i + 16]), _mm256_sub_epi8(next, _mm256_set1_epi8(16)));
+        _mm256_storeu_si256((void *)&window->double_steps[i],
+                            _mm256_add_epi8(steps, _mm256_or_si256(near, far)));
+    }
+}
+
+/* The varint that starts at byte `start` of the window, searched from `index` on; `count` if none does. */
+GT_HOT_INLINE size_t find_varint(const gt_window *window, size_t index, size_t start)
+{
+    while (index < window->count && window->starts[index] < start)
+        index++;
+    return index < window->count && window->starts[index] == start ? index : window->count;
+}
+
+/* The varint after a text of `size` bytes, which starts at varint `index` and ends at byte `end`. */
+GT_HOT_INLINE size_t pass_text(const gt_window *window, size_t index, size_t size, size_t end)
+{
+    bool is_ascii = index + size < window->count && window->starts[index + size] == end;
+    return is_ascii ? index + size : find_varint(window, index, end);
+}
+
 /* Finds the run's start among the window's varints, past any records that went the careful way. */
-TARGET GT_HOT_INLINE bool rejoin(gt_window *window, const uint8_t *at)
+GT_HOT_INLINE bool rejoin(gt_window *window, const uint8_t *at)
 {
     if (!window->bytes)
         return false;
-    while (window->next < window->count && window->bytes + window->starts[window->next] < at)
-        window->next++;
-    return window->next < window->count && window->bytes + window->starts[window->next] == at;
-}
-
-/* Out of line, it leaves the registers to the common case. */
-TARGET GT_NOINLINE static bool decode_alone(const gt_shape *shape, const uint8_t *record,
-                                            gotrace_event *event)
-{
-    return gt_plain_event(shape, record, event);
+    window->next = find_varint(window, window->next, (size_t)(at - window->bytes));
+    return window->next < window->count;
 }
 
 TARGET GT_HOT_INLINE bool open_window(gt_kernel *kernel, const gt_run *run)
@@ -116,127 +142,122 @@ TARGET GT_HOT_INLINE bool open_window(gt_kernel *kernel, const gt_run *run)
         return false;
     split_varints(kernel, run->at, GT_MIN(size - GT_RUN_MARGIN, GT_WINDOW_BYTES) / BLOCK * BLOCK);
     find_steps(kernel);
+    find_double_steps(&kernel->window);
     return true;
 }
 
-/* `base` is the offset of the window's first byte. */
-TARGET GT_HOT_INLINE void leave_window(gt_window *window, gt_run *run, size_t index, uint64_t base,
-                                       uint64_t ticks)
+/* Each gets a copy of the loop, without the others' work. */
+typedef enum { DECODE_V2, DECODE_V1, DECODE_1_5, SKIM_V1 } walk_kind;
+
+/* Whether the record of `size` bytes from varint `index` is only its arguments, and those are short. */
+TARGET GT_HOT_INLINE bool is_simple(const gt_window *window, const gt_shape *shape, size_t index,
+                                    __m256i args, size_t size, walk_kind kind)
 {
-    window->next = index;
-    run->at = window->bytes + window->starts[index];
-    run->place.offset = base + window->starts[index];
-    run->place.ticks = ticks;
+    uint32_t long_ones = (uint32_t)_mm256_movemask_ps(_mm256_castsi256_ps(args));
+    return GT_LIKELY(!((long_ones | GT_ALWAYS_REFUSED) & shape->refusals)) &&
+           GT_LIKELY(kind == DECODE_V2 || !(((window->values[index] >> 7) + 2 - size) & shape->length_check));
 }
 
-/* Whether the record from varint `index` to `next` is other than plain, with short arguments. */
-TARGET GT_HOT_INLINE bool is_refused(const gt_window *window, const gt_shape *shape, size_t index,
-                                     size_t next, bool has_lengths)
+TARGET GT_HOT_INLINE void store_head_and_args(gotrace_event *event, const gt_shape *shape, __m256i values)
 {
-    __m256i values = load(&window->values[index + shape->first_arg]);
-    uint32_t refused =
-        ((uint32_t)_mm256_movemask_ps(_mm256_castsi256_ps(values)) | GT_ALWAYS_REFUSED) & shape->refusals;
-    if (has_lengths)
-        refused |=
-            (window->values[index] >> 7 ^ (uint32_t)(window->starts[next] - window->starts[index] - 2)) &
-            shape->length_check;
-    return refused;
+    __m256i args =
+        _mm256_srlv_epi32(values, _mm256_cvtepu8_epi32(_mm_loadl_epi64((const void *)shape->shifts)));
+    _mm256_storeu_si256((void *)event, load(&shape->head));
+    _mm256_storeu_si256((void *)&event->args[0], _mm256_cvtepu32_epi64(_mm256_castsi256_si128(args)));
+    _mm_storeu_si128((void *)&event->args[4], _mm_cvtepu32_epi64(_mm256_extracti128_si256(args, 1)));
 }
 
-/* Returns the end of the events that it filled. Unless it ran out of window, it sets *stopped. */
-TARGET GT_HOT_INLINE gotrace_event *walk(gt_kernel *kernel, gt_run *run, gotrace_event *event,
-                                         const gotrace_event *events_end, bool *stopped, bool has_lengths)
+/* Moves *events past those that it fills; a skim only uses the first. Returns false if it ran out of window.
+ */
+TARGET GT_HOT_INLINE bool walk(gt_kernel *kernel, gt_run *run, gotrace_event **events,
+                               const gotrace_event *events_end, unsigned stop_type, walk_kind kind)
 {
     gt_window *window = &kernel->window;
+    gotrace_event *event = *events;
     const size_t count = window->count;
-    const size_t dt_index = kernel->dt_index;
+    const size_t dt_index = kind == DECODE_1_5;
     size_t index = window->next;
-    const uint64_t base = run->place.offset - window->starts[index];
+    size_t next = index + window->steps[index];
+    size_t start = window->starts[index];
+    const uint64_t base = run->place.offset - start;
     uint64_t ticks = run->place.ticks;
     const __m256i context =
         _mm256_setr_epi64x(0, (long long)run->place.thread, (long long)run->place.proc, -1);
-    *stopped = true;
-    for (; event < events_end; event++) {
-        size_t next = index + window->steps[index];
+    bool has_stopped = true;
+    while (kind == SKIM_V1 || event < events_end) {
         if (GT_UNLIKELY(next >= count)) {
-            *stopped = false;
+            has_stopped = false;
             break;
         }
         const gt_shape *shape = &kernel->shapes[window->first_bytes[index]];
-        size_t start = window->starts[index];
-        __m256i values = load(&window->values[index + shape->first_arg]);
-        if (GT_LIKELY(!is_refused(window, shape, index, next, has_lengths))) {
-            __m256i args =
-                _mm256_srlv_epi32(values, _mm256_cvtepu8_epi32(_mm_loadl_epi64((const void *)shape->shifts)));
-            _mm256_storeu_si256((void *)event, load(&shape->head));
-            _mm256_storeu_si256((void *)&event->args[0], _mm256_cvtepu32_epi64(_mm256_castsi256_si128(args)));
-            _mm_storeu_si128((void *)&event->args[4], _mm_cvtepu32_epi64(_mm256_extracti128_si256(args, 1)));
-            /* Reading it back from the event would have to wait for the store. */
-            ticks += (uint32_t)((uint64_t)_mm_cvtsi128_si64(_mm256_castsi256_si128(args)) >>
-                                (has_lengths ? 32 * dt_index : 0));
-        } else if (decode_alone(shape, window->bytes + start, event)) {
-            ticks += event->args[dt_index];
-        } else {
+        if (kind == SKIM_V1 && GT_UNLIKELY(shape->head.type == stop_type))
             break;
+        size_t after_next = index + window->double_steps[index];
+        size_t end = window->starts[next];
+        const uint32_t *args = &window->values[index + shape->first_arg];
+        __m256i values = load(args);
+        if (GT_LIKELY(is_simple(window, shape, index, values, end - start, kind))) {
+            ticks += args[dt_index] >> shape->shifts[dt_index];
+            if (kind != SKIM_V1)
+                store_head_and_args(event, shape, values);
+        } else {
+            const uint8_t *after = gt_plain_event(kernel, window->bytes + start, run->end, event);
+            if (!after)
+                break;
+            ticks += event->args[dt_index];
+            end = (size_t)(after - window->bytes);
+            if (kind != DECODE_V2 && shape->has_text) {
+                next = pass_text(window, next, event->data_size, end);
+                after_next = next + window->steps[next];
+            }
         }
-        event->offset = base + start;
-        event->ticks = ticks;
-        _mm256_storeu_si256((void *)&event->time, context);
+        if (kind != SKIM_V1) {
+            event->offset = base + start;
+            event->ticks = ticks;
+            _mm256_storeu_si256((void *)&event->time, context);
+            event++;
+        }
         index = next;
+        next = after_next;
+        start = end;
     }
-    leave_window(window, run, index, base, ticks);
-    return event;
+    *events = event;
+    window->next = index;
+    run->at = window->bytes + start;
+    run->place.offset = base + start;
+    run->place.ticks = ticks;
+    return has_stopped;
+}
+
+/* Returns the end of the events that it filled. */
+TARGET GT_HOT_INLINE gotrace_event *walk_windows(gt_kernel *kernel, gt_run *run, gotrace_event *event,
+                                                 const gotrace_event *events_end, unsigned stop_type,
+                                                 walk_kind kind)
+{
+    for (bool is_new = !rejoin(&kernel->window, run->at);; is_new = true) {
+        const uint8_t *start = run->at;
+        if ((is_new && !open_window(kernel, run)) || walk(kernel, run, &event, events_end, stop_type, kind) ||
+            (is_new && run->at == start))
+            return event;
+    }
 }
 
 TARGET size_t gt_decode_avx2(gt_kernel *kernel, gt_run *run, gotrace_event *events, size_t capacity)
 {
-    gotrace_event *event = events;
-    for (bool stopped = false, in_window = rejoin(&kernel->window, run->at); !stopped; in_window = false) {
-        const uint8_t *start = run->at;
-        if (!in_window && !open_window(kernel, run))
-            break;
-        event = kernel->has_lengths ? walk(kernel, run, event, events + capacity, &stopped, true)
-                                    : walk(kernel, run, event, events + capacity, &stopped, false);
-        if (!in_window && run->at == start)
-            break;
-    }
-    size_t count = (size_t)(event - events);
-    return count ? count : gt_decode_portable(kernel, run, events, capacity);
-}
-
-/* As walk, but it only checks the records and adds up their `dt`. Returns false if it ran out of window. */
-TARGET static bool skim(gt_kernel *kernel, gt_run *run, unsigned stop_type)
-{
-    gt_window *window = &kernel->window;
-    const size_t count = window->count;
-    size_t index = window->next;
-    const uint64_t base = run->place.offset - window->starts[index];
-    uint64_t ticks = run->place.ticks;
-    size_t next;
-    for (; (next = index + window->steps[index]) < count; index = next) {
-        const gt_shape *shape = &kernel->shapes[window->first_bytes[index]];
-        gotrace_event event;
-        if (GT_UNLIKELY(shape->head.type == stop_type))
-            break;
-        if (GT_LIKELY(!is_refused(window, shape, index, next, true)))
-            ticks += window->values[index + shape->first_arg] >> shape->shifts[0];
-        else if (decode_alone(shape, window->bytes + window->starts[index], &event))
-            ticks += event.args[0];
-        else
-            break;
-    }
-    leave_window(window, run, index, base, ticks);
-    return next < count;
+    const gotrace_event *end = events + capacity;
+    if (!kernel->has_lengths)
+        end = walk_windows(kernel, run, events, end, 0, DECODE_V2);
+    else if (kernel->dt_index == 0)
+        end = walk_windows(kernel, run, events, end, 0, DECODE_V1);
+    else
+        end = walk_windows(kernel, run, events, end, 0, DECODE_1_5);
+    return end > events ? (size_t)(end - events) : gt_decode_portable(kernel, run, events, capacity);
 }
 
 TARGET void gt_skim_avx2(gt_kernel *kernel, gt_run *run, unsigned stop_type)
 {
-    for (bool in_window = rejoin(&kernel->window, run->at);; in_window = false) {
-        const uint8_t *start = run->at;
-        if ((!in_window && !open_window(kernel, run)) || skim(kernel, run, stop_type) ||
-            (!in_window && run->at == start))
-            return;
-    }
+    gotrace_event unused;
+    walk_windows(kernel, run, &unused, NULL, stop_type, SKIM_V1);
 }
 
 #endif

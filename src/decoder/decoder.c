@@ -6,7 +6,7 @@
 #include <inttypes.h>
 
 #define DEFAULT_RECORD_SIZE (1U << 20)
-#define LEAST_RECORD_SIZE 128 /* above any plain event, so that kernels need not check */
+#define LEAST_RECORD_SIZE 128 /* above GT_RUN_MARGIN, so that kernels check only texts */
 #define MOST_RECORD_SIZE (1U << 30)
 #define STRAY_SIZE 64 /* how much of what is no batch is shown */
 
@@ -177,7 +177,7 @@ static gotrace_status read_header(gotrace_decoder *decoder)
         return status;
     consume(decoder, GOTRACE_HEADER_SIZE);
     gt_grammar_init(&decoder->grammar, format, decoder->grammar.max_record_size);
-    gt_kernel_init(&decoder->kernel, format, decoder->path);
+    gt_kernel_init(&decoder->kernel, &decoder->grammar, decoder->path);
     decoder->run.place.proc = format->format.family == 1 ? 0 : GOTRACE_NONE;
     decoder->stage = GT_AT_RECORD;
     return GOTRACE_OK;

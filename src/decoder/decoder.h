@@ -55,8 +55,8 @@ gotrace_status gt_decoder_refuse(gotrace_decoder *decoder, const uint8_t *bytes,
 /* Whether the failure was met at a record, and not in search of a batch or past the trace. */
 bool gt_decoder_failed_at_record(const gotrace_decoder *decoder);
 
-/* v1: may pass plain events, up to one of `stop_type`, where that is faster than decoding them. Returns
- * where that ends, or NULL if this path and format never can. */
+/* v1: may pass plain events and short logs, up to one of `stop_type`, where that is faster than decoding
+ * them. Returns where that ends, or NULL if this path and format never can. */
 const gt_place *gt_decoder_skim(gotrace_decoder *decoder, unsigned stop_type, size_t most_bytes);
 
 #endif

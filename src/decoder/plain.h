@@ -30,11 +30,24 @@ GT_HOT_INLINE bool gt_plain_varint(const uint8_t **at, uint64_t *value)
     return gt_varint_get(at, p + GT_VARINT_MAX, value) == GT_VARINT_OK;
 }
 
-/* Fills the head and the args from a record with GT_RUN_MARGIN readable bytes.
- * Returns its end, or NULL if it has to go the careful way. */
-GT_HOT_INLINE const uint8_t *gt_plain_event(const gt_shape *shape, const uint8_t *record,
-                                            gotrace_event *event)
+/* It leaves a byte of the input, since a chunk that is used up may be replaced while events still wait. */
+GT_HOT_INLINE const uint8_t *gt_plain_text(const gt_kernel *kernel, const uint8_t *at, const uint8_t *end,
+                                           gotrace_event *event)
 {
+    uint64_t size;
+    if (!gt_plain_varint(&at, &size) || size > kernel->max_text || size >= (size_t)(end - at))
+        return NULL;
+    event->data = at;
+    event->data_size = (uint32_t)size;
+    return at + size;
+}
+
+/* Fills the head and the args from a record that starts GT_RUN_MARGIN bytes or more before `end`.
+ * Returns its end, or NULL if it has to go the careful way. */
+GT_HOT_INLINE const uint8_t *gt_plain_event(const gt_kernel *kernel, const uint8_t *record,
+                                            const uint8_t *end, gotrace_event *event)
+{
+    const gt_shape *shape = &kernel->shapes[*record];
     const uint8_t *args = record + 1 + shape->has_length;
     const uint8_t *at = args;
     size_t count = shape->arg_count;
@@ -59,7 +72,7 @@ GT_HOT_INLINE const uint8_t *gt_plain_event(const gt_shape *shape, const uint8_t
             return NULL;
         event->type = mode ? GOTRACE_EV_USER_REGION_END : GOTRACE_EV_USER_REGION_BEGIN;
     }
-    return at;
+    return GT_UNLIKELY(shape->has_text) ? gt_plain_text(kernel, at, end, event) : at;
 }
 
 #endif

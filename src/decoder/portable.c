@@ -11,7 +11,7 @@ size_t gt_decode_portable(gt_kernel *kernel, gt_run *run, gotrace_event *events,
     gt_place place = run->place;
     gotrace_event *event = events;
     for (; event < events + capacity && at <= last; event++) {
-        const uint8_t *next = gt_plain_event(&kernel->shapes[*at], at, event);
+        const uint8_t *next = gt_plain_event(kernel, at, run->end, event);
         if (!next)
             break;
         place.ticks += event->args[dt_index];

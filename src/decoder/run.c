@@ -38,10 +38,11 @@ static void add_shape(gt_kernel *kernel, const gt_format *format, const gt_row *
     shape->has_length = format->format.family == 1 && first_byte >> GT_V1_COUNT_SHIFT == GT_V1_LENGTH_FOLLOWS;
     shape->length_check = shape->has_length ? UINT32_MAX : 0;
     shape->refusals = (uint16_t)((1U << shape->arg_count) - 1);
-    if (row->layout == GT_LAYOUT_REGION) {
+    shape->has_text = row->layout == GT_LAYOUT_LOG;
+    if (row->layout == GT_LAYOUT_REGION)
         shape->mode_index = (uint8_t)gt_row_find(row, GOTRACE_FIELD_MODE);
+    if (row->layout != GT_LAYOUT_TIMED)
         shape->refusals |= GT_ALWAYS_REFUSED;
-    }
 
     bool joins_first_arg = first_byte >= 0x80 && !shape->has_length;
     shape->first_arg = joins_first_arg ? 0 : 1;
@@ -49,11 +50,12 @@ static void add_shape(gt_kernel *kernel, const gt_format *format, const gt_row *
         shape->shifts[i] = i < shape->arg_count ? 0 : 32;
     if (joins_first_arg)
         shape->shifts[0] = 7;
-    *step = (uint8_t)(shape->first_arg + shape->arg_count);
+    *step = (uint8_t)(shape->first_arg + shape->arg_count + shape->has_text);
 }
 
-void gt_kernel_init(gt_kernel *kernel, const gt_format *format, gotrace_path path)
+void gt_kernel_init(gt_kernel *kernel, const gt_grammar *grammar, gotrace_path path)
 {
+    const gt_format *format = grammar->format;
     kernel->decode = gt_decode_portable;
 #ifdef GT_HAVE_AVX2
     if (path == GOTRACE_PATH_AVX2)
@@ -62,6 +64,7 @@ void gt_kernel_init(gt_kernel *kernel, const gt_format *format, gotrace_path pat
     (void)path;
 #endif
     kernel->dt_index = format->dt_index;
+    kernel->max_text = GT_MIN(GT_RUN_MAX_TEXT, grammar->max_record_size - GT_RUN_MARGIN);
     kernel->has_lengths = format->format.family == 1;
     memset(&kernel->window, 0, sizeof kernel->window);
     memset(kernel->steps, 0, sizeof kernel->steps);
@@ -70,8 +73,7 @@ void gt_kernel_init(gt_kernel *kernel, const gt_format *format, gotrace_path pat
 
     size_t position = 0;
     for (const gt_row *row; (row = gt_format_next_row(format, &position));)
-        if ((row->layout == GT_LAYOUT_TIMED || row->layout == GT_LAYOUT_REGION) &&
-            row->section != GT_SECTION_SYNC)
+        if (gt_row_has_dt(row) && row->layout != GT_LAYOUT_SAMPLE && row->section != GT_SECTION_SYNC)
             add_shape(kernel, format, row);
 
     for (unsigned mask = 0; mask < GT_COUNT(kernel->set_bits); mask++) {

@@ -1,4 +1,4 @@
-/* The fast way to decode: a run of plain timed events, far enough from the end of the bytes.
+/* The fast way to decode: a run of plain timed events and short logs, far enough from the end of the bytes.
  *
  * A kernel stops in front of anything else, well-formed or not, and leaves it to gt_record_parse.
  * So kernels report no errors, and all paths give the same ones. */
@@ -18,6 +18,9 @@
 /* Kernels may look this far from a record's start: a first byte, a length and six longest varints. */
 #define GT_RUN_MARGIN 64
 
+/* A longer log goes the careful way, and so is never skimmed: its length may be false. */
+#define GT_RUN_MAX_TEXT 60000
+
 /* The members of gotrace_event that a record's first byte settles, laid out as they are there. */
 typedef struct {
     const gotrace_schema *schema;
@@ -34,6 +37,7 @@ typedef struct {
     uint8_t arg_count;  /* 0 if this is no plain timed event */
     uint8_t has_length; /* v1: the arguments stand behind their length */
     uint8_t mode_index; /* v1: where a region's mode is, or 0 */
+    uint8_t has_text;   /* v1: a length and bytes follow the arguments */
 
     /* The vector kernel takes the first byte for a varint, or for the low bits of the next one. */
     uint8_t first_arg;     /* how many varints come before the first argument's */
@@ -54,7 +58,8 @@ typedef struct {
     alignas(32) uint32_t values[GT_WINDOW_BYTES + 16]; /* all ones for more than 28 bits */
     uint16_t starts[GT_WINDOW_BYTES + 16];
     uint8_t first_bytes[GT_WINDOW_BYTES + 32];
-    uint8_t steps[GT_WINDOW_BYTES + 32]; /* varints in the record that would start here */
+    uint8_t steps[GT_WINDOW_BYTES + 32];   /* varints in the record that would start here */
+    uint8_t double_steps[GT_WINDOW_BYTES]; /* in that and the next */
 } gt_window;
 
 typedef struct {
@@ -68,6 +73,7 @@ struct gt_kernel {
     /* Decodes up to `capacity` events, moves the run past them and returns their number. */
     size_t (*decode)(gt_kernel *kernel, gt_run *run, gotrace_event *events, size_t capacity);
     size_t dt_index;
+    size_t max_text;
     bool has_lengths;       /* some shape has */
     uint8_t steps[64];      /* by the low six bits of a first byte */
     uint64_t set_bits[256]; /* for each mask, the positions of its bits, a byte each */
@@ -77,7 +83,7 @@ struct gt_kernel {
 /* The path that `wanted` means on this processor, or GOTRACE_PATH_FASTEST if it cannot run. */
 gotrace_path gt_path_resolve(gotrace_path wanted);
 
-void gt_kernel_init(gt_kernel *kernel, const gt_format *format, gotrace_path path);
+void gt_kernel_init(gt_kernel *kernel, const gt_grammar *grammar, gotrace_path path);
 
 /* Call this before the bytes that a kernel last saw change or go. */
 static inline void gt_kernel_forget(gt_kernel *kernel)
@@ -86,8 +92,8 @@ static inline void gt_kernel_forget(gt_kernel *kernel)
 }
 
 size_t gt_decode_portable(gt_kernel *kernel, gt_run *run, gotrace_event *events, size_t capacity);
-/* Moves the run past plain events, as far as one of `stop_type`. Their `dt` must come first. */
-void gt_skim_avx2(gt_kernel *kernel, gt_run *run, unsigned stop_type);
 size_t gt_decode_avx2(gt_kernel *kernel, gt_run *run, gotrace_event *events, size_t capacity);
+/* Moves the run past such events, as far as one of `stop_type`. Their `dt` must come first. */
+void gt_skim_avx2(gt_kernel *kernel, gt_run *run, unsigned stop_type);
 
 #endif

@@ -1,4 +1,5 @@
-/* Numbers of every width, in every argument of every timed record, come out as they went in. */
+/* Numbers of every width, in every argument of every timed record, and texts of any bytes, come out as they
+ * went in. */
 #include "agree.h"
 
 #include <stdio.h>
@@ -26,19 +27,29 @@ static void put_number(struct builder *builder, uint64_t value, size_t least_wid
     *builder->at++ = (uint8_t)value;
 }
 
-static bool is_timed_and_plain(const gotrace_schema *schema)
+static bool is_timed(const gotrace_schema *schema)
 {
     return schema->arg_count > 0 &&
            (schema->fields[0].field == GOTRACE_FIELD_DT || schema->fields[0].field == GOTRACE_FIELD_DSEQ) &&
-           schema->fields[schema->field_count - 1].storage != GOTRACE_STORAGE_INLINE_TEXT &&
            schema->type != GOTRACE_EV_CPU_SAMPLE && schema->type != GOTRACE_EV_CLOCK_SNAPSHOT;
+}
+
+/* Some are ASCII, some end inside what looks like a varint, and some are longer than a kernel's window. */
+static void put_text(struct builder *builder, gotrace_event *event)
+{
+    struct random *random = &builder->random;
+    event->data_size = (uint32_t)random_below(random, UINT64_C(1) << random_below(random, 12));
+    put_number(builder, event->data_size, (size_t)random_below(random, 3));
+    event->data = builder->at;
+    for (uint64_t i = 0, limit = random_below(random, 2) ? 0x80 : 0x100; i < event->data_size; i++)
+        *builder->at++ = (uint8_t)random_below(random, limit);
 }
 
 static void put_event(struct builder *builder, const gotrace_format *format, gotrace_event *event)
 {
     do
         event->schema = gotrace_format_schema_at(format, (size_t)random_below(&builder->random, 64));
-    while (!event->schema || !is_timed_and_plain(event->schema));
+    while (!event->schema || !is_timed(event->schema));
     const gotrace_schema *schema = event->schema;
     event->type = schema->type;
 
@@ -57,6 +68,8 @@ static void put_event(struct builder *builder, const gotrace_format *format, got
     }
     if (length)
         *length = (uint8_t)(builder->at - length - 1);
+    if (schema->fields[schema->field_count - 1].storage == GOTRACE_STORAGE_INLINE_TEXT)
+        put_text(builder, event);
     event->ticks += event->args[dt_index];
 }
 
@@ -94,6 +107,14 @@ static void check_format(const gotrace_format *format, uint64_t seed)
     struct transcript got = decode_every_way((const char *)trace, (struct plan){0}, trace, size);
     assert_int_equal(got.events, 1 + EVENT_COUNT);
     assert_int_equal(got.digest, digest);
+    /* Logs on both sides of the limit. */
+    got = decode_every_way((const char *)trace, (struct plan){.max_record_size = 128}, trace, size);
+    size_t count = 1;
+    while (count <= EVENT_COUNT &&
+           (count < EVENT_COUNT ? events[count + 1].offset : size) - events[count].offset <= 128)
+        count++;
+    assert_int_equal(got.events, count);
+    assert_int_equal(got.status, count <= EVENT_COUNT ? GOTRACE_E_LIMIT : GOTRACE_END);
 }
 
 static void every_width_survives_in_every_format(void **state)
