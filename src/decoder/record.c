@@ -33,7 +33,7 @@ static bool reserve(parser *p, uint64_t more)
     return p->status == GOTRACE_OK;
 }
 
-static uint64_t take_varint(parser *p)
+GT_NOINLINE static uint64_t take_long_varint(parser *p)
 {
     uint64_t value = 0;
     gt_varint_result result = p->status == GOTRACE_OK ? gt_varint_get(&p->at, p->end, &value) : GT_VARINT_OK;
@@ -42,6 +42,12 @@ static uint64_t take_varint(parser *p)
     else if (result == GT_VARINT_CUT)
         reserve(p, (uint64_t)(p->end - p->at) + 1);
     return value;
+}
+
+GT_HOT_INLINE uint64_t take_varint(parser *p)
+{
+    bool is_one_byte = p->status == GOTRACE_OK && p->at < p->end && *p->at < 0x80;
+    return is_one_byte ? *p->at++ : take_long_varint(p);
 }
 
 static void take_args(parser *p, size_t first)
@@ -62,14 +68,32 @@ static void take_text(parser *p, uint64_t most)
     p->at += length;
 }
 
+/* Passes `count` varints with no branch on their widths, if all are at hand and too short to overflow. */
+static bool pass_varints(parser *p, uint64_t count)
+{
+    const uint8_t *at = p->at;
+    unsigned continued = 0; /* a bit for each of the latest bytes */
+    const unsigned too_many = (1U << (GT_VARINT_MAX - 1)) - 1;
+    for (; count; at++) {
+        if (at == p->end || (continued & too_many) == too_many)
+            return false;
+        continued = continued * 2 + (*at >> 7);
+        count -= *at < 0x80;
+    }
+    p->at = at;
+    return true;
+}
+
 static void take_frames(parser *p, uint64_t most)
 {
     uint64_t count = p->event->args[1];
     if (p->status == GOTRACE_OK && count > most)
         REFUSE(p, GOTRACE_E_CORRUPT, "claims %" PRIu64 " frames; the format allows %" PRIu64, count, most);
     const uint8_t *frames = p->at;
-    for (uint64_t left = count * p->grammar->format->frame_args; left && reserve(p, left); left--)
-        take_varint(p);
+    uint64_t left = count * p->grammar->format->frame_args;
+    if (p->status == GOTRACE_OK && !pass_varints(p, left))
+        for (; left && reserve(p, left); left--)
+            take_varint(p);
     p->event->data = frames;
     p->event->data_size = (uint32_t)(p->at - frames);
 }

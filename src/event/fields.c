@@ -61,11 +61,13 @@ bool gotrace_event_next_frame(const gotrace_event *event, size_t *position, gotr
 {
     if (event->type != GOTRACE_EV_STACK || *position >= event->data_size)
         return false;
-    const gt_format *format = gt_format_of(gotrace_format_find(event->schema->first_version));
     const uint8_t *at = event->data + *position;
     uint64_t values[4] = {0};
-    for (size_t i = 0; i < format->frame_args; i++)
-        if (gt_varint_get(&at, event->data + event->data_size, &values[i]) != GT_VARINT_OK)
+    size_t count = gt_format_of(gotrace_format_find(event->schema->first_version))->frame_args;
+    /* Unrolled, each value has branches of its own, and its width is nearly always the same. */
+#pragma GCC unroll 4
+    for (size_t i = 0; i < GT_COUNT(values); i++)
+        if (i < count && gt_varint_get(&at, event->data + event->data_size, &values[i]) != GT_VARINT_OK)
             return false;
     *frame = (gotrace_wire_frame){values[0], values[1], values[2], values[3]};
     *position = (size_t)(at - event->data);
