@@ -5,7 +5,13 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { LEAST_SPLIT_SIZE = 1 << 20 };
+enum {
+    RECENT_LIMIT = 1 << 16,
+    LEAST_PART_SIZE = 256 << 10,
+    CHUNK_SIZE = 64 << 10,
+    /* A part's decoder starts a batch's length early, to get back in step if it begins at a false batch. */
+    LEAD_SIZE = 64 << 10
+};
 
 /* Not batches, since those of the tables are stamped after the trace has ended; nor samples, which are not in
  * the order of their times. */
@@ -36,127 +42,206 @@ static void note_clock(struct stats *stats, const gotrace_event *event)
     }
 }
 
-static uint64_t count_clock_changes(const struct stats *stats)
+static void add_recent(struct stats *stats)
 {
-    return stats->counts[GOTRACE_EV_EVENT_BATCH] + stats->counts[GOTRACE_EV_FREQUENCY];
+    for (size_t type = 0; type < GOTRACE_TYPE_LIMIT; type++) {
+        stats->counts[type] += stats->recent[type] % RECENT_LIMIT;
+        stats->sizes[type] += stats->recent[type] / RECENT_LIMIT;
+        stats->recent[type] = 0;
+    }
+    stats->recent_count = 0;
 }
 
 /* `end` is the offset after the last event. */
 static void count_events(struct stats *stats, const gotrace_event *events, size_t count, uint64_t end)
 {
-    uint64_t clock_changes = count_clock_changes(stats);
+    const gotrace_event *last = &events[count - 1];
+    uint64_t later_ticks = UINT64_MAX;
+    size_t falls = 0;
+    if (stats->recent_count + count >= RECENT_LIMIT)
+        add_recent(stats);
+    stats->recent_count += count;
     stats->bytes = end;
+    stats->last_type = last->type;
+#pragma GCC unroll 4
     for (size_t i = count; i-- > 0;) { /* Backwards, each event's end is already at hand. */
-        size_t type = events[i].type;
         uint64_t start = events[i].offset;
-        stats->counts[type]++;
-        stats->sizes[type] += end - start;
+        uint64_t ticks = events[i].ticks;
+        stats->recent[events[i].type] += (end - start) * RECENT_LIMIT + 1;
+        falls += later_ticks < ticks;
         end = start;
+        later_ticks = ticks;
     }
-    /* Time rises within a batch, so most runs of events are spanned by their ends. */
-    if (clock_changes == count_clock_changes(stats) && counts_for_duration(events) &&
-        counts_for_duration(&events[count - 1])) {
-        note_clock(stats, events);
-        note_clock(stats, &events[count - 1]);
+    /* In most runs all events have ticks, which rise, so that the two ends span the rest. */
+    if (falls == 0 && events->ticks > 0 && counts_for_duration(events) && counts_for_duration(last)) {
+        stats->first = MIN(stats->first, events->ticks);
+        stats->last = MAX(stats->last, last->ticks);
         return;
     }
     for (size_t i = 0; i < count; i++)
         note_clock(stats, &events[i]);
 }
 
-/* The second half of a file, from what looks like the first batch past the middle. It counts only if the
- * first half ends exactly there and it has no fault, so the result is always that of one decoder. */
-struct half {
-    struct stats stats;
+/* A part of a file: from the first batch at `from` or later, to the first at `until` or later. Parts count
+ * only if none has a fault and each starts exactly where the last ended, so the result is always that of one
+ * decoder. */
+struct part {
+    struct stats stats; /* Its `bytes` is where the part ends. */
     const struct input *input;
-    char header[GOTRACE_HEADER_SIZE + 1]; /* And a byte that is no record, to make the decoder search. */
-    uint64_t middle;
-    uint64_t start; /* Of its first batch; 0 if it has none. */
+    const char *header;
+    uint64_t from;
+    uint64_t until;
+    uint64_t start; /* 0 if no batch starts before `until`. */
     uint64_t records;
-    unsigned last_type;
-    bool sound;
+    bool failed;
+    pthread_t thread;
 };
 
-static void *count_second_half(void *context)
+/* The decoder gives a batch's header as the first of its events. */
+static bool starts_batch_from(const gotrace_event *events, uint64_t offset)
 {
-    struct half *half = context;
+    return events->type == GOTRACE_EV_EVENT_BATCH && events->offset >= offset;
+}
+
+/* Returns false at the part's end. The decoder's offsets are `shift` below the file's. */
+static bool count_in_part(struct part *part, const gotrace_event *events, size_t count, uint64_t end,
+                          uint64_t shift)
+{
+    if (starts_batch_from(events, part->until - shift))
+        return false;
+    if (!part->start && starts_batch_from(events, part->from - shift))
+        part->start = events->offset + shift;
+    if (part->start) {
+        count_events(&part->stats, events, count, end);
+        part->stats.bytes += shift;
+        part->records += count;
+    }
+    return true;
+}
+
+/* Searches from `position` for a batch, and decodes to the part's end. Returns where a fault is, or 0. */
+static uint64_t search_and_count(struct part *part, gotrace_decoder *decoder, char *chunk, uint64_t position)
+{
     _Alignas(64) gotrace_event events[EVENTS_AT_ONCE];
-    enum { CHUNK_SIZE = 64 << 10 };
+    const uint64_t shift = position - (GOTRACE_HEADER_SIZE + 1);
+    memcpy(chunk, part->header, GOTRACE_HEADER_SIZE);
+    chunk[GOTRACE_HEADER_SIZE] = 0; /* This is no record, and lets the decoder search. */
+    gotrace_decoder_reset(decoder);
+    (void)gotrace_decoder_feed(decoder, chunk, GOTRACE_HEADER_SIZE + 1);
+    for (bool has_searched = false;;) {
+        size_t count = 0;
+        gotrace_status status = gotrace_decoder_read(decoder, events, EVENTS_AT_ONCE, &count);
+        uint64_t end = gotrace_decoder_offset(decoder);
+        if (status == GOTRACE_OK) {
+            if (!count_in_part(part, events, count, end, shift))
+                return 0;
+        } else if (status == GOTRACE_END || (!part->start && end + shift >= part->until)) {
+            return 0;
+        } else if (status == GOTRACE_NEED_INPUT) {
+            size_t size = 0;
+            if (input_read_at(part->input, position, chunk, CHUNK_SIZE, &size) != 0)
+                return UINT64_MAX;
+            position += size;
+            (void)gotrace_decoder_feed(decoder, chunk, size);
+            if (size == 0)
+                gotrace_decoder_finish(decoder);
+        } else if (has_searched) {
+            return end + shift;
+        } else {
+            has_searched = true;
+            (void)gotrace_decoder_resync(decoder);
+        }
+    }
+}
+
+static void *count_part(void *context)
+{
+    struct part *part = context;
     size_t size = gotrace_decoder_size(NULL);
     char *memory = must_resize(NULL, CHUNK_SIZE + size, 1);
     gotrace_decoder *decoder;
     (void)gotrace_decoder_init(&decoder, memory + CHUNK_SIZE, size, NULL);
-    (void)gotrace_decoder_feed(decoder, half->header, sizeof half->header);
-    uint64_t position = half->middle;
-    gotrace_status status = GOTRACE_OK;
-    for (bool searched = false; status != GOTRACE_END;) {
-        size_t count = 0;
-        status = gotrace_decoder_read(decoder, events, EVENTS_AT_ONCE, &count);
-        if (status == GOTRACE_OK) {
-            half->start = half->records ? half->start : events->offset + half->middle - sizeof half->header;
-            half->records += count;
-            half->last_type = events[count - 1].type;
-            count_events(&half->stats, events, count, gotrace_decoder_offset(decoder));
-        } else if (status == GOTRACE_NEED_INPUT) {
-            if (input_read_at(half->input, position, memory, CHUNK_SIZE, &size) != 0)
-                break;
-            position += size;
-            (void)gotrace_decoder_feed(decoder, memory, size);
-            if (size == 0)
-                gotrace_decoder_finish(decoder);
-        } else if (status < 0 && (searched || gotrace_decoder_resync(decoder) != GOTRACE_OK)) {
-            break;
-        }
-        searched |= status < 0;
-    }
-    half->sound = status == GOTRACE_END;
-    half->stats.bytes = position;
+    /* Before the part, a fault may come of a false batch, which a new search forgets. */
+    uint64_t fault = search_and_count(part, decoder, memory, part->from - LEAD_SIZE);
+    while (fault && fault < part->from)
+        fault = search_and_count(part, decoder, memory, fault + 1);
+    part->failed = fault != 0;
+    add_recent(&part->stats);
     free(memory);
     return NULL;
 }
 
-static void add_half(struct stats *stats, const struct stats *half)
+/* Returns false if the part does not go on where `stats` end. */
+static bool add_part(struct stats *stats, const struct part *part)
 {
+    if (part->failed || !part->start)
+        return !part->failed;
+    if (part->start != stats->bytes)
+        return false;
+    const struct stats *more = &part->stats;
     for (size_t type = 0; type < GOTRACE_TYPE_LIMIT; type++) {
-        stats->counts[type] += half->counts[type];
-        stats->sizes[type] += half->sizes[type];
+        stats->counts[type] += more->counts[type];
+        stats->sizes[type] += more->sizes[type];
     }
-    stats->first = MIN(stats->first, half->first);
-    stats->last = MAX(stats->last, half->last);
-    stats->frequency = half->counts[GOTRACE_EV_FREQUENCY] ? half->frequency : stats->frequency;
-    stats->has_runtime_strings |= half->has_runtime_strings;
-    stats->bytes = half->bytes;
+    stats->first = MIN(stats->first, more->first);
+    stats->last = MAX(stats->last, more->last);
+    stats->frequency = more->counts[GOTRACE_EV_FREQUENCY] ? more->frequency : stats->frequency;
+    stats->has_runtime_strings |= more->has_runtime_strings;
+    stats->bytes = more->bytes;
+    stats->last_type = more->last_type;
+    return true;
 }
 
-/* Returns true with events in hand that start at `stop` or later; false at the end, or at a failure. */
-static bool count_until(struct stats *stats, struct decoding *decoding, uint64_t stop)
+/* Stops at the end, at a failure, or with the first batch from `until` in hand. */
+static void count_until(struct stats *stats, struct decoding *decoding, uint64_t until)
 {
-    for (; decoding->count > 0 && decoding->events->offset < stop; decoding_fill(decoding))
+    for (; decoding->count > 0 && !starts_batch_from(decoding->events, until); decoding_fill(decoding))
         count_events(stats, decoding->events, decoding->count, gotrace_decoder_offset(decoding->decoder));
-    return decoding->count > 0;
+    add_recent(stats);
 }
 
-bool count_records(struct stats *stats, struct decoding *decoding)
+/* Counts the first part on this thread, and the others too if they add up to the file. */
+static bool count_in_parts(struct stats *stats, struct decoding *decoding, uint64_t size, size_t count)
+{
+    char header[GOTRACE_HEADER_SIZE];
+    memcpy(header, input_head(decoding->input, sizeof header).data, sizeof header);
+    struct part *parts = must_allocate(count, sizeof *parts);
+    for (size_t i = 1; i < count; i++) {
+        parts[i] = (struct part){.stats = *stats,
+                                 .input = decoding->input,
+                                 .header = header,
+                                 .from = size / count * i,
+                                 .until = i + 1 < count ? size / count * (i + 1) : size};
+        parts[i].thread = must_start_thread(count_part, &parts[i]);
+    }
+    count_until(stats, decoding, size / count);
+    struct stats whole = *stats;
+    uint64_t records = 0;
+    bool joins = decoding->count > 0;
+    for (size_t i = 1; i < count; i++) {
+        (void)pthread_join(parts[i].thread, NULL);
+        joins = joins && add_part(&whole, &parts[i]);
+        records += parts[i].records;
+    }
+    free(parts);
+    /* Only from the start can a decoder tell whether a last EndOfGeneration is owed. */
+    bool ends = whole.last_type == GOTRACE_EV_END_OF_GENERATION ||
+                !gotrace_format_schema(decoding->format, GOTRACE_EV_END_OF_GENERATION);
+    if (!joins || whole.bytes != size || !ends)
+        return false;
+    *stats = whole;
+    decoding->total += records - decoding->count;
+    return true;
+}
+
+bool count_records(struct stats *stats, struct decoding *decoding, size_t jobs)
 {
     *stats =
         (struct stats){.first_string = gotrace_format_first_string(decoding->format), .first = UINT64_MAX};
     uint64_t size = input_plain_size(decoding->input);
-    if (decoding_fill(decoding) && size >= LEAST_SPLIT_SIZE) {
-        struct half half = {.stats = *stats, .input = decoding->input, .middle = size / 2};
-        memcpy(half.header, input_head(decoding->input, GOTRACE_HEADER_SIZE).data, GOTRACE_HEADER_SIZE);
-        pthread_t thread = must_start_thread(count_second_half, &half);
-        count_until(stats, decoding, half.middle);
-        (void)pthread_join(thread, NULL);
-        /* Only from the start can a decoder tell whether a last EndOfGeneration is owed. */
-        bool ends = half.last_type == GOTRACE_EV_END_OF_GENERATION ||
-                    !gotrace_format_schema(decoding->format, GOTRACE_EV_END_OF_GENERATION);
-        if (half.sound && ends && count_until(stats, decoding, half.start) &&
-            decoding->events->offset == half.start) {
-            add_half(stats, &half.stats);
-            decoding->total += half.records - decoding->count;
-            return true;
-        }
-    }
+    size_t parts = (size_t)MIN(jobs, size / LEAST_PART_SIZE);
+    if (decoding_fill(decoding) && parts > 1 && count_in_parts(stats, decoding, size, parts))
+        return true;
     count_until(stats, decoding, UINT64_MAX);
     return false;
 }

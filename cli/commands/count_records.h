@@ -13,10 +13,15 @@ struct stats {
     uint64_t frequency;
     bool has_runtime_strings; /* A string table opens as those of a v2 runtime do. */
     uint64_t bytes;
+    unsigned last_type;
+    /* While counting: the size and count of each type's latest events in one word, which takes one addition.
+     */
+    uint64_t recent[GOTRACE_TYPE_LIMIT];
+    size_t recent_count;
 };
 
-/* Decodes to the end, or to a failure. A second thread takes the second half of a large file; returns
- * whether its count could be used. */
-bool count_records(struct stats *stats, struct decoding *decoding);
+/* Decodes to the end, or to a failure. Up to `jobs` threads take a part of a large file each; returns whether
+ * their counts could be used. */
+bool count_records(struct stats *stats, struct decoding *decoding, size_t jobs);
 
 #endif

@@ -1,6 +1,7 @@
 #include "commands/count_records.h"
 #include "core/command.h"
 #include "core/text.h"
+#include "core/thread.h"
 #include "core/values.h"
 
 #include <inttypes.h>
@@ -119,7 +120,7 @@ static int count_file(const struct call *call, struct text *out, void *context)
     if (!decoding_open(&decoding, call->operand))
         return EXIT_FAILED;
     struct stats stats;
-    (void)count_records(&stats, &decoding);
+    (void)count_records(&stats, &decoding, job_count(call));
     if (decoding.total > 0 && option_given(call, "json")) {
         print_json(out, call->operand, &decoding, &stats);
     } else if (decoding.total > 0) {
@@ -140,6 +141,7 @@ static int run(const struct call *call)
 
 static const struct option_spec options[] = {
     {.name = "json", .help = "print a line of JSON for each file"},
+    OPTION_JOBS,
     {0},
 };
 

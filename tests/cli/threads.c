@@ -1,4 +1,4 @@
-/* The commands that use a second thread give what one thread does. CI runs this under ThreadSanitizer. */
+/* The commands that use several threads give what one thread does. CI runs this under ThreadSanitizer. */
 #include "shell.h"
 
 #include "commands/count_records.h"
@@ -10,46 +10,92 @@
 #include <stdio.h>
 #include <unistd.h>
 
-/* Where this is false, the result is that of one thread, and a comparison shows nothing of the other. */
-static bool second_half_counts(const char *file)
+/* Where this is false, the result is that of one thread, and a comparison shows nothing of the others. */
+static bool parts_count(const char *file, size_t jobs)
 {
     struct decoding decoding;
     struct stats stats;
     assert_true(decoding_open(&decoding, file));
-    bool counts = count_records(&stats, &decoding);
+    bool counts = count_records(&stats, &decoding, jobs);
     (void)decoding_close(&decoding);
     return counts;
 }
 
-/* A pipe cannot be split, so it shows what one decoder finds. Returns the JSON. */
-static const char *expect_stats_as_from_a_pipe(const char *file, int status, bool is_split)
+/* A pipe cannot be split, so it shows what one decoder finds. Returns that: JSON, messages and status. */
+static const char *expect_stats_as_from_a_pipe(const char *file)
 {
-    assert_int_equal(second_half_counts(file), is_split);
-    shell(status, "gotrace stats --json - < %s > split 2> split.err", file);
-    shell(status, "cat %s | gotrace stats --json - > whole 2> whole.err", file);
-    return shell(0, "test -s whole && cmp split whole && cmp split.err whole.err && cat split")->out;
+    shell(0, "cat %s | { gotrace stats --json - 2>&1; echo status $?; } > whole", file);
+    shell(0,
+          "for jobs in 1 2 7; do { gotrace stats --json --jobs $jobs - < %s 2>&1; echo status $?; } | "
+          "cmp - whole || exit 1; done",
+          file);
+    return shell(0, "cat whole")->out;
 }
 
-static void stats_of_two_halves_are_those_of_the_whole(void **state)
+static const char *expect_stats_in_parts(const char *file)
+{
+    assert_false(parts_count(file, 1));
+    assert_true(parts_count(file, 2) && parts_count(file, 7));
+    const char *result = expect_stats_as_from_a_pipe(file);
+    assert_contains(result, "status 0");
+    return result;
+}
+
+static void expect_stats_of_damage(const char *file)
+{
+    assert_false(parts_count(file, 2) || parts_count(file, 7));
+    assert_contains(expect_stats_as_from_a_pipe(file), "status 3");
+}
+
+static const char *const big_releases[] = {"1.21", "1.23", "1.26"};
+
+/* Leaves in "big" a trace with room for seven parts. The v1 batches of `gen` are too odd to be searched for.
+ */
+static void generate_big(const char *release)
+{
+    if (strcmp(release, "1.21") == 0)
+        shell(0, "cp \"$DATA/go1.21/tour.trace\" big && "
+                 "while test $(wc -c < big) -lt 2000000; do tail -c +17 big > more; cat more >> big; done");
+    else
+        shell(0, "gotrace gen --seed 1 --events 60000 --to %s -o big", release);
+    shell(0, "test $(wc -c < big) -gt $((7 << 18))");
+}
+
+static void stats_of_the_parts_are_those_of_the_whole(void **state)
 {
     (void)state;
-    static const char *const releases[] = {"1.21", "1.23", "1.26"};
-    for (size_t i = 0; i < COUNT_OF(releases); i++) {
-        shell(0, "gotrace gen --seed 1 --events 80000 --to %s -o big", releases[i]);
-        expect_stats_as_from_a_pipe("big", 0, true);
+    for (size_t i = 0; i < COUNT_OF(big_releases); i++) {
+        generate_big(big_releases[i]);
+        expect_stats_in_parts("big");
     }
-    shell(0, "cat big big big > thrice");
-    expect_stats_as_from_a_pipe("thrice", 3, false);
-    shell(0, "{ cat big; echo stray; } > followed");
-    expect_stats_as_from_a_pipe("followed", 3, false);
-    for (int quarter = 1; quarter <= 3; quarter += 2) {
+    shell(0, "cat big big > twice && { cat big; echo stray; } > followed && head -c 1500000 big > short");
+    expect_stats_of_damage("twice");
+    expect_stats_of_damage("followed");
+    expect_stats_of_damage("short");
+    /* In the first part, the last, and where two meet. */
+    static const int percents[] = {5, 49, 95};
+    for (size_t i = 0; i < COUNT_OF(percents); i++) {
         shell(0,
               "cp big holed && dd if=/dev/zero of=holed bs=1000 count=70 conv=notrunc "
-              "seek=$(($(wc -c < big) * %d / 4000))",
-              quarter);
-        expect_stats_as_from_a_pipe("holed", 3, false);
+              "seek=$(($(wc -c < big) * %d / 100000))",
+              percents[i]);
+        expect_stats_of_damage("holed");
     }
 }
+
+static void stats_of_mutants_are_the_same_for_any_jobs(void **state)
+{
+    (void)state;
+    for (size_t i = 0; i < COUNT_OF(big_releases); i++) {
+        generate_big(big_releases[i]);
+        for (int seed = 1; seed <= 3; seed++) {
+            shell(0, "gotrace mutate big --seed %d -o mutant", seed);
+            assert_contains(expect_stats_as_from_a_pipe("mutant"), "\"events\":");
+        }
+    }
+}
+
+#define FILLING "HeapAlloc dt=0 heapalloc_value=9999999999999999999\n"
 
 /* Leaves in "big" a trace with some records around and between two runs of 600 kB, whose ticks are all 500.
  */
@@ -62,8 +108,7 @@ static void assemble_around_filling(const char *before, const char *between, con
     for (size_t i = 0; i < COUNT_OF(parts); i++) {
         fputs(parts[i], text);
         for (int record = 0; record < 50000 && i + 1 < COUNT_OF(parts); record++)
-            fprintf(text, "%sHeapAlloc dt=0 heapalloc_value=9999999999999999999\n",
-                    record % 5000 ? "" : "EventBatch gen=1 m=1 time=500\n");
+            fprintf(text, "%s" FILLING, record % 5000 ? "" : "EventBatch gen=1 m=1 time=500\n");
     }
     assert_int_equal(fclose(text), 0);
     shell(0, "gotrace asm big.txt -o big");
@@ -74,31 +119,55 @@ static void assemble_around_filling(const char *before, const char *between, con
 #define FIRST_AND_LAST "EventBatch gen=1 m=3 time=100\nProcStop dt=0\nProcStop dt=800\n"
 #define END "EndOfGeneration\n"
 
-static void either_half_may_hold_the_clock_or_the_ends_of_time(void **state)
+static void any_part_may_hold_the_clock_or_the_ends_of_time(void **state)
 {
     (void)state;
     static const char *const cases[][2] = {{CLOCK, FIRST_AND_LAST END}, {FIRST_AND_LAST, CLOCK END}};
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
         assemble_around_filling(cases[i][0], "", cases[i][1]);
-        assert_contains(expect_stats_as_from_a_pipe("big", 0, true), "\"duration\":800000000,");
+        assert_contains(expect_stats_in_parts("big"), "\"duration\":800000000,");
     }
 }
 
-static void a_half_cannot_tell_that_the_last_end_is_missing(void **state)
+/* From 500 up to 900, round to 100, and back to 500, all in the middle of one run of the decoder's. */
+static void the_duration_covers_ticks_that_wrap_round(void **state)
+{
+    (void)state;
+    assemble_around_filling(
+        CLOCK,
+        "EventBatch gen=1 m=3 time=500\nProcStop dt=0\nProcStop dt=400\nProcStop "
+        "dt=18446744073709550816\nProcStop dt=400\n" FILLING FILLING FILLING FILLING FILLING FILLING FILLING,
+        END);
+    assert_contains(expect_stats_in_parts("big"), "\"duration\":800000000,");
+}
+
+static void a_part_cannot_tell_that_the_last_end_is_missing(void **state)
 {
     (void)state;
     assemble_around_filling(CLOCK, "", "");
-    expect_stats_as_from_a_pipe("big", 3, false);
+    expect_stats_of_damage("big");
 }
 
-static void a_payload_that_looks_like_a_batch_starts_no_half(void **state)
+/* The file's middle is in the second of three payloads, and the search for a batch begins in the first. */
+static void assemble_with_false_batch(size_t payload)
+{
+    static char middle[3 * 60200];
+    const char *batch = "\\x01\\x01\\x01\\x01\\x82\\x80\\x80\\x80\\x80\\x80\\x80\\x80\\x80\\x00\\x0b\\x01";
+    for (size_t i = 0, size = 0; i < 3; i++)
+        size += (size_t)snprintf(middle + size, sizeof middle - size,
+                                 "ExperimentalBatch exp=1 gen=1 m=1 time=500\ndata=\"%060000d%s\"\n", 0,
+                                 i == payload ? batch : "");
+    assemble_around_filling("", middle, END);
+}
+
+static void a_payload_that_looks_like_a_batch_starts_no_part(void **state)
 {
     (void)state;
-    char middle[1200];
-    snprintf(middle, sizeof middle, "ExperimentalBatch exp=1 gen=1 m=1 time=500\ndata=\"%01000d%s\"\n", 0,
-             "\\x01\\x01\\x01\\x01\\x82\\x80\\x80\\x80\\x80\\x80\\x80\\x80\\x80\\x00\\x0b\\x01");
-    assemble_around_filling("", middle, END);
-    assert_null(strstr(expect_stats_as_from_a_pipe("big", 0, false), "ProcStop"));
+    for (size_t payload = 0; payload < 2; payload++) {
+        assemble_with_false_batch(payload);
+        assert_int_equal(parts_count("big", 2), payload == 0);
+        assert_null(strstr(expect_stats_as_from_a_pipe("big"), "ProcStop"));
+    }
 }
 
 /* `cut` writes on the thread that reads. */
@@ -209,10 +278,12 @@ int main(void)
         /* First, since the bar looks only once whether it has a terminal. */
         cmocka_unit_test(a_message_never_lands_on_the_bar_of_another_thread),
         SHELL_TEST(the_writing_thread_reports_its_failure_on_a_terminal),
-        SHELL_TEST(stats_of_two_halves_are_those_of_the_whole),
-        SHELL_TEST(either_half_may_hold_the_clock_or_the_ends_of_time),
-        SHELL_TEST(a_half_cannot_tell_that_the_last_end_is_missing),
-        SHELL_TEST(a_payload_that_looks_like_a_batch_starts_no_half),
+        SHELL_TEST(stats_of_the_parts_are_those_of_the_whole),
+        SHELL_TEST(stats_of_mutants_are_the_same_for_any_jobs),
+        SHELL_TEST(the_duration_covers_ticks_that_wrap_round),
+        SHELL_TEST(any_part_may_hold_the_clock_or_the_ends_of_time),
+        SHELL_TEST(a_part_cannot_tell_that_the_last_end_is_missing),
+        SHELL_TEST(a_payload_that_looks_like_a_batch_starts_no_part),
         SHELL_TEST(convert_writes_what_one_thread_does),
         SHELL_TEST(a_text_larger_than_a_block_gets_through),
     };
