@@ -21,6 +21,16 @@ void gt_heap_pop(gt_heap *heap);
 /* Returns the entries, least first. They are still a heap. */
 gt_heap_entry *gt_heap_sort(gt_heap *heap);
 
+/* The same, inline for an entry that stays the least, as when two items take turns. */
+static inline void gt_heap_replace_top(gt_heap *heap, gt_heap_entry entry)
+{
+    gt_heap_entry *entries = heap->entries.data;
+    if (heap->entries.size >= 3 * sizeof entry && entry.key < GT_MIN(entries[1].key, entries[2].key))
+        entries[0] = entry;
+    else
+        gt_heap_replace(heap, entry);
+}
+
 /* The least entry, or NULL. */
 static inline const gt_heap_entry *gt_heap_top(const gt_heap *heap)
 {

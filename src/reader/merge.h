@@ -66,7 +66,7 @@ GT_HOT_INLINE gt_turn *gt_merge_pick(gt_merge *merge)
         return current;
     merge->current = top->item;
     if (current)
-        gt_heap_replace(&merge->ready, (gt_heap_entry){current->key, current->rank, current});
+        gt_heap_replace_top(&merge->ready, (gt_heap_entry){current->key, current->rank, current});
     else
         gt_heap_pop(&merge->ready);
     return merge->current;

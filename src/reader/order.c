@@ -161,6 +161,10 @@ GT_HOT_INLINE bool run_stream(run *r, gt_stream *stream, uint64_t limit)
     }
     stream->at = r->head;
     stream->ticks = before;
+    if (GT_LIKELY(r->ticks > limit && r->at <= r->end && r->order->handling[*r->head] != STOP)) {
+        stream->turn.key = stream->turn.ticks = r->ticks;
+        return true;
+    }
     key_current(r->order, stream);
     return may_go_on && r->event < r->events_end && !gt_has_failed(r->delivery->context);
 }
