@@ -15,19 +15,22 @@ _Static_assert(offsetof(gotrace_event, flags) == offsetof(gt_event_head, flags) 
 GT_HOT_INLINE bool gt_plain_varint(const uint8_t **at, uint64_t *value)
 {
     const uint8_t *p = *at;
-    uint64_t low = p[0];
-    if (low < 0x80) {
-        *value = low;
+    if (p[0] < 0x80) {
+        *value = p[0];
         *at = p + 1;
-        return true;
-    }
-    uint64_t high = p[1];
-    if (GT_LIKELY(high < 0x80)) {
-        *value = low - 0x80 + (high << 7);
+    } else if (p[1] < 0x80) {
+        *value = p[0] + ((uint32_t)p[1] << 7) - 0x80;
         *at = p + 2;
-        return true;
+    } else if (p[2] < 0x80) {
+        *value = p[0] + ((uint32_t)p[1] << 7) + ((uint32_t)p[2] << 14) - 0x4080;
+        *at = p + 3;
+    } else if (GT_LIKELY(p[3] < 0x80)) {
+        *value = p[0] + ((uint32_t)p[1] << 7) + ((uint32_t)p[2] << 14) + ((uint32_t)p[3] << 21) - 0x204080;
+        *at = p + 4;
+    } else {
+        return gt_varint_get(at, p + GT_VARINT_MAX, value) == GT_VARINT_OK;
     }
-    return gt_varint_get(at, p + GT_VARINT_MAX, value) == GT_VARINT_OK;
+    return true;
 }
 
 /* It leaves a byte of the input, since a chunk that is used up may be replaced while events still wait. */

@@ -13,7 +13,7 @@ void gt_id_table_init(gt_id_table *table, gt_memory *memory)
 
 void gt_id_table_clear(gt_id_table *table, size_t expected)
 {
-    table->small.size = 0;
+    table->small.size = table->first_gap = 0;
     table->count = expected;
     gt_map_clear(&table->large);
 }
@@ -35,6 +35,8 @@ bool gt_id_table_put(gt_id_table *table, uint64_t id, void *entry)
     for (; length < id; length++)
         small[length] = NULL;
     small[id] = entry;
+    while (table->first_gap < table->small.size / sizeof entry && small[table->first_gap])
+        table->first_gap++;
     return true;
 }
 

@@ -9,6 +9,7 @@ typedef struct {
     gt_vector small; /* of pointers, by id */
     gt_map large;
     size_t count;
+    size_t first_gap; /* the lowest id that `small` lacks */
 } gt_id_table;
 
 void gt_id_table_init(gt_id_table *table, gt_memory *memory);
@@ -24,6 +25,11 @@ static inline void *gt_id_table_find(const gt_id_table *table, uint64_t id)
     void *const *small = table->small.data;
     void *entry = GT_LIKELY(id < table->small.size / sizeof *small) ? small[id] : NULL;
     return GT_LIKELY(entry) ? entry : gt_id_table_find_large(table, id);
+}
+
+static inline bool gt_id_table_has(const gt_id_table *table, uint64_t id)
+{
+    return GT_LIKELY(id < table->first_gap) || gt_id_table_find(table, id);
 }
 
 #endif

@@ -56,10 +56,16 @@ static inline const gt_stack *gt_find_stack(const gt_tables *tables, uint64_t id
 /* Whether no id among an event's arguments is missing. */
 GT_HOT_INLINE bool gt_tables_have(const gt_tables *tables, gt_signature signature, const uint64_t *args)
 {
-    return (!signature.texts[0] || gt_find_string(tables, args[signature.texts[0]])) &&
-           (!signature.texts[1] || gt_find_string(tables, args[signature.texts[1]])) &&
-           (!signature.stacks[0] || gt_find_stack(tables, args[signature.stacks[0]])) &&
-           (!signature.stacks[1] || gt_find_stack(tables, args[signature.stacks[1]]));
+    return (!signature.texts[0] || gt_id_table_has(&tables->strings, args[signature.texts[0]])) &&
+           (!signature.texts[1] || gt_id_table_has(&tables->strings, args[signature.texts[1]])) &&
+           (!signature.stacks[0] || gt_id_table_has(&tables->stacks, args[signature.stacks[0]])) &&
+           (!signature.stacks[1] || gt_id_table_has(&tables->stacks, args[signature.stacks[1]]));
+}
+
+/* The first text of such an event, if it has one. */
+GT_HOT_INLINE const gotrace_text *gt_first_text(const gt_tables *tables, gt_signature signature, const uint64_t *args)
+{
+    return signature.texts[0] ? (const gotrace_text *)gt_find_string(tables, args[signature.texts[0]]) : NULL;
 }
 
 /* Decodes a stack into room for its frames. A name that is missing reads as empty. */

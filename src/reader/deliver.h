@@ -49,6 +49,20 @@ static inline bool gt_delivery_has_room(const gt_delivery *delivery)
            !gt_has_failed(delivery->context);
 }
 
+/* Fills in all that comes before an event's offset. */
+GT_HOT_INLINE void gt_event_begin(gotrace_event *event, unsigned type, uint16_t flags, const uint64_t *args)
+{
+    event->schema = &gt_v2_rows[type].schema;
+    event->resolved = NULL;
+    event->data = NULL;
+    event->data_size = 0;
+    event->type = (uint16_t)type;
+    event->flags = flags;
+#pragma GCC unroll 6
+    for (size_t i = 0; i < GOTRACE_MAX_ARGS; i++)
+        event->args[i] = args[i];
+}
+
 GT_HOT_INLINE void gt_give_context(gotrace_event *event, const gt_thread *thread)
 {
     event->thread = thread->node.id;

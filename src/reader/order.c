@@ -5,7 +5,7 @@
 #include "versions/known_rows.h"
 
 /* What a run does with an event. */
-enum { CHECK, FILL, STOP };
+enum { CHECK, FILL, STOP, VARIOUS };
 
 static bool is_thread_event(const gt_row *row)
 {
@@ -21,6 +21,10 @@ void gt_order_plan(gt_order *order)
             is_thread_event(row) && row == &gt_v2_rows[type] && !gt_policy_screens(delivery->policy, type);
         order->handling[type] = !is_plain ? STOP : delivery->queue.wanted[type] ? FILL : CHECK;
     }
+    order->common_handling = order->handling[GOTRACE_EV_GO_START];
+#define COMPARE(type) order->common_handling = order->handling[type] == order->common_handling ? order->common_handling : VARIOUS;
+    GT_COMMON_TYPES(COMPARE)
+#undef COMPARE
 }
 
 /* Finds the time of a stream's head. Returns false if there is none, too. */
@@ -69,125 +73,115 @@ bool gt_order_begin(gt_order *order)
 typedef struct {
     gt_order *order;
     gt_delivery *delivery;
-    const gt_tables *tables;
     gt_stream *stream;
     gt_thread *thread;
     const uint8_t *head, *at, *end; /* `at` is past the head's `dt` */
-    uint64_t dt, ticks;             /* of the head */
-    uint64_t latest;                /* the ticks of the run's latest event */
+    uint64_t dt;
+    uint64_t limit, left; /* ticks: up to which the stream may go on, and from its head to that */
     gotrace_event *event, *events_end;
     gotrace_resolved *resolved;
 } run;
 
 GT_HOT_INLINE bool fill(const run *r, unsigned type, gt_signature signature, const uint64_t *args)
 {
-    const gt_queue *queue = &r->delivery->queue;
+    gt_queue *queue = &r->delivery->queue;
     gotrace_event *event = r->event;
-    event->schema = &gt_v2_rows[type].schema;
-    event->resolved = NULL;
-    event->data = NULL;
-    event->data_size = 0;
-    event->type = (uint16_t)type;
-    event->flags = queue->flags;
-#pragma GCC unroll 6
-    for (size_t i = 0; i < GOTRACE_MAX_ARGS; i++)
-        event->args[i] = args[i];
+    gt_event_begin(event, type, queue->flags, args);
     event->offset = gt_stream_offset(r->stream, r->head);
-    event->ticks = r->ticks;
-    uint64_t time = gt_clock_time(&queue->clock, GT_MAX(r->latest, r->ticks));
-    event->time = GT_MAX(time, queue->time);
+    event->ticks = r->limit - r->left;
+    event->time = GT_MAX(gt_clock_time(&queue->clock, event->ticks), queue->time);
     gt_give_context(event, r->thread);
     return gt_resolve(&r->delivery->resolver, event, signature, NULL, r->resolved);
 }
 
 /* Takes the head, or returns false and leaves all as it was. */
-GT_HOT_INLINE bool take_as(run *r, unsigned type, gt_signature signature)
+GT_HOT_INLINE bool take_as(run *r, unsigned type, gt_signature signature, unsigned handling)
 {
+    const gt_tables *tables = r->delivery->resolver.tables;
     uint64_t args[GOTRACE_MAX_ARGS] = {r->dt};
 #pragma GCC unroll 6
     for (size_t i = 1; i < GOTRACE_MAX_ARGS; i++)
         if (i < signature.count && GT_UNLIKELY(!gt_plain_varint(&r->at, &args[i])))
             return false;
-    const unsigned handling = r->order->handling[type];
-    if (GT_UNLIKELY(r->at > r->end) ||
-        (handling == CHECK ? !gt_tables_have(r->tables, signature, args)
-                           : handling == STOP || !fill(r, type, signature, args)))
+    if (GT_UNLIKELY(r->at > r->end || handling == STOP))
         return false;
-    const gt_string *name = signature.texts[0] ? gt_find_string(r->tables, args[signature.texts[0]]) : NULL;
-    if (GT_UNLIKELY(gt_model_step(&r->delivery->model, r->thread, type, args, (const gotrace_text *)name,
-                                  GT_CHECK_SEQ)))
+    if (GT_UNLIKELY(handling == CHECK ? !gt_tables_have(tables, signature, args)
+                                      : r->event == r->events_end || !fill(r, type, signature, args)))
+        return false;
+    if (GT_UNLIKELY(gt_model_step(&r->delivery->model, r->thread, type, args, gt_first_text(tables, signature, args), GT_CHECK_SEQ)))
         return false;
     r->delivery->queue.counts[type]++;
-    if (handling == FILL) {
-        r->event++;
-        r->resolved++;
-    }
+    r->event += handling == FILL;
+    r->resolved += handling == FILL;
     return true;
 }
 
-GT_HOT_INLINE bool take(run *r)
+/* `common` is the handling of all common types, or VARIOUS. */
+GT_HOT_INLINE bool take(run *r, unsigned common)
 {
+    const uint8_t *handling = r->order->handling;
     const unsigned type = *r->head;
     switch (type) {
-#define CASE(type)                                                                                           \
-    case type:                                                                                               \
-        return take_as(r, type, gt_known_signature(type));
+#define CASE(type) case type: return take_as(r, type, gt_known_signature(type), common == VARIOUS ? handling[type] : common);
         GT_COMMON_TYPES(CASE)
 #undef CASE
     default:
         r->delivery->context->offset = gt_stream_offset(r->stream, r->head);
-        return r->order->handling[type] != STOP && take_as(r, type, r->delivery->resolver.signatures[type]);
+        return handling[type] != STOP && take_as(r, type, r->delivery->resolver.signatures[type], handling[type]);
     }
 }
 
-/* Takes a stream's events up to the ticks of `limit`. Returns false if the run has to end. */
-GT_HOT_INLINE bool run_stream(run *r, gt_stream *stream, uint64_t limit)
+/* Takes a stream's events up to the limit. Returns false if the run has to end. */
+GT_HOT_INLINE bool run_stream(run *r, gt_stream *stream, unsigned common)
 {
-    uint64_t before = stream->ticks;
-    bool may_go_on = true;
     r->stream = stream;
     r->thread = stream->owner;
     r->end = stream->end;
-    for (r->head = stream->at; r->event < r->events_end; r->head = r->at) {
+    r->left = r->limit - stream->ticks;
+    bool is_later = false;
+    for (r->head = stream->at;; r->head = r->at) {
         r->at = r->head + 1;
-        if (GT_UNLIKELY(!gt_plain_varint(&r->at, &r->dt)) || (r->ticks = before + r->dt) > limit)
+        if (GT_UNLIKELY(!gt_plain_varint(&r->at, &r->dt)) || (is_later = r->dt > r->left))
             break;
-        if (GT_UNLIKELY(!take(r))) {
-            may_go_on = r->head == r->end;
+        r->left -= r->dt;
+        if (GT_UNLIKELY(!take(r, common))) {
+            r->left += r->dt;
             break;
         }
-        before = r->ticks;
-        r->latest = GT_MAX(r->latest, before);
     }
+    const bool has_moved = r->head != stream->at;
     stream->at = r->head;
-    stream->ticks = before;
-    if (GT_LIKELY(r->ticks > limit && r->at <= r->end && r->order->handling[*r->head] != STOP)) {
-        stream->turn.key = stream->turn.ticks = r->ticks;
-        return true;
+    stream->ticks = r->limit - r->left;
+    if (GT_LIKELY(has_moved))
+        gt_queue_advance_time(&r->delivery->queue, stream->ticks);
+    if (GT_LIKELY(is_later && r->at <= r->end && r->order->handling[*r->head] != STOP))
+        stream->turn.key = stream->turn.ticks = stream->ticks + r->dt;
+    else
+        key_current(r->order, stream);
+    return has_moved && (is_later || r->head == r->end) && !gt_has_failed(r->delivery->context);
+}
+
+GT_HOT_INLINE size_t run_streams(gt_order *order, gotrace_event *events, gotrace_resolved *resolved, size_t capacity,
+                                 unsigned common)
+{
+    gt_merge *merge = &order->delivery->merge;
+    const uint64_t due = gt_side_event_due(order->delivery);
+    run r = {order, order->delivery, .event = events, .events_end = events + capacity, .resolved = resolved};
+    for (gt_stream *stream; (stream = gt_stream_of(gt_merge_pick(merge))) && stream->owner;) {
+        r.limit = GT_MIN(due, gt_merge_next_key(merge));
+        if (stream->ticks > r.limit || !run_stream(&r, stream, common))
+            break;
     }
-    key_current(r->order, stream);
-    return may_go_on && r->event < r->events_end && !gt_has_failed(r->delivery->context);
+    return (size_t)(r.event - events);
 }
 
 size_t gt_order_run(gt_order *order, gotrace_event *events, gotrace_resolved *resolved, size_t capacity)
 {
-    gt_delivery *delivery = order->delivery;
-    gt_merge *merge = &delivery->merge;
-    const uint64_t due = gt_side_event_due(delivery);
-    run r = {order,
-             delivery,
-             &delivery->generation->tables,
-             .event = events,
-             .events_end = events + capacity,
-             .resolved = resolved};
-    if (merge->parked)
+    if (order->delivery->merge.parked)
         return 0;
-    for (gt_stream *stream;
-         (stream = gt_stream_of(gt_merge_pick(merge))) && stream->owner && stream->turn.key <= due;)
-        if (!run_stream(&r, stream, GT_MIN(due, gt_merge_next_key(merge))))
-            break;
-    gt_queue_advance_time(&delivery->queue, r.latest);
-    return (size_t)(r.event - events);
+    return order->common_handling == CHECK  ? run_streams(order, events, resolved, capacity, CHECK)
+           : order->common_handling == FILL ? run_streams(order, events, resolved, capacity, FILL)
+                                            : run_streams(order, events, resolved, capacity, VARIOUS);
 }
 
 /* Single steps, for whatever has ended a run. */

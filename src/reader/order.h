@@ -10,6 +10,7 @@ typedef struct {
     gt_streams *streams;
     gt_inventor *inventor;
     uint8_t handling[256]; /* by a record's first byte */
+    uint8_t common_handling;
 } gt_order;
 
 /* For when the format is known, and whenever other types are wanted. */
