@@ -117,7 +117,7 @@ static gt_fault state_goroutine(const gt_step *s)
     return GT_FINE;
 }
 
-static gt_fault create_goroutine(const gt_step *s, gotrace_goroutine_status status)
+gt_fault gt_step_create_goroutine(const gt_step *s, gotrace_goroutine_status status)
 {
     const gt_goroutine *creator = s->thread->goroutine;
     gt_fault fault = gt_step_check_context(s);
@@ -331,14 +331,10 @@ gt_fault gt_step_rare(const gt_step *s)
     case GOTRACE_EV_GO_STATUS:
     case GOTRACE_EV_GO_STATUS_STACK:
         return state_goroutine(s);
-    case GOTRACE_EV_GO_CREATE:
-        return create_goroutine(s, GOTRACE_GOROUTINE_RUNNABLE);
     case GOTRACE_EV_GO_CREATE_BLOCKED:
-        return create_goroutine(s, GOTRACE_GOROUTINE_WAITING);
+        return gt_step_create_goroutine(s, GOTRACE_GOROUTINE_WAITING);
     case GOTRACE_EV_GO_CREATE_SYSCALL:
-        return create_goroutine(s, GOTRACE_GOROUTINE_SYSCALL);
-    case GOTRACE_EV_GO_DESTROY:
-        return gt_step_stop_goroutine(s, GT_GOROUTINE_GONE);
+        return gt_step_create_goroutine(s, GOTRACE_GOROUTINE_SYSCALL);
     case GOTRACE_EV_GO_SWITCH:
         return switch_goroutine(s, GOTRACE_GOROUTINE_WAITING);
     case GOTRACE_EV_GO_SWITCH_DESTROY:

@@ -174,12 +174,13 @@ GT_HOT_INLINE gt_fault gt_step_end_syscall(const gt_step *s)
     return GT_FINE;
 }
 
+gt_fault gt_step_create_goroutine(const gt_step *s, gotrace_goroutine_status status);
 gt_fault gt_step_rare(const gt_step *s);
 
 /* The types that the functions above handle, as in `switch (type) { GT_COMMON_TYPES(CASE) }`. */
 #define GT_COMMON_TYPES(each)                                                                                \
     each(GOTRACE_EV_GO_START) each(GOTRACE_EV_GO_STOP) each(GOTRACE_EV_GO_BLOCK) each(GOTRACE_EV_GO_UNBLOCK) \
-        each(GOTRACE_EV_GO_SYSCALL_BEGIN) each(GOTRACE_EV_GO_SYSCALL_END) each(GOTRACE_EV_HEAP_ALLOC)
+        each(GOTRACE_EV_GO_SYSCALL_BEGIN) each(GOTRACE_EV_GO_SYSCALL_END) each(GOTRACE_EV_HEAP_ALLOC) each(GOTRACE_EV_GO_CREATE) each(GOTRACE_EV_GO_DESTROY)
 
 /* Lets a thread perform an event. After a fault nothing has changed. */
 GT_HOT_INLINE gt_fault gt_model_step(gt_model *model, gt_thread *thread, unsigned type, uint64_t *args,
@@ -200,6 +201,10 @@ GT_HOT_INLINE gt_fault gt_model_step(gt_model *model, gt_thread *thread, unsigne
         return gt_step_begin_syscall(&s);
     case GOTRACE_EV_GO_SYSCALL_END:
         return gt_step_end_syscall(&s);
+    case GOTRACE_EV_GO_CREATE:
+        return gt_step_create_goroutine(&s, GOTRACE_GOROUTINE_RUNNABLE);
+    case GOTRACE_EV_GO_DESTROY:
+        return gt_step_stop_goroutine(&s, GT_GOROUTINE_GONE);
     case GOTRACE_EV_HEAP_ALLOC:
         return gt_step_check_context(&s);
     default:

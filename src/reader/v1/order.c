@@ -324,7 +324,7 @@ GT_HOT_INLINE bool take_as(gt_v1_order *order, gt_stream *stream, bool is_overdu
     order->upgrade.inventor->warns = false;
     uint8_t target_arg = gt_v1_plan_of(&order->upgrade, event)->target;
     step s = {order, stream, &own->proc, event, type, event->args[target_arg], NULL};
-    if (target_arg != GT_NO_ARG)
+    if (signature.target || type == GOTRACE_EV_GO_SYSCALL_END_BLOCKED)
         s.target = gt_map_find(&order->goroutines, s.target_id);
     need wanted = need_of(&s);
     if (GT_UNLIKELY(!is_met(&s, wanted))) {
@@ -341,7 +341,7 @@ GT_HOT_INLINE bool take_as(gt_v1_order *order, gt_stream *stream, bool is_overdu
 }
 
 /* Returns false if the head is parked instead, too. */
-static bool take_head(gt_v1_order *order, gt_stream *stream, bool is_overdue)
+GT_HOT_INLINE bool take_head(gt_v1_order *order, gt_stream *stream, bool is_overdue)
 {
     unsigned type = ((const v1_stream *)stream->owner)->head->type;
     switch (type) {
@@ -371,14 +371,13 @@ static void take_late_exit(gt_v1_order *order)
     gt_upgrade_syscall_exit(&order->upgrade, exit->goroutine, true);
 }
 
-/* Takes the stream's head, and those after it for as long as nothing else is earlier. */
+/* Takes the stream's head, and more for as long as no stream waits and nothing else is due. */
 static void take_run(gt_v1_order *order, gt_stream *stream, bool is_overdue, uint64_t due)
 {
-    const gt_delivery *delivery = order->delivery;
-    const gt_merge *merge = &delivery->merge;
-    while (take_head(order, stream, is_overdue) && merge->current && !merge->parked &&
-           stream->turn.key <= gt_merge_next_key(merge) && stream->turn.ticks <= due &&
-           delivery->queue.count < GT_QUEUE_FILL)
+    gt_delivery *delivery = order->delivery;
+    gt_merge *merge = &delivery->merge;
+    while (take_head(order, stream, is_overdue) && !merge->parked && delivery->queue.count < GT_QUEUE_FILL &&
+           (stream = gt_stream_of(gt_merge_pick(merge))) && stream->turn.ticks <= due)
         is_overdue = false;
 }
 

@@ -73,24 +73,43 @@ GT_HOT_INLINE gt_thread *gt_upgrade_thread_for(gt_upgrade *upgrade, gt_v1_proc *
     return GT_LIKELY(is_evident) ? proc->thread : gt_upgrade_find_thread(upgrade, proc, type);
 }
 
-/* Builds an event's successor in the queue's slot, with its ids alone. */
-GT_HOT_INLINE gotrace_event *gt_upgrade_translate(gt_upgrade *upgrade, const gotrace_event *old,
-                                                  unsigned type, gt_signature signature)
+GT_HOT_INLINE void gt_upgrade_args(const gt_upgrade *upgrade, const gotrace_event *old, gt_signature signature, uint64_t *args)
 {
     const gt_v1_plan *plan = gt_v1_plan_of(upgrade, old);
-    gotrace_event *event = gt_queue_slot(&upgrade->delivery->queue);
-    event->schema = &gt_v2_rows[type].schema;
-    event->resolved = NULL;
-    event->data = NULL;
-    event->data_size = 0;
-    event->type = (uint16_t)type;
-    event->flags = 0;
 #pragma GCC unroll 6
     for (size_t i = 0; i < GOTRACE_MAX_ARGS; i++)
-        event->args[i] = i < signature.count ? old->args[plan->successor_args[i]] : 0;
+        args[i] = i < signature.count ? old->args[plan->successor_args[i]] : 0;
+}
+
+/* Builds an event's successor in the queue's slot, with its ids alone. */
+GT_HOT_INLINE gotrace_event *gt_upgrade_translate(gt_upgrade *upgrade, const gotrace_event *old, unsigned type,
+                                                  gt_signature signature)
+{
+    gotrace_event *event = gt_queue_slot(&upgrade->delivery->queue);
+    uint64_t args[GOTRACE_MAX_ARGS];
+    gt_upgrade_args(upgrade, old, signature, args);
+    gt_event_begin(event, type, 0, args);
     event->offset = old->offset;
     event->ticks = old->ticks;
     return event;
+}
+
+/* Lets a thread perform a successor that nobody wants, without building it. Returns false if it has to be. */
+GT_HOT_INLINE bool gt_upgrade_unseen(gt_upgrade *upgrade, gt_thread *thread, const gotrace_event *old, unsigned type,
+                                     gt_signature signature)
+{
+    gt_delivery *delivery = upgrade->delivery;
+    const gt_tables *tables = delivery->resolver.tables;
+    uint64_t args[GOTRACE_MAX_ARGS];
+    if (delivery->queue.wanted[type] || type == GOTRACE_EV_PROCS_CHANGE)
+        return false;
+    gt_upgrade_args(upgrade, old, signature, args);
+    if (GT_UNLIKELY(!gt_tables_have(tables, signature, args) ||
+                    gt_model_step(&delivery->model, thread, type, args, gt_first_text(tables, signature, args), GT_ASSIGN_SEQ)))
+        return false;
+    gt_queue_advance_time(&delivery->queue, old->ticks);
+    delivery->queue.counts[type]++;
+    return true;
 }
 
 /* Delivers the event in the slot. */
@@ -105,23 +124,24 @@ GT_HOT_INLINE bool gt_upgrade_deliver(gt_upgrade *upgrade, gt_thread *thread, un
     return true;
 }
 
-/* For an event that has one successor, of its own type. */
-GT_HOT_INLINE bool gt_upgrade_alike(gt_upgrade *upgrade, gt_v1_proc *proc, const gotrace_event *old,
-                                    unsigned type, gt_signature signature)
+GT_HOT_INLINE bool gt_upgrade_seen(gt_upgrade *upgrade, gt_thread *thread, const gotrace_event *old, unsigned type,
+                                   gt_signature signature)
 {
     gt_delivery *delivery = upgrade->delivery;
-    gt_thread *thread = gt_upgrade_thread_for(upgrade, proc, type);
-    if (GT_UNLIKELY(!thread))
-        return false;
     gotrace_event *event = gt_upgrade_translate(upgrade, old, type, signature);
-    const gotrace_text *reason = type == GOTRACE_EV_GO_STOP || type == GOTRACE_EV_GO_BLOCK
-                                     ? &gt_v1_plan_of(upgrade, old)->reason
-                                     : NULL;
-    if (GT_UNLIKELY(!gt_resolve(&delivery->resolver, event, signature, reason,
-                                gt_queue_slot_resolved(&delivery->queue))) &&
-        !gt_policy_missing_ids(delivery->policy, event))
-        return false;
-    return gt_upgrade_deliver(upgrade, thread, type) &&
+    const gotrace_text *reason =
+        type == GOTRACE_EV_GO_STOP || type == GOTRACE_EV_GO_BLOCK ? &gt_v1_plan_of(upgrade, old)->reason : NULL;
+    return (GT_LIKELY(gt_resolve(&delivery->resolver, event, signature, reason, gt_queue_slot_resolved(&delivery->queue))) ||
+            gt_policy_missing_ids(delivery->policy, event)) && gt_upgrade_deliver(upgrade, thread, type);
+}
+
+/* For an event that has one successor, of its own type. */
+GT_HOT_INLINE bool gt_upgrade_alike(gt_upgrade *upgrade, gt_v1_proc *proc, const gotrace_event *old, unsigned type,
+                                    gt_signature signature)
+{
+    gt_thread *thread = gt_upgrade_thread_for(upgrade, proc, type);
+    return GT_LIKELY(thread) &&
+           (gt_upgrade_unseen(upgrade, thread, old, type, signature) || gt_upgrade_seen(upgrade, thread, old, type, signature)) &&
            (GT_LIKELY(proc->started) || gt_upgrade_stop_proc_again(upgrade, proc));
 }
 
@@ -131,9 +151,11 @@ GT_HOT_INLINE void gt_upgrade_end_short_syscall(gt_upgrade *upgrade, gt_thread *
                                                 const gotrace_event *begin)
 {
     gt_queue *queue = &upgrade->delivery->queue;
+    queue->time += queue->time < GT_LAST_TIME;
+    if (gt_upgrade_unseen(upgrade, thread, begin, GOTRACE_EV_GO_SYSCALL_END, (gt_signature){0}))
+        return;
     gt_upgrade_translate(upgrade, begin, GOTRACE_EV_GO_SYSCALL_END, (gt_signature){0})->flags =
         GOTRACE_INVENTED;
-    queue->time += queue->time < GT_LAST_TIME;
     gt_deliver_slot(upgrade->delivery, thread, GOTRACE_EV_GO_SYSCALL_END, GT_ASSIGN_SEQ);
 }
 
@@ -167,6 +189,11 @@ GT_HOT_INLINE bool gt_upgrade_event(gt_upgrade *upgrade, gt_v1_proc *proc, const
                  proc->thread->goroutine->status == GOTRACE_GOROUTINE_SYSCALL)
             gt_upgrade_end_short_syscall(upgrade, proc->thread, event);
         return true;
+    case GOTRACE_EV_GO_CREATE: /* Most are what they say. */
+        if (!proc->thread || !proc->started || upgrade->delivery->generation->format->global_sequence ||
+            (next && next->type == GOTRACE_EV_GO_STATUS))
+            return gt_upgrade_rare(upgrade, proc, event, next);
+        return gt_upgrade_alike(upgrade, proc, event, type, signature);
     case GOTRACE_EV_GO_UNBLOCK:
     case GOTRACE_EV_HEAP_ALLOC:
         return gt_upgrade_alike(upgrade, proc, event, type, signature);
