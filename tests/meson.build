@@ -30,6 +30,7 @@ subdir('reader')
 subdir('writer')
 subdir('synth')
 subdir('recorder')
+subdir('versions')
 subdir('packaging')
 
 if get_option('cli')

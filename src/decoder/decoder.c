@@ -61,7 +61,7 @@ void gt_decoder_resume(gotrace_decoder *decoder, uint64_t offset)
     uint8_t *buffers = (uint8_t *)(decoder + 1);
     decoder->input = (gt_input){
         .pull_buffer = buffers,
-        .pull_size = GT_PULL_SIZE,
+        .pull_size = GT_PULL_SIZE / 16, /* It grows, unless the bytes ahead are skipped. */
         .carry = buffers + GT_PULL_SIZE,
         .carry_capacity = decoder->grammar.max_record_size,
     };

@@ -63,7 +63,8 @@ GT_HOT_INLINE bool gt_tables_have(const gt_tables *tables, gt_signature signatur
 }
 
 /* The first text of such an event, if it has one. */
-GT_HOT_INLINE const gotrace_text *gt_first_text(const gt_tables *tables, gt_signature signature, const uint64_t *args)
+GT_HOT_INLINE const gotrace_text *gt_first_text(const gt_tables *tables, gt_signature signature,
+                                                const uint64_t *args)
 {
     return signature.texts[0] ? (const gotrace_text *)gt_find_string(tables, args[signature.texts[0]]) : NULL;
 }

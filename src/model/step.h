@@ -180,7 +180,8 @@ gt_fault gt_step_rare(const gt_step *s);
 /* The types that the functions above handle, as in `switch (type) { GT_COMMON_TYPES(CASE) }`. */
 #define GT_COMMON_TYPES(each)                                                                                \
     each(GOTRACE_EV_GO_START) each(GOTRACE_EV_GO_STOP) each(GOTRACE_EV_GO_BLOCK) each(GOTRACE_EV_GO_UNBLOCK) \
-        each(GOTRACE_EV_GO_SYSCALL_BEGIN) each(GOTRACE_EV_GO_SYSCALL_END) each(GOTRACE_EV_HEAP_ALLOC) each(GOTRACE_EV_GO_CREATE) each(GOTRACE_EV_GO_DESTROY)
+        each(GOTRACE_EV_GO_SYSCALL_BEGIN) each(GOTRACE_EV_GO_SYSCALL_END) each(GOTRACE_EV_HEAP_ALLOC)        \
+            each(GOTRACE_EV_GO_CREATE) each(GOTRACE_EV_GO_DESTROY)
 
 /* Lets a thread perform an event. After a fault nothing has changed. */
 GT_HOT_INLINE gt_fault gt_model_step(gt_model *model, gt_thread *thread, unsigned type, uint64_t *args,

@@ -22,7 +22,9 @@ void gt_order_plan(gt_order *order)
         order->handling[type] = !is_plain ? STOP : delivery->queue.wanted[type] ? FILL : CHECK;
     }
     order->common_handling = order->handling[GOTRACE_EV_GO_START];
-#define COMPARE(type) order->common_handling = order->handling[type] == order->common_handling ? order->common_handling : VARIOUS;
+#define COMPARE(type)                                                                                        \
+    order->common_handling =                                                                                 \
+        order->handling[type] == order->common_handling ? order->common_handling : VARIOUS;
     GT_COMMON_TYPES(COMPARE)
 #undef COMPARE
 }
@@ -108,7 +110,8 @@ GT_HOT_INLINE bool take_as(run *r, unsigned type, gt_signature signature, unsign
     if (GT_UNLIKELY(handling == CHECK ? !gt_tables_have(tables, signature, args)
                                       : r->event == r->events_end || !fill(r, type, signature, args)))
         return false;
-    if (GT_UNLIKELY(gt_model_step(&r->delivery->model, r->thread, type, args, gt_first_text(tables, signature, args), GT_CHECK_SEQ)))
+    if (GT_UNLIKELY(gt_model_step(&r->delivery->model, r->thread, type, args,
+                                  gt_first_text(tables, signature, args), GT_CHECK_SEQ)))
         return false;
     r->delivery->queue.counts[type]++;
     r->event += handling == FILL;
@@ -122,12 +125,15 @@ GT_HOT_INLINE bool take(run *r, unsigned common)
     const uint8_t *handling = r->order->handling;
     const unsigned type = *r->head;
     switch (type) {
-#define CASE(type) case type: return take_as(r, type, gt_known_signature(type), common == VARIOUS ? handling[type] : common);
+#define CASE(type)                                                                                           \
+    case type:                                                                                               \
+        return take_as(r, type, gt_known_signature(type), common == VARIOUS ? handling[type] : common);
         GT_COMMON_TYPES(CASE)
 #undef CASE
     default:
         r->delivery->context->offset = gt_stream_offset(r->stream, r->head);
-        return handling[type] != STOP && take_as(r, type, r->delivery->resolver.signatures[type], handling[type]);
+        return handling[type] != STOP &&
+               take_as(r, type, r->delivery->resolver.signatures[type], handling[type]);
     }
 }
 
@@ -161,8 +167,8 @@ GT_HOT_INLINE bool run_stream(run *r, gt_stream *stream, unsigned common)
     return has_moved && (is_later || r->head == r->end) && !gt_has_failed(r->delivery->context);
 }
 
-GT_HOT_INLINE size_t run_streams(gt_order *order, gotrace_event *events, gotrace_resolved *resolved, size_t capacity,
-                                 unsigned common)
+GT_HOT_INLINE size_t run_streams(gt_order *order, gotrace_event *events, gotrace_resolved *resolved,
+                                 size_t capacity, unsigned common)
 {
     gt_merge *merge = &order->delivery->merge;
     const uint64_t due = gt_side_event_due(order->delivery);

@@ -118,6 +118,41 @@ static void random_cuts_hold_the_events_of_their_range(void **state)
     free(traces.items);
 }
 
+static void seeking_changes_no_byte_of_a_dump_or_a_cut(void **state)
+{
+    (void)state;
+    static const char *const makers[] = {"cp \"$DATA/go1.22/generations.trace\" in",
+                                         "cp \"$DATA/go1.23/generations.trace\" in",
+                                         "cp \"$DATA/go1.26/generations.trace\" in",
+                                         "gotrace convert \"$DATA/go1.25/generations.trace\" -o in"};
+    for (size_t i = 0; i < COUNT_OF(makers); i++) {
+        uint64_t end =
+            number_after(shell(0, "%s && gotrace check --json in", makers[i])->out, "\"duration\":");
+        for (uint64_t from = end / 13; from < end; from += end / 13)
+            shell(0,
+                  "for command in 'dump --json' 'cut -o -'; do set -- --from %" PRIu64 "ns --until %" PRIu64
+                  "ns; "
+                  "gotrace $command in \"$@\" >sought && cat in | gotrace $command - \"$@\" | cmp - sought "
+                  "|| exit; done",
+                  from, from + end / 9);
+    }
+}
+
+static void damage_before_the_range_goes_unseen(void **state)
+{
+    (void)state;
+    uint64_t end =
+        number_after(shell(0, "cp \"$DATA/go1.26/generations.trace\" in && gotrace check --json in")->out,
+                     "\"duration\":");
+    shell(0, "gotrace disasm in | sed '1,/gen=2 /s/g_seq=20$/g_seq=99/' | gotrace asm - -o bad");
+    shell(1, "gotrace check bad");
+    shell(0,
+          "for file in in bad; do gotrace cut $file --from %" PRIu64 "ns -o $file.cut && "
+          "gotrace dump $file --from %" PRIu64
+          "ns >$file.txt || exit; done; cmp in.cut bad.cut && cmp in.txt bad.txt",
+          end * 9 / 10, end * 9 / 10);
+}
+
 static void pieces_fit_their_size_and_make_up_the_whole(void **state)
 {
     (void)state;
@@ -248,6 +283,8 @@ int main(void)
         SHELL_TEST(a_slice_keeps_the_stacks_of_its_longest_waits),
         SHELL_TEST(a_wrong_frequency_is_corrected_or_replaced),
         SHELL_TEST(random_cuts_hold_the_events_of_their_range),
+        SHELL_TEST(seeking_changes_no_byte_of_a_dump_or_a_cut),
+        SHELL_TEST(damage_before_the_range_goes_unseen),
         SHELL_TEST(pieces_fit_their_size_and_make_up_the_whole),
         SHELL_TEST(pieces_leave_room_to_restate_many_goroutines),
         SHELL_TEST(every_piece_has_the_goroutines_that_are_stated_late),

@@ -5,7 +5,7 @@ reading_dep = declare_dependency(
   compile_args: '-DGO_FACTS="@0@"'.format(meson.current_source_dir() / 'go-facts.txt'),
 )
 
-foreach name : ['calls', 'clock', 'memory', 'salvage', 'traces', 'v1_rules', 'v2_rules', 'wounds']
+foreach name : ['calls', 'clock', 'memory', 'salvage', 'seek', 'traces', 'v1_rules', 'v2_rules', 'wounds']
   test_programs += {'reader-' + name: {'sources': files(name + '.c'), 'dependencies': [reading_dep]}}
 endforeach
 

@@ -73,7 +73,8 @@ GT_HOT_INLINE gt_thread *gt_upgrade_thread_for(gt_upgrade *upgrade, gt_v1_proc *
     return GT_LIKELY(is_evident) ? proc->thread : gt_upgrade_find_thread(upgrade, proc, type);
 }
 
-GT_HOT_INLINE void gt_upgrade_args(const gt_upgrade *upgrade, const gotrace_event *old, gt_signature signature, uint64_t *args)
+GT_HOT_INLINE void gt_upgrade_args(const gt_upgrade *upgrade, const gotrace_event *old,
+                                   gt_signature signature, uint64_t *args)
 {
     const gt_v1_plan *plan = gt_v1_plan_of(upgrade, old);
 #pragma GCC unroll 6
@@ -82,8 +83,8 @@ GT_HOT_INLINE void gt_upgrade_args(const gt_upgrade *upgrade, const gotrace_even
 }
 
 /* Builds an event's successor in the queue's slot, with its ids alone. */
-GT_HOT_INLINE gotrace_event *gt_upgrade_translate(gt_upgrade *upgrade, const gotrace_event *old, unsigned type,
-                                                  gt_signature signature)
+GT_HOT_INLINE gotrace_event *gt_upgrade_translate(gt_upgrade *upgrade, const gotrace_event *old,
+                                                  unsigned type, gt_signature signature)
 {
     gotrace_event *event = gt_queue_slot(&upgrade->delivery->queue);
     uint64_t args[GOTRACE_MAX_ARGS];
@@ -95,8 +96,8 @@ GT_HOT_INLINE gotrace_event *gt_upgrade_translate(gt_upgrade *upgrade, const got
 }
 
 /* Lets a thread perform a successor that nobody wants, without building it. Returns false if it has to be. */
-GT_HOT_INLINE bool gt_upgrade_unseen(gt_upgrade *upgrade, gt_thread *thread, const gotrace_event *old, unsigned type,
-                                     gt_signature signature)
+GT_HOT_INLINE bool gt_upgrade_unseen(gt_upgrade *upgrade, gt_thread *thread, const gotrace_event *old,
+                                     unsigned type, gt_signature signature)
 {
     gt_delivery *delivery = upgrade->delivery;
     const gt_tables *tables = delivery->resolver.tables;
@@ -105,7 +106,8 @@ GT_HOT_INLINE bool gt_upgrade_unseen(gt_upgrade *upgrade, gt_thread *thread, con
         return false;
     gt_upgrade_args(upgrade, old, signature, args);
     if (GT_UNLIKELY(!gt_tables_have(tables, signature, args) ||
-                    gt_model_step(&delivery->model, thread, type, args, gt_first_text(tables, signature, args), GT_ASSIGN_SEQ)))
+                    gt_model_step(&delivery->model, thread, type, args,
+                                  gt_first_text(tables, signature, args), GT_ASSIGN_SEQ)))
         return false;
     gt_queue_advance_time(&delivery->queue, old->ticks);
     delivery->queue.counts[type]++;
@@ -124,24 +126,28 @@ GT_HOT_INLINE bool gt_upgrade_deliver(gt_upgrade *upgrade, gt_thread *thread, un
     return true;
 }
 
-GT_HOT_INLINE bool gt_upgrade_seen(gt_upgrade *upgrade, gt_thread *thread, const gotrace_event *old, unsigned type,
-                                   gt_signature signature)
+GT_HOT_INLINE bool gt_upgrade_seen(gt_upgrade *upgrade, gt_thread *thread, const gotrace_event *old,
+                                   unsigned type, gt_signature signature)
 {
     gt_delivery *delivery = upgrade->delivery;
     gotrace_event *event = gt_upgrade_translate(upgrade, old, type, signature);
-    const gotrace_text *reason =
-        type == GOTRACE_EV_GO_STOP || type == GOTRACE_EV_GO_BLOCK ? &gt_v1_plan_of(upgrade, old)->reason : NULL;
-    return (GT_LIKELY(gt_resolve(&delivery->resolver, event, signature, reason, gt_queue_slot_resolved(&delivery->queue))) ||
-            gt_policy_missing_ids(delivery->policy, event)) && gt_upgrade_deliver(upgrade, thread, type);
+    const gotrace_text *reason = type == GOTRACE_EV_GO_STOP || type == GOTRACE_EV_GO_BLOCK
+                                     ? &gt_v1_plan_of(upgrade, old)->reason
+                                     : NULL;
+    return (GT_LIKELY(gt_resolve(&delivery->resolver, event, signature, reason,
+                                 gt_queue_slot_resolved(&delivery->queue))) ||
+            gt_policy_missing_ids(delivery->policy, event)) &&
+           gt_upgrade_deliver(upgrade, thread, type);
 }
 
 /* For an event that has one successor, of its own type. */
-GT_HOT_INLINE bool gt_upgrade_alike(gt_upgrade *upgrade, gt_v1_proc *proc, const gotrace_event *old, unsigned type,
-                                    gt_signature signature)
+GT_HOT_INLINE bool gt_upgrade_alike(gt_upgrade *upgrade, gt_v1_proc *proc, const gotrace_event *old,
+                                    unsigned type, gt_signature signature)
 {
     gt_thread *thread = gt_upgrade_thread_for(upgrade, proc, type);
     return GT_LIKELY(thread) &&
-           (gt_upgrade_unseen(upgrade, thread, old, type, signature) || gt_upgrade_seen(upgrade, thread, old, type, signature)) &&
+           (gt_upgrade_unseen(upgrade, thread, old, type, signature) ||
+            gt_upgrade_seen(upgrade, thread, old, type, signature)) &&
            (GT_LIKELY(proc->started) || gt_upgrade_stop_proc_again(upgrade, proc));
 }
 
