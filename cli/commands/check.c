@@ -204,7 +204,7 @@ static int run(const struct call *call)
 static const struct option_spec options[] = {
     {.name = "strict", .help = "mend nothing: fail wherever Go's own reader would"},
     {.name = "json", .help = "print a line of JSON for each file, with its verdict, figures and warnings"},
-    OPTION_MAX_MEMORY,
+    OPTION_JOBS, OPTION_MAX_MEMORY,
     {0},
 };
 

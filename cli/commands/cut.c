@@ -3,6 +3,7 @@
 #include "commands/rewriting.h"
 #include "core/compress.h"
 #include "core/path.h"
+#include "core/pipeline.h"
 #include "core/replacement.h"
 #include "core/text.h"
 #include "core/values.h"
@@ -105,6 +106,17 @@ static void write_event(struct cut *cut, const gotrace_event *event)
         fail_max_size(cut, state + state / 8);
 }
 
+static bool write_block(void *context, const struct block *block)
+{
+    struct cut *cut = context;
+    bool goes_on = block_await_turn(block);
+    for (size_t i = 0; goes_on && i < block->count; i++) {
+        write_event(cut, &block->events[i]);
+        goes_on = !cut->rewriting.failed;
+    }
+    return goes_on;
+}
+
 typedef gotrace_status write_fn(gotrace_writer *writer, const gotrace_event *event);
 
 /* Hands the writer, at `time`, the first statuses in the rest of the opening: see opening.h. */
@@ -140,19 +152,19 @@ static void read_late_statuses_first(struct cut *cut)
     reading_rewind(reading);
 }
 
-/* Has the writer follow the events from `cut->start` up to the range, and sets `*next` to the one after.
- * Returns false if only earlier generations can say how things stand there. */
-static bool skip_to_range(struct cut *cut, const gotrace_event **next)
+/* Has the writer follow the events from `cut->start` up to the range. Returns false if only earlier generations
+ * can say how things stand there. */
+static bool skip_to_range(struct cut *cut)
 {
     struct rewriting *rewriting = &cut->rewriting;
-    struct reading *reading = &rewriting->reading;
     bool seen[GOTRACE_TYPE_LIMIT] = {false};
+    gotrace_event events[EVENTS_AT_ONCE];
     gotrace_status status = GOTRACE_OK;
-    while (status == GOTRACE_OK && (*next = reading_next(reading)) &&
-           (*next)->time - reading->origin < cut->range.from) {
-        seen[(*next)->type] = true;
-        status = gotrace_writer_skip(rewriting->writer, *next);
-    }
+    for (size_t count; status == GOTRACE_OK && (count = reading_take(&rewriting->reading, events, cut->range.from));)
+        for (size_t i = 0; i < count && status == GOTRACE_OK; i++) {
+            seen[events[i].type] = true;
+            status = gotrace_writer_skip(rewriting->writer, &events[i]);
+        }
     /* A whole generation names every goroutine. The runtime's also give their stacks, and GOMAXPROCS. */
     if (cut->start > 0 && (status == GOTRACE_E_MISUSE || !seen[GOTRACE_EV_END_OF_GENERATION] ||
                            !seen[GOTRACE_EV_GO_STATUS_STACK] || !seen[GOTRACE_EV_PROCS_CHANGE]))
@@ -161,17 +173,15 @@ static bool skip_to_range(struct cut *cut, const gotrace_event **next)
     return true;
 }
 
-/* Returns the first event from the range's start on, or NULL. */
-static const gotrace_event *find_range(struct cut *cut)
+static void find_range(struct cut *cut)
 {
     struct reading *reading = &cut->rewriting.reading;
-    const gotrace_event *event = NULL;
     bool may_seek = cut->range.from > 0 && gotrace_format_schema(reading->format, GOTRACE_EV_GO_STATUS_STACK);
     size_t target = may_seek ? reading_generation_at(reading, cut->range.from) : 0;
     for (uint64_t back = 1; back < target; back *= 8) {
         reading_seek_generation(reading, cut->start = target - (size_t)back);
-        if (skip_to_range(cut, &event))
-            return event;
+        if (skip_to_range(cut))
+            return;
         rewriting_start_over(&cut->rewriting);
     }
     if (cut->start > 0)
@@ -179,8 +189,7 @@ static const gotrace_event *find_range(struct cut *cut)
     if (cut->max_size > 0)
         read_late_statuses_first(cut);
     if (!cut->rewriting.failed)
-        (void)skip_to_range(cut, &event);
-    return event;
+        (void)skip_to_range(cut);
 }
 
 /* Returns whether the trace reaches the range. */
@@ -188,10 +197,10 @@ static bool copy_range(struct cut *cut)
 {
     struct reading *reading = &cut->rewriting.reading;
     const char *name = input_name(reading->input);
-    const gotrace_event *event = find_range(cut);
-    for (; !cut->rewriting.failed && event && event->time - reading->origin < cut->range.until;
-         event = reading_next(reading))
-        write_event(cut, event);
+    find_range(cut);
+    if (!cut->rewriting.failed)
+        pipeline_run(reading, cut->range.until, cut->rewriting.jobs, write_block, cut);
+    const gotrace_event *event = cut->rewriting.failed ? NULL : reading_next(reading);
     if (cut->rewriting.failed || reading->total == 0)
         return false;
     if (!event && cut->written == 0) {
@@ -266,7 +275,7 @@ static const struct option_spec options[] = {
      .help = "write pieces of at most this size before compression, and list them; -o part.trace names them "
              "part-0001.trace and so on"},
     OPTION_TO,
-    OPTION_MAX_MEMORY,
+    OPTION_JOBS, OPTION_MAX_MEMORY,
     {0},
 };
 

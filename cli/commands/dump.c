@@ -1,6 +1,8 @@
 #include "commands/printer.h"
 #include "commands/range.h"
-#include "core/reading.h"
+#include "core/output.h"
+#include "core/pipeline.h"
+#include "core/thread.h"
 #include "core/values.h"
 
 #include <stdlib.h>
@@ -84,24 +86,59 @@ static void want_types(gotrace_reader *reader, const bool *chosen)
     gotrace_reader_want(reader, types, count);
 }
 
-static void print_events(struct reading *reading, const struct filter *filter, struct text *out,
-                         struct print_style style)
+/* Each thread prints into a text of its own. */
+struct printing {
+    const struct reading *reading;
+    const struct filter *filter;
+    struct print_style style;
+    struct text *out;
+    struct {
+        _Alignas(64) struct text text;
+        struct printer *printer;
+    } jobs[MOST_JOBS];
+};
+
+static bool write_text(struct printing *printing, const struct block *block)
 {
-    struct printer *printer = printer_create(out, style);
+    struct text *text = &printing->jobs[block->job].text;
+    bool is_written = block_await_turn(block) && (text->size == 0 || output_write(printing->out->output, text->data, text->size) == 0);
+    text->size = 0;
+    return is_written;
+}
+
+static bool print_block(void *context, const struct block *block)
+{
+    enum { MOST_TEXT = 4 << 20 };
+    struct printing *printing = context;
+    const struct filter *filter = printing->filter;
+    struct text *text = &printing->jobs[block->job].text;
+    struct printer **printer = &printing->jobs[block->job].printer;
+    if (!*printer)
+        *printer = printer_create(text, printing->style);
+    for (const gotrace_event *event = block->events; event < block->events + block->count; event++) {
+        uint64_t time = event->time - printing->reading->origin;
+        if (time >= filter->range.from && (filter->any_type || filter->types[event->type]) &&
+            (filter->goroutine_count == 0 || involves_goroutine(filter, event)))
+            printer_print(*printer, event, time);
+        if (text->size > MOST_TEXT && !write_text(printing, block))
+            return false;
+    }
+    return write_text(printing, block);
+}
+
+static void print_events(struct reading *reading, struct printing *printing, size_t jobs)
+{
+    const struct filter *filter = printing->filter;
     /* Any event past the range ends the reading, and so keeps later damage out of it. */
     if (!filter->any_type && filter->range.until == UINT64_MAX && reading_find_origin(reading))
         want_types(reading->reader, filter->types);
     reading_seek_time(reading, filter->range.from);
-    for (const gotrace_event *event; !out->failed && (event = reading_next(reading));) {
-        uint64_t time = event->time - reading->origin;
-        if (time >= filter->range.until)
-            break;
-        if (time >= filter->range.from && (filter->any_type || filter->types[event->type]) &&
-            (filter->goroutine_count == 0 || involves_goroutine(filter, event)))
-            printer_print(printer, event, time);
+    pipeline_run(reading, filter->range.until, jobs, print_block, printing);
+    for (size_t i = 0; i < jobs; i++) {
+        if (printing->jobs[i].printer)
+            printer_destroy(printing->jobs[i].printer);
+        text_free(&printing->jobs[i].text);
     }
-    printer_destroy(printer);
-    text_flush(out);
 }
 
 static int dump(const struct call *call, const struct filter *filter)
@@ -114,7 +151,8 @@ static int dump(const struct call *call, const struct filter *filter)
         return text_close(&out, EXIT_FAILED);
     struct print_style style = {.json = option_given(call, "json")};
     style.stacks = style.json ? !option_given(call, "no-stacks") : option_given(call, "stacks");
-    print_events(&reading, filter, &out, style);
+    struct printing printing = {.reading = &reading, .filter = filter, .style = style, .out = &out};
+    print_events(&reading, &printing, job_count(call));
     return text_close(&out, reading_close(&reading, reading.total > 0));
 }
 
@@ -147,7 +185,7 @@ static const struct option_spec options[] = {
      .repeats = true,
      .help = "only what these goroutines do, and what is done to them"},
     OPTION_OUTPUT(false),
-    OPTION_MAX_MEMORY,
+    OPTION_JOBS, OPTION_MAX_MEMORY,
     {0},
 };
 

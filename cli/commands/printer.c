@@ -230,7 +230,7 @@ struct printer *printer_create(struct text *out, struct print_style style)
     struct printer *printer = must_allocate(1, sizeof *printer);
     printer->out = out;
     printer->style = style;
-    printer->stacks.render = json ? render_json_stack : render_stack_lines;
+    stack_cache_init(&printer->stacks, json ? render_json_stack : render_stack_lines);
     for (size_t i = 0; i < COUNT(printer->types); i++)
         make_label(&printer->types[i], json ? ",\"type\":\"" : " ", gotrace_type_name((unsigned)i),
                    json ? "\"" : "");

@@ -1,7 +1,8 @@
 #include "commands/rewriting.h"
 
-#include "commands/writer_thread.h"
+#include "core/pipeline.h"
 #include "core/report.h"
+#include "core/thread.h"
 
 #include <stdlib.h>
 
@@ -30,7 +31,8 @@ int rewriting_close_outputs(struct rewriting *rewriting, int status)
 
 int rewriting_open(struct rewriting *rewriting, const struct call *call, gotrace_mode mode, const char *path)
 {
-    *rewriting = (struct rewriting){0};
+    /* One thread reads while the other writes. */
+    *rewriting = (struct rewriting){.jobs = MIN(job_count(call), 2)};
     int status = create_writer(&rewriting->writer, call);
     if (status != EXIT_DONE)
         return status;
@@ -69,14 +71,18 @@ bool rewriting_check(struct rewriting *rewriting, gotrace_status status)
     return !rewriting->failed;
 }
 
+static bool write_block(void *context, const struct block *block)
+{
+    struct rewriting *rewriting = context;
+    size_t taken = 0;
+    return block_await_turn(block) &&
+           rewriting_check(rewriting, gotrace_writer_write(rewriting->writer, block->events, block->count, &taken));
+}
+
 void rewriting_copy(struct rewriting *rewriting)
 {
-    struct reading *reading = &rewriting->reading;
-    struct writer_thread *thread = writer_thread_start(rewriting->writer);
-    while (reading_fill(reading) && writer_thread_emit(thread, reading->events, reading->count))
-        continue;
-    gotrace_status status = writer_thread_finish(thread);
-    if (rewriting_check(rewriting, status) && reading->total > 0)
+    pipeline_run(&rewriting->reading, UINT64_MAX, rewriting->jobs, write_block, rewriting);
+    if (rewriting->reading.total > 0)
         rewriting_finish(rewriting);
 }
 

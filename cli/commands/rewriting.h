@@ -18,6 +18,7 @@ struct rewriting {
     gotrace_writer *writer;
     struct output **outputs; /* The last is being written. */
     size_t output_count;
+    size_t jobs;
     bool failed; /* And that was reported. */
 };
 

@@ -8,6 +8,13 @@ struct cached_stack {
     size_t size;
 };
 
+void stack_cache_init(struct stack_cache *cache, render_stack_fn *render)
+{
+    *cache = (struct stack_cache){.render = render};
+    own_memory_init(&cache->memory);
+    gt_map_init(&cache->stacks, &cache->memory.memory, sizeof(struct cached_stack));
+}
+
 void stack_cache_print(struct stack_cache *cache, struct text *out, const gotrace_stack *stack)
 {
     if (stack->digest == 0) {
@@ -20,7 +27,7 @@ void stack_cache_print(struct stack_cache *cache, struct text *out, const gotrac
     }
     struct cached_stack *cached = gt_map_find(&cache->stacks, stack->digest);
     if (!cached) {
-        cached = map_add(&cache->stacks, stack->digest, sizeof *cached);
+        cached = must_have(gt_map_add(&cache->stacks, stack->digest));
         cached->start = cache->rendered.size;
         cache->render(&cache->rendered, stack);
         cached->size = cache->rendered.size - cached->start;
@@ -30,6 +37,6 @@ void stack_cache_print(struct stack_cache *cache, struct text *out, const gotrac
 
 void stack_cache_free(struct stack_cache *cache)
 {
-    gt_map_free(&cache->stacks);
+    gt_memory_end(cache->memory.memory);
     text_free(&cache->rendered);
 }

@@ -9,13 +9,15 @@
 
 typedef void render_stack_fn(struct text *text, const gotrace_stack *stack);
 
-/* Set `render`, and zero the rest. It holds some 16 MiB at most, and starts afresh when that is full. */
+/* It holds some 16 MiB at most, and starts afresh when that is full. */
 struct stack_cache {
     render_stack_fn *render;
+    struct own_memory memory;
     gt_map stacks;
     struct text rendered;
 };
 
+void stack_cache_init(struct stack_cache *cache, render_stack_fn *render);
 void stack_cache_print(struct stack_cache *cache, struct text *out, const gotrace_stack *stack);
 void stack_cache_free(struct stack_cache *cache);
 

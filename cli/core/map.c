@@ -1,14 +1,18 @@
 #include "core/map.h"
 
+void own_memory_init(struct own_memory *own)
+{
+    own->offset = 0;
+    (void)gt_memory_init(&own->memory, NULL, UINT64_MAX, &own->failure, &own->offset);
+}
+
 void *map_add(gt_map *map, uint64_t id, size_t record_size)
 {
-    static gt_failure failure;
-    static const uint64_t offset;
-    static gt_memory memory;
-    if (!memory.limit)
-        (void)gt_memory_init(&memory, NULL, UINT64_MAX, &failure, &offset);
+    static struct own_memory shared;
+    if (!shared.memory.limit)
+        own_memory_init(&shared);
     if (!map->memory)
-        gt_map_init(map, &memory, record_size);
+        gt_map_init(map, &shared.memory, record_size);
     return must_have(gt_map_add(map, id));
 }
 

@@ -6,6 +6,15 @@
 #include "common/map.h"
 #include "core/base.h"
 
+/* Memory with no limit, for the tables of one thread. It must not move, and goes with gt_memory_end. */
+struct own_memory {
+    gt_memory memory;
+    gt_failure failure;
+    uint64_t offset;
+};
+
+void own_memory_init(struct own_memory *own);
+
 /* As gt_map_add, for the main thread alone. All records of a map have the same size. */
 void *map_add(gt_map *map, uint64_t id, size_t record_size);
 

@@ -2,6 +2,8 @@
 
 #include "core/report.h"
 
+#include <string.h>
+
 static bool attach_reader(struct reading *reading, const struct call *call)
 {
     bool reads_twice = reading->format->family == 1;
@@ -37,16 +39,38 @@ bool reading_open(struct reading *reading, const struct call *call, gotrace_mode
     return false;
 }
 
+static size_t read_events(struct reading *reading, gotrace_event *events)
+{
+    size_t count = 0;
+    if (gotrace_reader_read(reading->reader, events, EVENTS_AT_ONCE, &count) != GOTRACE_OK)
+        return 0;
+    if (reading->total == 0)
+        reading->origin = events[0].time;
+    reading->latest = events[count - 1].time;
+    reading->total += count;
+    return count;
+}
+
 bool reading_fill(struct reading *reading)
 {
     reading->next = 0;
-    if (gotrace_reader_read(reading->reader, reading->events, EVENTS_AT_ONCE, &reading->count) != GOTRACE_OK)
-        return false;
-    if (reading->total == 0)
-        reading->origin = reading->events[0].time;
-    reading->latest = reading->events[reading->count - 1].time;
-    reading->total += reading->count;
-    return true;
+    return (reading->count = read_events(reading, reading->events)) > 0;
+}
+
+size_t reading_take(struct reading *reading, gotrace_event *events, uint64_t until)
+{
+    size_t count = reading->count - reading->next;
+    if (count > 0)
+        memcpy(events, &reading->events[reading->next], count * sizeof *events);
+    else
+        count = read_events(reading, events);
+    size_t before = count;
+    while (before > 0 && events[before - 1].time - reading->origin >= until)
+        before--;
+    reading->next = 0;
+    reading->count = count - before;
+    memcpy(reading->events, events + before, reading->count * sizeof *events);
+    return before;
 }
 
 bool reading_find_origin(struct reading *reading)
@@ -85,7 +109,7 @@ void reading_rewind(struct reading *reading)
     reading->total = 0;
 }
 
-int reading_close(struct reading *reading, bool has_output)
+static int report(struct reading *reading, bool has_output)
 {
     const gotrace_warning *warning = NULL;
     for (size_t i = 0; (warning = gotrace_reader_warning(reading->reader, i)); i++)
@@ -93,7 +117,12 @@ int reading_close(struct reading *reading, bool has_output)
     const gotrace_error *error = gotrace_reader_error(reading->reader);
     uint64_t delivered =
         reading->mode == GOTRACE_MODE_SALVAGE ? BEYOND_REPAIR : gotrace_reader_delivered(reading->reader);
-    int status = report_outcome(reading->input, error, delivered, has_output);
+    return report_outcome(reading->input, error, delivered, has_output);
+}
+
+int reading_close(struct reading *reading, bool has_output)
+{
+    int status = reading->is_abandoned ? EXIT_FAILED : report(reading, has_output);
     gotrace_reader_destroy(reading->reader);
     input_close(reading->input);
     return status;

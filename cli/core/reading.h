@@ -26,6 +26,7 @@ struct reading {
     uint64_t origin; /* The time of the first event, from which the command counts all times. */
     uint64_t latest; /* The time of the last event in `events`. */
     uint64_t total;  /* Events so far, with all of `events`. */
+    bool is_abandoned; /* The output has failed. How far the reader got is then chance, and is not reported. */
 };
 
 /* It obeys --max-memory and --frequency, where the command has them. Returns false after saying why. */
@@ -33,6 +34,9 @@ bool reading_open(struct reading *reading, const struct call *call, gotrace_mode
 
 /* Take the next `events`. Returns false at the end, or at a failure. */
 bool reading_fill(struct reading *reading);
+
+/* Take up to EVENTS_AT_ONCE events from before `until`, counted from the origin. Returns their number. */
+size_t reading_take(struct reading *reading, gotrace_event *events, uint64_t until);
 
 /* The next event, until the next call; or NULL. */
 static inline const gotrace_event *reading_next(struct reading *reading)

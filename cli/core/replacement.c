@@ -5,6 +5,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <limits.h>
+#include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -20,8 +21,10 @@ struct replacement {
     bool is_placed;
 };
 
-/* The newest comes first. The list and its members change only while signals are held. */
+/* The newest comes first. The list and its members change only while signals are held, and under a lock
+ * against a handler on another thread. */
 static struct replacement *volatile unfinished;
+static atomic_flag is_locked = ATOMIC_FLAG_INIT;
 
 /* Returns false if the old file could not be put back. */
 static bool undo(const struct replacement *self)
@@ -41,6 +44,8 @@ static void on_signal(int number)
 {
     if (number == SIGXFSZ) /* The write fails instead, and is reported. */
         return;
+    while (atomic_flag_test_and_set(&is_locked))
+        continue;
     undo_unfinished();
     (void)signal(number, SIG_DFL);
     (void)raise(number);
@@ -81,8 +86,17 @@ sigset_t hold_all_signals(void)
     return before;
 }
 
-static void release_signals(const sigset_t *before)
+static sigset_t lock_list(void)
 {
+    sigset_t before = hold_all_signals();
+    while (atomic_flag_test_and_set(&is_locked))
+        continue;
+    return before;
+}
+
+static void unlock_list(const sigset_t *before)
+{
+    atomic_flag_clear(&is_locked);
     (void)pthread_sigmask(SIG_SETMASK, before, NULL);
 }
 
@@ -132,14 +146,14 @@ int replacement_open(struct replacement **replacement, int *fd, const char *path
     struct replacement *self = must_allocate(1, sizeof *self);
     self->target = follow_links(path);
     self->temporary = path_beside(self->target, TEMPORARY_NAME);
-    sigset_t before = hold_all_signals();
+    sigset_t before = lock_list();
     *fd = mkstemp(self->temporary);
     int error = errno;
     if (*fd >= 0) {
         self->next = unfinished;
         unfinished = *replacement = self;
     }
-    release_signals(&before);
+    unlock_list(&before);
     if (*fd < 0) {
         destroy(self);
         return error;
@@ -176,17 +190,17 @@ static int move_to_target(struct replacement *self)
 
 int replacement_place(struct replacement *replacement)
 {
-    sigset_t before = hold_all_signals();
+    sigset_t before = lock_list();
     int error = set_old_file_aside(replacement);
     if (error == 0)
         error = move_to_target(replacement);
-    release_signals(&before);
+    unlock_list(&before);
     return error;
 }
 
 int replacement_close(struct replacement *replacement, bool keep)
 {
-    sigset_t before = hold_all_signals();
+    sigset_t before = lock_list();
     int error = keep && !replacement->is_placed ? move_to_target(replacement) : 0;
     if (keep && error == 0) {
         if (replacement->set_aside)
@@ -199,7 +213,7 @@ int replacement_close(struct replacement *replacement, bool keep)
     while (*link != replacement)
         link = &(*link)->next;
     *link = replacement->next;
-    release_signals(&before);
+    unlock_list(&before);
     destroy(replacement);
     return error;
 }

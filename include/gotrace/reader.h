@@ -74,7 +74,8 @@ GOTRACE_API gotrace_status gotrace_reader_feed(gotrace_reader *reader, const voi
 GOTRACE_API void gotrace_reader_finish(gotrace_reader *reader);
 
 /** Take one event. Its pointers last until the next call that takes events or input, or resets. The
- *  frames of a stack that has a digest last longer: until the next such call after an EndOfGeneration.
+ *  frames of a stack that has a digest last longer: until the next such call after an EndOfGeneration. So do
+ *  the bytes of its texts, unless it is a UserLog or is invented.
  *  @retval GOTRACE_OK          `*event` is filled.
  *  @retval GOTRACE_NEED_INPUT  Feed or finish. Never with a source.
  *  @retval GOTRACE_END         There are no more events.

@@ -8,6 +8,7 @@
 #define GT_NOINLINE __attribute__((noinline))
 #define GT_COLD __attribute__((cold, noinline))
 #define GT_PURE __attribute__((pure))
+#define GT_HIGHEST_BIT(word) (31U ^ (unsigned)__builtin_clz(word))
 #define GT_PRINTF(format_index, first_index) __attribute__((format(printf, format_index, first_index)))
 #else
 #define GT_LIKELY(condition) (condition)
@@ -15,6 +16,7 @@
 #define GT_NOINLINE
 #define GT_COLD
 #define GT_PURE
+#define GT_HIGHEST_BIT(word) ((word) >> 24 ? 24U : (word) >> 16 ? 16U : (word) >> 8 ? 8U : 0U) /* of its byte */
 #define GT_PRINTF(format_index, first_index)
 #endif
 

@@ -39,6 +39,22 @@ static inline uint8_t *gt_varint_put(uint8_t *at, uint64_t value)
     return at;
 }
 
+/* The same, with no branch on the length of a number below 2^28, which cannot be predicted. It needs room for
+ * four bytes in any case. */
+GT_HOT_INLINE uint8_t *gt_varint_put_quickly(uint8_t *at, uint64_t value)
+{
+    if (GT_UNLIKELY(value >> 28))
+        return gt_varint_put(at, value);
+    uint32_t groups = (uint32_t)value + 3 * ((uint32_t)value & 0xfffc000);
+    groups += groups & 0x3f803f80;
+    unsigned last_bit = GT_HIGHEST_BIT(groups | 1) & 24;
+    groups |= 0x808080U >> (24 - last_bit);
+#pragma GCC unroll 4
+    for (unsigned i = 0; i < 4; i++)
+        at[i] = (uint8_t)(groups >> 8 * i);
+    return at + 1 + last_bit / 8;
+}
+
 /* The ten-byte form, which the runtime uses for lengths that it fills in later. */
 static inline uint8_t *gt_varint_put_padded(uint8_t *at, uint64_t value)
 {

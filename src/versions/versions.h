@@ -94,7 +94,7 @@ typedef struct {
 /* A row's arguments: how many, and which hold the goroutine that it is about and the ids behind the slots of
  * gotrace_resolved (0 for none). */
 typedef struct {
-    bool is_of_thread;
+    _Alignas(8) bool is_of_thread;
     uint8_t count;
     uint8_t target;
     uint8_t texts[2];
@@ -176,6 +176,11 @@ int gt_row_find(const gt_row *row, gotrace_field field);
 /* Gives each argument of `to` the value of the same field in `from`, or 0 if that has none. */
 void gt_row_convert_args(const gt_row *from, const uint64_t *args, const gt_row *to, uint64_t *converted);
 
+GT_HOT_INLINE bool gt_field_is(const gotrace_schema_field *field, unsigned storage, unsigned slot)
+{
+    return field && field->storage == storage && field->slot == slot;
+}
+
 GT_HOT_INLINE gt_signature gt_row_signature(const gt_row *row)
 {
     gt_signature signature = {.is_of_thread = row->section == GT_SECTION_EVENTS,
@@ -183,12 +188,12 @@ GT_HOT_INLINE gt_signature gt_row_signature(const gt_row *row)
 #pragma GCC unroll 6
     for (uint8_t i = 0; i < GOTRACE_MAX_ARGS; i++) {
         const gotrace_schema_field *field = i < signature.count ? &row->schema.fields[i] : NULL;
-        if (field && field->storage == GOTRACE_STORAGE_STRING_ID)
-            signature.texts[field->slot] = i;
-        else if (field && field->storage == GOTRACE_STORAGE_STACK_ID)
-            signature.stacks[field->slot] = i;
-        else if (field && field->field == GOTRACE_FIELD_TARGET)
-            signature.target = i;
+        /* With an index that is no constant, the compiler would keep the struct in memory. */
+        signature.target = field && field->field == GOTRACE_FIELD_TARGET ? i : signature.target;
+        signature.texts[0] = gt_field_is(field, GOTRACE_STORAGE_STRING_ID, 0) ? i : signature.texts[0];
+        signature.texts[1] = gt_field_is(field, GOTRACE_STORAGE_STRING_ID, 1) ? i : signature.texts[1];
+        signature.stacks[0] = gt_field_is(field, GOTRACE_STORAGE_STACK_ID, 0) ? i : signature.stacks[0];
+        signature.stacks[1] = gt_field_is(field, GOTRACE_STORAGE_STACK_ID, 1) ? i : signature.stacks[1];
     }
     return signature;
 }

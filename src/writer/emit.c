@@ -39,14 +39,16 @@ GT_HOT_INLINE gt_goroutine *unstated_target(const gotrace_writer *writer, const 
 GT_HOT_INLINE void intern_references(gotrace_writer *writer, const gotrace_resolved *resolved,
                                      gt_signature signature, uint64_t *args)
 {
-#pragma GCC unroll 2
-    for (size_t slot = 0; slot < 2; slot++)
-        if (signature.texts[slot])
-            args[signature.texts[slot]] = resolved ? gt_intern_text(writer, resolved->texts[slot]) : 0;
-#pragma GCC unroll 2
-    for (size_t slot = 0; slot < 2; slot++)
-        if (signature.stacks[slot])
-            args[signature.stacks[slot]] = resolved ? gt_intern_stack(writer, &resolved->stacks[slot]) : 0;
+    static const gotrace_resolved nothing;
+    resolved = resolved ? resolved : &nothing;
+    if (signature.texts[0])
+        args[signature.texts[0]] = gt_intern_text(writer, resolved->texts[0]);
+    if (signature.texts[1])
+        args[signature.texts[1]] = gt_intern_text(writer, resolved->texts[1]);
+    if (signature.stacks[0])
+        args[signature.stacks[0]] = gt_intern_stack(writer, &resolved->stacks[0]);
+    if (signature.stacks[1])
+        args[signature.stacks[1]] = gt_intern_stack(writer, &resolved->stacks[1]);
 }
 
 GT_HOT_INLINE gt_thread *actor_of(gotrace_writer *writer, const gotrace_event *event)
@@ -292,11 +294,16 @@ GT_HOT_INLINE gotrace_status emit_as(gotrace_writer *writer, const gotrace_event
         return status;
     writer->stream_time = event->time;
     writer->generation_events++;
-    writer->is_excerpt = !ends && (writer->is_excerpt | ((event->flags & GOTRACE_OPENING) != 0));
+    writer->flags_seen = ends ? 0 : writer->flags_seen | event->flags;
     return GOTRACE_OK;
 }
 
-gotrace_status gotrace_writer_emit(gotrace_writer *writer, const gotrace_event *event)
+GT_NOINLINE static gotrace_status emit_rare(gotrace_writer *writer, const gotrace_event *event)
+{
+    return emit_as(writer, event, event->type, writer->signatures[event->type % GT_V2_TYPE_LIMIT]);
+}
+
+GT_HOT_INLINE gotrace_status emit(gotrace_writer *writer, const gotrace_event *event)
 {
     switch (event->type) {
 #define CASE(type)                                                                                           \
@@ -305,8 +312,24 @@ gotrace_status gotrace_writer_emit(gotrace_writer *writer, const gotrace_event *
         GT_COMMON_TYPES(CASE)
 #undef CASE
     default:
-        return emit_as(writer, event, event->type, writer->signatures[event->type % GT_V2_TYPE_LIMIT]);
+        return emit_rare(writer, event);
     }
+}
+
+gotrace_status gotrace_writer_write(gotrace_writer *writer, const gotrace_event *events, size_t count, size_t *taken)
+{
+    gotrace_status status = GOTRACE_OK;
+    const gotrace_event *event = events;
+    while (event < events + count && (status = emit(writer, event)) == GOTRACE_OK)
+        event++;
+    *taken = (size_t)(event - events);
+    return status;
+}
+
+gotrace_status gotrace_writer_emit(gotrace_writer *writer, const gotrace_event *event)
+{
+    size_t taken;
+    return gotrace_writer_write(writer, event, 1, &taken);
 }
 
 gotrace_status gotrace_writer_skip(gotrace_writer *writer, const gotrace_event *event)
@@ -326,6 +349,6 @@ gotrace_status gotrace_writer_skip(gotrace_writer *writer, const gotrace_event *
         return writer->failure.error.status;
     follow_clocks(writer, event, type);
     writer->stream_time = event->time;
-    writer->is_excerpt |= (event->flags & GOTRACE_OPENING) != 0;
+    writer->flags_seen |= event->flags;
     return GOTRACE_OK;
 }

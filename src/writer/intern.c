@@ -1,27 +1,11 @@
 /* Gives each distinct text and stack of a generation an id, and writes their tables at its end. */
 #include "writer/state.h"
 
-#include "common/hash.h"
-
 #include <inttypes.h>
 #include <stdio.h>
 
 /* What a table's record can take beyond its bytes: its arguments, and its share of a batch's header. */
 #define RECORD_OVERHEAD(size) (16 + (size) / 512)
-
-typedef struct gt_entry {
-    gt_node node;
-    uint64_t id;
-    gotrace_text bytes; /* a text, or a stack's encoded frames */
-    size_t frames;
-} entry;
-
-typedef struct {
-    gt_node node;
-    const gotrace_frame *frames;
-    size_t count;
-    uint64_t id;
-} known_stack;
 
 typedef struct {
     gt_node node;
@@ -31,9 +15,9 @@ typedef struct {
 void gt_interned_init(gt_interned *interned, gt_memory *memory)
 {
     *interned = (gt_interned){0};
-    gt_map_init(&interned->strings, memory, sizeof(entry));
-    gt_map_init(&interned->stacks, memory, sizeof(entry));
-    gt_map_init(&interned->stacks_by_digest, memory, sizeof(known_stack));
+    gt_map_init(&interned->strings, memory, sizeof(gt_entry));
+    gt_map_init(&interned->stacks, memory, sizeof(gt_entry));
+    gt_map_init(&interned->stacks_by_digest, memory, sizeof(gt_known_stack));
     gt_map_init(&interned->addresses, memory, sizeof(gt_node));
     gt_map_init(&interned->frames, memory, sizeof(known_frame));
 }
@@ -52,10 +36,10 @@ void gt_interned_clear(gt_interned *interned)
 }
 
 /* Finds the entry with these bytes, or adds one with id 0. A `salt` makes it one of its own. */
-static entry *find_or_add(gotrace_writer *writer, gt_map *table, gotrace_text bytes, uint64_t salt)
+static gt_entry *find_or_add(gotrace_writer *writer, gt_map *table, gotrace_text bytes, uint64_t salt)
 {
     uint64_t key = gt_hash(bytes.data, bytes.size, salt);
-    entry *found;
+    gt_entry *found;
     for (; (found = gt_map_find(table, key)); key++)
         if (!salt && gt_same_text(found->bytes, bytes))
             return found;
@@ -75,22 +59,15 @@ GT_COLD static gotrace_text shorten(gotrace_writer *writer, gotrace_text text, b
     return (gotrace_text){text.data + (keeps_end ? text.size - GT_V2_MAX_TEXT : 0), GT_V2_MAX_TEXT};
 }
 
-uint64_t gt_intern_text(gotrace_writer *writer, gotrace_text text)
+uint64_t gt_intern_new_text(gotrace_writer *writer, gotrace_text text)
 {
-    if (text.size == 0)
-        return 0;
     if (GT_UNLIKELY(text.size > GT_V2_MAX_TEXT))
         text = shorten(writer, text, false);
-    /* A few short reasons make up nearly all texts, and differ in size or in their last letter. */
     gt_interned *interned = &writer->interned;
-    const entry **recent =
-        &interned->recent[(text.size * 5 + (uint8_t)text.data[text.size - 1]) % GT_COUNT(interned->recent)];
-    if (*recent && gt_same_text((*recent)->bytes, text))
-        return (*recent)->id;
-    entry *string = find_or_add(writer, &interned->strings, text, 0);
+    gt_entry *string = find_or_add(writer, &interned->strings, text, 0);
     if (string && !string->id)
         string->id = ++interned->last_string_id;
-    *recent = string;
+    *gt_recent_text(interned, text) = string;
     return string ? string->id : 0;
 }
 
@@ -101,7 +78,7 @@ uint64_t gt_define_text(gotrace_writer *writer, gotrace_text text, uint64_t id)
     interned->last_string_id = GT_MAX(interned->last_string_id, id);
     if (text.size > GT_V2_MAX_TEXT)
         text = shorten(writer, text, false);
-    entry *string = find_or_add(writer, &interned->strings, text.size ? text : (gotrace_text){"", 0}, id);
+    gt_entry *string = find_or_add(writer, &interned->strings, text.size ? text : (gotrace_text){"", 0}, id);
     return string ? string->id = id : 0;
 }
 
@@ -168,7 +145,7 @@ GT_NOINLINE static uint64_t intern_frames(gotrace_writer *writer, const gotrace_
         at = gt_varint_put(at, wire.line);
     }
     gt_map *stacks = &writer->interned.stacks;
-    entry *found = find_or_add(writer, stacks, (gotrace_text){(const char *)bytes, (size_t)(at - bytes)}, 0);
+    gt_entry *found = find_or_add(writer, stacks, (gotrace_text){(const char *)bytes, (size_t)(at - bytes)}, 0);
     if (found && !found->id) {
         found->id = stacks->count;
         found->frames = count;
@@ -176,12 +153,12 @@ GT_NOINLINE static uint64_t intern_frames(gotrace_writer *writer, const gotrace_
     return found ? found->id : 0;
 }
 
-uint64_t gt_intern_stack(gotrace_writer *writer, const gotrace_stack *stack)
+uint64_t gt_intern_new_stack(gotrace_writer *writer, const gotrace_stack *stack)
 {
     if (stack->count == 0 || stack->digest == 0)
         return stack->count ? intern_frames(writer, stack) : 0;
-    known_stack *known = gt_map_find_or_add(&writer->interned.stacks_by_digest, gt_stack_key(stack));
-    if (GT_UNLIKELY(known && (known->frames != stack->frames || known->count != stack->count))) {
+    gt_known_stack *known = gt_map_find_or_add(&writer->interned.stacks_by_digest, gt_stack_key(stack));
+    if (known) {
         known->frames = stack->frames;
         known->count = stack->count;
         known->id = intern_frames(writer, stack);
@@ -192,7 +169,7 @@ uint64_t gt_intern_stack(gotrace_writer *writer, const gotrace_stack *stack)
 static void put_table(gotrace_writer *writer, const gt_map *table, unsigned type)
 {
     gt_batch_make_room(writer, &writer->table, type, 1);
-    GT_EACH (const entry, record, table) {
+    GT_EACH (const gt_entry, record, table) {
         const uint64_t args[] = {record->id, type == GOTRACE_EV_STACK ? record->frames : record->bytes.size};
         gt_put_record(writer, &writer->table, type, args, GT_COUNT(args), record->bytes);
     }

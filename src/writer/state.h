@@ -7,6 +7,7 @@
 #ifndef GT_WRITER_STATE_H
 #define GT_WRITER_STATE_H
 
+#include "common/hash.h"
 #include "common/sink.h"
 #include "common/varint.h"
 #include "common/warnings.h"
@@ -31,12 +32,26 @@ typedef struct gt_batch {
     struct gt_batch *next;
 } gt_batch;
 
+typedef struct {
+    gt_node node;
+    uint64_t id;
+    gotrace_text bytes; /* a text, or a stack's encoded frames */
+    size_t frames;
+} gt_entry;
+
+typedef struct {
+    gt_node node;
+    const gotrace_frame *frames;
+    size_t count;
+    uint64_t id;
+} gt_known_stack;
+
 /* The generation's strings and stacks, by the hash of their bytes. */
 typedef struct {
     gt_map strings, stacks;
     gt_map stacks_by_digest;
     gt_map addresses, frames;
-    const struct gt_entry *recent[64];
+    const gt_entry *recent[64];
     gt_arena bytes;
     uint64_t last_string_id;
     uint64_t spare_addresses;
@@ -61,7 +76,7 @@ struct gotrace_writer {
     bool in_generation;
     bool owes_gc_active; /* a cycle runs on into this generation, and no goroutine could say so yet */
     bool owes_procs;     /* the stream had a ProcsChange before this trace began, and none since */
-    bool is_excerpt;     /* the stream is a reader's, and is amid a generation */
+    uint16_t flags_seen; /* in the stream's generation at hand */
     bool keeps_ties;
     uint64_t generation;       /* its number in the file */
     uint64_t generation_start; /* the trace's size then */
@@ -133,11 +148,11 @@ GT_HOT_INLINE void gt_put_event(gotrace_writer *writer, gt_thread *thread, unsig
         return;
     uint8_t *start = (uint8_t *)batch->bytes.data + batch->bytes.size;
     *start = (uint8_t)type;
-    uint8_t *at = gt_varint_put(start + 1, writer->time - batch->time);
+    uint8_t *at = gt_varint_put_quickly(start + 1, writer->time - batch->time);
 #pragma GCC unroll 6
     for (size_t i = 1; i < GOTRACE_MAX_ARGS; i++)
         if (i < count)
-            at = gt_varint_put(at, args[i]);
+            at = gt_varint_put_quickly(at, args[i]);
     batch->time = writer->time;
     batch->bytes.size += (size_t)(at - start);
     writer->pending += (size_t)(at - start);
@@ -153,8 +168,8 @@ void gt_put_latest(gotrace_writer *writer, gt_thread *thread, unsigned type, con
 void gt_interned_init(gt_interned *interned, gt_memory *memory);
 void gt_interned_clear(gt_interned *interned);
 /* These return an id, and 0 after a failure. */
-uint64_t gt_intern_text(gotrace_writer *writer, gotrace_text text);
-uint64_t gt_intern_stack(gotrace_writer *writer, const gotrace_stack *stack);
+uint64_t gt_intern_new_text(gotrace_writer *writer, gotrace_text text);
+uint64_t gt_intern_new_stack(gotrace_writer *writer, const gotrace_stack *stack);
 /* Defines a text under an id of its own: the one given, or with 0 a new one. */
 uint64_t gt_define_text(gotrace_writer *writer, gotrace_text text, uint64_t id);
 void gt_put_stacks(gotrace_writer *writer);
@@ -165,6 +180,28 @@ void gt_put_strings(gotrace_writer *writer);
 static inline uint64_t gt_stack_key(const gotrace_stack *stack)
 {
     return stack->digest + (uintptr_t)stack->frames;
+}
+
+/* A few short reasons make up nearly all texts, and differ in size or in their last letter. */
+static inline const gt_entry **gt_recent_text(gt_interned *interned, gotrace_text text)
+{
+    return &interned->recent[(text.size * 5 + (uint8_t)text.data[text.size - 1]) % GT_COUNT(interned->recent)];
+}
+
+GT_HOT_INLINE uint64_t gt_intern_text(gotrace_writer *writer, gotrace_text text)
+{
+    if (text.size == 0)
+        return 0;
+    const gt_entry *recent = *gt_recent_text(&writer->interned, text);
+    return GT_LIKELY(recent && gt_same_text(recent->bytes, text)) ? recent->id : gt_intern_new_text(writer, text);
+}
+
+GT_HOT_INLINE uint64_t gt_intern_stack(gotrace_writer *writer, const gotrace_stack *stack)
+{
+    const gt_known_stack *known = gt_map_find(&writer->interned.stacks_by_digest, gt_stack_key(stack));
+    return GT_LIKELY(known && known->frames == stack->frames && known->count == stack->count)
+               ? known->id
+               : gt_intern_new_stack(writer, stack);
 }
 
 /* wait_stacks.c */

@@ -98,7 +98,7 @@ gotrace_status gotrace_writer_finish(gotrace_writer *writer)
     if (!writer->under_way)
         gt_open_generation(writer, writer->stream_time);
     /* A reader's stream that ends before the runtime's first ProcsChange. */
-    if (!writer->procs && writer->is_excerpt) {
+    if (!writer->procs && (writer->flags_seen & GOTRACE_OPENING)) {
         writer->procs = GT_MAX(gt_model_procs(&writer->model)->count, 1);
         writer->owes_procs = true;
     }

@@ -1,0 +1,186 @@
+#include "core/pipeline.h"
+
+#include "core/map.h"
+#include "core/thread.h"
+
+#include <sched.h>
+#include <stdatomic.h>
+#include <stdlib.h>
+#include <string.h>
+
+/* A block fits the second-level cache. Waking a thread takes about as long as working on one, so a thread that
+ * waits first looks again for a while. */
+enum { BLOCK_EVENTS = 2048, MOST_COPIED_BYTES = 1 << 20, LOOKS = 400 };
+
+struct pipeline {
+    struct reading *reading;
+    uint64_t until;
+    block_fn *work;
+    void *context;
+    struct job *jobs[MOST_JOBS];
+    size_t job_count, started;
+    uint64_t blocks_read;
+    bool is_exhausted;
+    /* Turns to read go by tickets, and turns to finish by a block's number. */
+    _Alignas(64) _Atomic uint64_t tickets, now_reading;
+    _Alignas(64) _Atomic uint64_t now_finishing;
+    atomic_bool is_abandoned;
+    atomic_uint sleepers;
+    pthread_mutex_t lock;
+    pthread_cond_t changed;
+};
+
+struct job {
+    struct block block; /* First, so that a block leads here. */
+    struct pipeline *pipeline;
+    pthread_t thread;
+    uint64_t number; /* Of the block. */
+    struct own_memory memory;
+    gt_arena copies;
+    size_t copied_bytes;
+    size_t resolved_count;
+    _Alignas(64) gotrace_event events[BLOCK_EVENTS];
+    gotrace_resolved resolved[BLOCK_EVENTS];
+};
+
+static void await(struct pipeline *pipeline, _Atomic uint64_t *turn, uint64_t own)
+{
+    for (int i = 0; i < LOOKS && atomic_load(turn) != own; i++)
+        (void)sched_yield();
+    if (atomic_load(turn) == own)
+        return;
+    (void)pthread_mutex_lock(&pipeline->lock);
+    pipeline->sleepers++;
+    while (atomic_load(turn) != own)
+        (void)pthread_cond_wait(&pipeline->changed, &pipeline->lock);
+    pipeline->sleepers--;
+    (void)pthread_mutex_unlock(&pipeline->lock);
+}
+
+static void pass_on(struct pipeline *pipeline, _Atomic uint64_t *turn)
+{
+    atomic_fetch_add(turn, 1);
+    if (pipeline->sleepers == 0)
+        return;
+    (void)pthread_mutex_lock(&pipeline->lock);
+    (void)pthread_cond_broadcast(&pipeline->changed);
+    (void)pthread_mutex_unlock(&pipeline->lock);
+}
+
+bool block_await_turn(const struct block *block)
+{
+    const struct job *job = (const struct job *)block;
+    await(job->pipeline, &job->pipeline->now_finishing, job->number);
+    return !job->pipeline->is_abandoned;
+}
+
+static void *keep_bytes(struct job *job, const void *bytes, size_t size)
+{
+    job->copied_bytes += size;
+    return must_have(gt_arena_copy(&job->memory.memory, &job->copies, bytes, size));
+}
+
+static void keep_all(struct job *job, gotrace_event *event, gotrace_resolved *resolved)
+{
+    event->data = event->data ? keep_bytes(job, event->data, event->data_size) : NULL;
+    for (size_t slot = 0; event->resolved && slot < COUNT(resolved->texts); slot++) {
+        gotrace_stack *stack = &resolved->stacks[slot];
+        resolved->texts[slot].data = keep_bytes(job, resolved->texts[slot].data, resolved->texts[slot].size);
+        if (!stack->digest)
+            stack->frames = keep_bytes(job, stack->frames, stack->count * sizeof *stack->frames);
+    }
+}
+
+/* Copies what an event borrows for less than its generation. Whether it has texts cannot be predicted, so that is
+ * no branch. */
+static void keep(struct job *job, gotrace_event *event, const gotrace_event *end)
+{
+    static const gotrace_resolved nothing;
+    gotrace_resolved *copy = &job->resolved[job->resolved_count];
+    for (; event < end; event++) {
+        const gotrace_resolved *const sources[] = {&nothing, event->resolved};
+        const gotrace_resolved *const results[] = {NULL, copy};
+        size_t has_resolved = event->resolved != NULL;
+        *copy = *sources[has_resolved];
+        event->resolved = results[has_resolved];
+        bool has_loose_frames = copy->stacks[1].count > copy->stacks[1].digest || copy->stacks[0].count > copy->stacks[0].digest;
+        if (has_loose_frames || event->data || event->type == GOTRACE_EV_USER_LOG || (event->flags & GOTRACE_INVENTED))
+            keep_all(job, event, copy);
+        copy += has_resolved;
+    }
+    job->resolved_count = (size_t)(copy - job->resolved);
+}
+
+/* Returns whether the block ends a generation. */
+static bool read_block(struct job *job)
+{
+    struct pipeline *pipeline = job->pipeline;
+    bool ends_generation = false;
+    job->block.count = job->resolved_count = job->copied_bytes = 0;
+    job->number = pipeline->blocks_read++;
+    gt_arena_rewind(&job->copies);
+    pipeline->is_exhausted |= pipeline->is_abandoned;
+    while (!pipeline->is_exhausted && !ends_generation && job->copied_bytes < MOST_COPIED_BYTES &&
+           job->block.count + EVENTS_AT_ONCE <= BLOCK_EVENTS) {
+        gotrace_event *events = &job->events[job->block.count];
+        size_t count = reading_take(pipeline->reading, events, pipeline->until);
+        keep(job, events, events + count);
+        job->block.count += count;
+        pipeline->is_exhausted = count == 0;
+        ends_generation = count > 0 && events[count - 1].type == GOTRACE_EV_END_OF_GENERATION;
+    }
+    return ends_generation;
+}
+
+static void finish_block(struct job *job)
+{
+    struct pipeline *pipeline = job->pipeline;
+    if (job->block.count > 0 && !pipeline->work(pipeline->context, &job->block))
+        pipeline->is_abandoned = true;
+    (void)block_await_turn(&job->block);
+    pass_on(pipeline, &pipeline->now_finishing);
+}
+
+static struct job *add_job(struct pipeline *pipeline)
+{
+    struct job *job = must_have(aligned_alloc(_Alignof(struct job), sizeof *job));
+    memset(job, 0, offsetof(struct job, events));
+    job->block = (struct block){job->events, 0, pipeline->started};
+    job->pipeline = pipeline;
+    own_memory_init(&job->memory);
+    return pipeline->jobs[pipeline->started++] = job;
+}
+
+static void *run_job(void *context)
+{
+    struct job *job = context;
+    struct pipeline *pipeline = job->pipeline;
+    for (bool is_last = false; !is_last;) {
+        await(pipeline, &pipeline->now_reading, pipeline->tickets++);
+        /* Frames last only until the next generation is read. So small generations stay on one thread. */
+        while (read_block(job))
+            finish_block(job);
+        is_last = pipeline->is_exhausted;
+        if (!is_last && pipeline->started < pipeline->job_count) {
+            struct job *next = add_job(pipeline);
+            next->thread = must_start_thread(run_job, next);
+        }
+        pass_on(pipeline, &pipeline->now_reading);
+        finish_block(job);
+    }
+    return NULL;
+}
+
+void pipeline_run(struct reading *reading, uint64_t until, size_t jobs, block_fn *work, void *context)
+{
+    struct pipeline pipeline = {.reading = reading, .until = until, .work = work, .context = context, .job_count = jobs,
+                                .lock = PTHREAD_MUTEX_INITIALIZER, .changed = PTHREAD_COND_INITIALIZER};
+    run_job(add_job(&pipeline));
+    for (size_t i = 0; i < pipeline.started; i++) {
+        if (i > 0)
+            (void)pthread_join(pipeline.jobs[i]->thread, NULL);
+        gt_memory_end(pipeline.jobs[i]->memory.memory);
+        free(pipeline.jobs[i]);
+    }
+    reading->is_abandoned = pipeline.is_abandoned;
+}
