@@ -39,6 +39,17 @@ static inline uint8_t *gt_varint_put(uint8_t *at, uint64_t value)
     return at;
 }
 
+/* The same for a number that likely takes one byte or two. Which cannot be predicted, so that is no branch. */
+GT_HOT_INLINE uint8_t *gt_varint_put_short(uint8_t *at, uint64_t value)
+{
+    if (GT_UNLIKELY(value >> 14))
+        return gt_varint_put(at, value);
+    uint64_t has_second = (value + 0x3f80) >> 14;
+    at[0] = (uint8_t)(value | has_second << 7);
+    at[1] = (uint8_t)(value >> 7);
+    return at + 1 + has_second;
+}
+
 /* The same, with no branch on the length of a number below 2^28, which cannot be predicted. It needs room for
  * four bytes in any case. */
 GT_HOT_INLINE uint8_t *gt_varint_put_quickly(uint8_t *at, uint64_t value)

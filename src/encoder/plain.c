@@ -2,17 +2,6 @@
  * one stopped. It writes what the careful way would, and leaves all else to that. */
 #include "encoder/encoder.h"
 
-/* Whether a number takes one byte or two cannot be predicted, so that is no branch. */
-GT_HOT_INLINE uint8_t *put_number(uint8_t *at, uint64_t value)
-{
-    if (GT_UNLIKELY(value >> 14))
-        return gt_varint_put(at, value);
-    uint64_t has_second = (value + 0x3f80) >> 14;
-    at[0] = (uint8_t)(value | has_second << 7);
-    at[1] = (uint8_t)(value >> 7);
-    return at + 1 + has_second;
-}
-
 /* Writes `args` with the time and context of `event`. Returns false, having done nothing, if it cannot. */
 GT_HOT_INLINE bool put_plain(gotrace_encoder *encoder, const gt_plain_record *plain, const uint64_t *args,
                              const gotrace_event *event)
@@ -31,13 +20,13 @@ GT_HOT_INLINE bool put_plain(gotrace_encoder *encoder, const gt_plain_record *pl
     uint8_t *at = first;
     record[0] = plain->first_byte;
     if (GT_UNLIKELY(dt_index))
-        at = put_number(at, *args++);
-    at = put_number(at, dt);
+        at = gt_varint_put_short(at, *args++);
+    at = gt_varint_put_short(at, dt);
 #pragma GCC unroll 6
     for (size_t i = 1; i < GOTRACE_MAX_ARGS; i++) {
         if (i == count)
             break;
-        at = put_number(at, args[i]);
+        at = gt_varint_put_short(at, args[i]);
     }
     if (plain->has_length)
         record[1] = (uint8_t)(at - first); /* six numbers are below 128 bytes */

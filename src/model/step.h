@@ -187,7 +187,8 @@ gt_fault gt_step_rare(const gt_step *s);
 GT_HOT_INLINE gt_fault gt_model_step(gt_model *model, gt_thread *thread, unsigned type, uint64_t *args,
                                      const gotrace_text *name, gt_numbering numbering)
 {
-    const gt_step s = {model, thread, type, args, name, numbering};
+    gt_step s = {model, thread, type, NULL, name, numbering};
+    s.args = args;
     thread->seen = true;
     switch (type) {
     case GOTRACE_EV_GO_START:

@@ -162,7 +162,7 @@ GT_HOT_INLINE gotrace_status write_thread_event(gotrace_writer *writer, const go
     if (!is_goroutine_status(type) || gt_writes_type(writer, type))
         intern_references(writer, event->resolved, signature, args);
     if (GT_LIKELY(fits)) {
-        gt_put_event(writer, thread, type, args, signature.count);
+        gt_put_event(writer, thread, type, args, signature);
     } else {
         gotrace_event numbered = *event;
         memcpy(numbered.args, args, sizeof args);

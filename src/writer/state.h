@@ -134,10 +134,10 @@ void gt_put_record(gotrace_writer *writer, gt_batch *batch, unsigned type, const
                    size_t arg_count, gotrace_text data);
 void gt_put_experiment(gotrace_writer *writer, const gotrace_event *event);
 
-/* Appends an event of a thread, at the writer's time, with the `count` arguments that the format gives it.
+/* Appends an event of a thread, at the writer's time, with the arguments that the format gives it.
  * args[0], for `dt`, is ignored. */
 GT_HOT_INLINE void gt_put_event(gotrace_writer *writer, gt_thread *thread, unsigned type,
-                                const uint64_t *args, size_t count)
+                                const uint64_t *args, gt_signature signature)
 {
     gt_batch *batch = thread->owner;
     if (GT_UNLIKELY(!batch) && !(batch = gt_batch_add(writer, thread)))
@@ -148,11 +148,13 @@ GT_HOT_INLINE void gt_put_event(gotrace_writer *writer, gt_thread *thread, unsig
         return;
     uint8_t *start = (uint8_t *)batch->bytes.data + batch->bytes.size;
     *start = (uint8_t)type;
-    uint8_t *at = gt_varint_put_quickly(start + 1, writer->time - batch->time);
+    uint8_t *at = gt_varint_put_short(start + 1, writer->time - batch->time);
 #pragma GCC unroll 6
     for (size_t i = 1; i < GOTRACE_MAX_ARGS; i++)
-        if (i < count)
-            at = gt_varint_put_quickly(at, args[i]);
+        if (i < signature.count)
+            at = i == signature.texts[0] || i == signature.stacks[0] || i == signature.stacks[1]
+                     ? gt_varint_put_short(at, args[i])
+                     : gt_varint_put_quickly(at, args[i]);
     batch->time = writer->time;
     batch->bytes.size += (size_t)(at - start);
     writer->pending += (size_t)(at - start);
