@@ -1,4 +1,5 @@
 #include "commands/summary.h"
+#include "core/thread.h"
 #include "core/values.h"
 
 #include <inttypes.h>
@@ -72,9 +73,10 @@ static void print_summary(struct text *out, const struct reading *reading, const
         text_string(out, "  longest pause  none\n");
         return;
     }
-    text_format(out, "  longest pause  %s, at %s, for ", show_duration(summary->longest_pause).text,
-                show_duration(summary->longest_start - reading->origin).text);
-    text_quoted(out, text_view(&summary->longest_reason));
+    text_format(out, "  longest pause  %s, at %s, for ",
+                show_duration(summary->longest.end - summary->longest.start).text,
+                show_duration(summary->longest.start - reading->origin).text);
+    text_quoted(out, text_view(&summary->longest.reason));
     text_char(out, '\n');
 }
 
@@ -113,8 +115,8 @@ static void print_json_summary(struct text *out, const struct reading *reading, 
     if (!summary->has_pause)
         return;
     text_format(out, ",\"longest_pause\":{\"duration\":%" PRIu64 ",\"time\":%" PRIu64 ",",
-                summary->longest_pause, summary->longest_start - reading->origin);
-    text_json_member(out, "reason", text_view(&summary->longest_reason));
+                summary->longest.end - summary->longest.start, summary->longest.start - reading->origin);
+    text_json_member(out, "reason", text_view(&summary->longest.reason));
     text_char(out, '}');
 }
 
@@ -184,7 +186,8 @@ static int check_file(const struct call *call, struct text *out, void *context)
     if (!open_file(&reading, call, out))
         return EXIT_FAILED;
     struct summary summary;
-    summary_collect(&summary, &reading);
+    /* A limit is for all of the command, and a part's need for memory is not that of the whole. */
+    (void)summary_collect(&summary, &reading, option_given(call, "max-memory") ? 1 : job_count(call));
     if (option_given(call, "json")) {
         print_json(out, call->operand, &reading, &summary);
     } else {
@@ -204,7 +207,8 @@ static int run(const struct call *call)
 static const struct option_spec options[] = {
     {.name = "strict", .help = "mend nothing: fail wherever Go's own reader would"},
     {.name = "json", .help = "print a line of JSON for each file, with its verdict, figures and warnings"},
-    OPTION_JOBS, OPTION_MAX_MEMORY,
+    OPTION_JOBS,
+    OPTION_MAX_MEMORY,
     {0},
 };
 

@@ -10,7 +10,8 @@ static int run(const struct call *call)
     return rewriting_close(&rewriting, rewriting.reading.total > 0);
 }
 
-static const struct option_spec options[] = {OPTION_OUTPUT(true), OPTION_TO, OPTION_JOBS, OPTION_MAX_MEMORY, {0}};
+static const struct option_spec options[] = {
+    OPTION_OUTPUT(true), OPTION_TO, OPTION_JOBS, OPTION_MAX_MEMORY, {0}};
 
 static const struct example examples[] = {
     {"gotrace convert old.trace -o new.trace && go tool trace new.trace",

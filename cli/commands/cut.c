@@ -152,15 +152,16 @@ static void read_late_statuses_first(struct cut *cut)
     reading_rewind(reading);
 }
 
-/* Has the writer follow the events from `cut->start` up to the range. Returns false if only earlier generations
- * can say how things stand there. */
+/* Has the writer follow the events from `cut->start` up to the range. Returns false if only earlier
+ * generations can say how things stand there. */
 static bool skip_to_range(struct cut *cut)
 {
     struct rewriting *rewriting = &cut->rewriting;
     bool seen[GOTRACE_TYPE_LIMIT] = {false};
     gotrace_event events[EVENTS_AT_ONCE];
     gotrace_status status = GOTRACE_OK;
-    for (size_t count; status == GOTRACE_OK && (count = reading_take(&rewriting->reading, events, cut->range.from));)
+    for (size_t count;
+         status == GOTRACE_OK && (count = reading_take(&rewriting->reading, events, cut->range.from));)
         for (size_t i = 0; i < count && status == GOTRACE_OK; i++) {
             seen[events[i].type] = true;
             status = gotrace_writer_skip(rewriting->writer, &events[i]);
@@ -275,7 +276,8 @@ static const struct option_spec options[] = {
      .help = "write pieces of at most this size before compression, and list them; -o part.trace names them "
              "part-0001.trace and so on"},
     OPTION_TO,
-    OPTION_JOBS, OPTION_MAX_MEMORY,
+    OPTION_JOBS,
+    OPTION_MAX_MEMORY,
     {0},
 };
 

@@ -101,7 +101,8 @@ struct printing {
 static bool write_text(struct printing *printing, const struct block *block)
 {
     struct text *text = &printing->jobs[block->job].text;
-    bool is_written = block_await_turn(block) && (text->size == 0 || output_write(printing->out->output, text->data, text->size) == 0);
+    bool is_written = block_await_turn(block) &&
+                      (text->size == 0 || output_write(printing->out->output, text->data, text->size) == 0);
     text->size = 0;
     return is_written;
 }
@@ -185,7 +186,8 @@ static const struct option_spec options[] = {
      .repeats = true,
      .help = "only what these goroutines do, and what is done to them"},
     OPTION_OUTPUT(false),
-    OPTION_JOBS, OPTION_MAX_MEMORY,
+    OPTION_JOBS,
+    OPTION_MAX_MEMORY,
     {0},
 };
 

@@ -60,7 +60,8 @@ static const struct option_spec options[] = {
      .positive = true,
      .help = "the clock's ticks in a second, in place of whatever the trace gives"},
     OPTION_TO,
-    OPTION_JOBS, OPTION_MAX_MEMORY,
+    OPTION_JOBS,
+    OPTION_MAX_MEMORY,
     {0},
 };
 

@@ -76,7 +76,8 @@ static bool write_block(void *context, const struct block *block)
     struct rewriting *rewriting = context;
     size_t taken = 0;
     return block_await_turn(block) &&
-           rewriting_check(rewriting, gotrace_writer_write(rewriting->writer, block->events, block->count, &taken));
+           rewriting_check(rewriting,
+                           gotrace_writer_write(rewriting->writer, block->events, block->count, &taken));
 }
 
 void rewriting_copy(struct rewriting *rewriting)

@@ -5,22 +5,23 @@
 #include "core/reading.h"
 #include "core/text.h"
 
+struct pause {
+    uint64_t start, end;
+    struct text reason;
+};
+
 struct summary {
     uint64_t generations;
     uint64_t goroutines;
     uint64_t gc_cycles;
-    uint64_t stackless_samples; /* CPU samples whose stack has an id, but no frames. */
-    bool in_pause;
-    uint64_t pause_start;
-    struct text pause_reason;
-    bool has_pause; /* One has ended, so the rest is known. */
-    uint64_t longest_pause;
-    uint64_t longest_start;
-    struct text longest_reason;
+    gotrace_type first_gc_event; /* Or 0. */
+    uint64_t stackless_samples;  /* CPU samples whose stack has an id, but no frames. */
+    bool in_pause, has_pause;    /* Whether each of these is known. */
+    struct pause current, longest;
 };
 
-/* Reads to the end, or to a failure. */
-void summary_collect(struct summary *summary, struct reading *reading);
+/* Reads to the end, or to a failure, in up to `jobs` parts at once. Returns how many parts served. */
+size_t summary_collect(struct summary *summary, struct reading *reading, size_t jobs);
 void summary_free(struct summary *summary);
 
 #endif

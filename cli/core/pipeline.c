@@ -8,8 +8,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* A block fits the second-level cache. Waking a thread takes about as long as working on one, so a thread that
- * waits first looks again for a while. */
+/* A block fits the second-level cache. Waking a thread takes about as long as working on one, so a thread
+ * that waits first looks again for a while. */
 enum { BLOCK_EVENTS = 2048, MOST_COPIED_BYTES = 1 << 20, LOOKS = 400 };
 
 struct pipeline {
@@ -91,8 +91,8 @@ static void keep_all(struct job *job, gotrace_event *event, gotrace_resolved *re
     }
 }
 
-/* Copies what an event borrows for less than its generation. Whether it has texts cannot be predicted, so that is
- * no branch. */
+/* Copies what an event borrows for less than its generation. Whether it has texts cannot be predicted, so
+ * that is no branch. */
 static void keep(struct job *job, gotrace_event *event, const gotrace_event *end)
 {
     static const gotrace_resolved nothing;
@@ -103,8 +103,10 @@ static void keep(struct job *job, gotrace_event *event, const gotrace_event *end
         size_t has_resolved = event->resolved != NULL;
         *copy = *sources[has_resolved];
         event->resolved = results[has_resolved];
-        bool has_loose_frames = copy->stacks[1].count > copy->stacks[1].digest || copy->stacks[0].count > copy->stacks[0].digest;
-        if (has_loose_frames || event->data || event->type == GOTRACE_EV_USER_LOG || (event->flags & GOTRACE_INVENTED))
+        bool has_loose_frames =
+            copy->stacks[1].count > copy->stacks[1].digest || copy->stacks[0].count > copy->stacks[0].digest;
+        if (has_loose_frames || event->data || event->type == GOTRACE_EV_USER_LOG ||
+            (event->flags & GOTRACE_INVENTED))
             keep_all(job, event, copy);
         copy += has_resolved;
     }
@@ -173,8 +175,13 @@ static void *run_job(void *context)
 
 void pipeline_run(struct reading *reading, uint64_t until, size_t jobs, block_fn *work, void *context)
 {
-    struct pipeline pipeline = {.reading = reading, .until = until, .work = work, .context = context, .job_count = jobs,
-                                .lock = PTHREAD_MUTEX_INITIALIZER, .changed = PTHREAD_COND_INITIALIZER};
+    struct pipeline pipeline = {.reading = reading,
+                                .until = until,
+                                .work = work,
+                                .context = context,
+                                .job_count = jobs,
+                                .lock = PTHREAD_MUTEX_INITIALIZER,
+                                .changed = PTHREAD_COND_INITIALIZER};
     run_job(add_job(&pipeline));
     for (size_t i = 0; i < pipeline.started; i++) {
         if (i > 0)

@@ -1,6 +1,6 @@
-/* The rest of a reading, worked on by several threads. Each in turn reads a block of events, works on it while the
- * others go on, and finishes when the blocks before are finished. So events stay in the cache of one core, and the
- * result is the same for any number of threads. */
+/* The rest of a reading, worked on by several threads. Each in turn reads a block of events, works on it
+ * while the others go on, and finishes when the blocks before are finished. So events stay in the cache of
+ * one core, and the result is the same for any number of threads. */
 #ifndef CLI_PIPELINE_H
 #define CLI_PIPELINE_H
 

@@ -2,6 +2,7 @@
 
 #include "core/report.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 static bool attach_reader(struct reading *reading, const struct call *call)
@@ -124,6 +125,7 @@ int reading_close(struct reading *reading, bool has_output)
 {
     int status = reading->is_abandoned ? EXIT_FAILED : report(reading, has_output);
     gotrace_reader_destroy(reading->reader);
+    free(reading->source);
     input_close(reading->input);
     return status;
 }

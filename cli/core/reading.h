@@ -21,12 +21,14 @@ struct reading {
     size_t next;
     struct input *input;
     gotrace_reader *reader;
+    void *source; /* Freed with the reader, if that does not read through `input`. */
     const gotrace_format *format;
     gotrace_mode mode;
     uint64_t origin; /* The time of the first event, from which the command counts all times. */
     uint64_t latest; /* The time of the last event in `events`. */
     uint64_t total;  /* Events so far, with all of `events`. */
-    bool is_abandoned; /* The output has failed. How far the reader got is then chance, and is not reported. */
+    bool
+        is_abandoned; /* The output has failed. How far the reader got is then chance, and is not reported. */
 };
 
 /* It obeys --max-memory and --frequency, where the command has them. Returns false after saying why. */

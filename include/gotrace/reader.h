@@ -121,6 +121,20 @@ GOTRACE_API gotrace_status gotrace_reader_seek_generation(gotrace_reader *reader
  * says so. */
 GOTRACE_API gotrace_status gotrace_reader_seek_time(gotrace_reader *reader, uint64_t time);
 
+/** Start at a generation without looking at any before it, so that several readers, each on a thread and with
+ * a source of its own, can read a trace at once. Until the part is joined, its events may be those of a
+ * damaged trace. They differ from a whole reading in three ways: the first generation's have GOTRACE_OPENING;
+ * a thread's `proc` and `goroutine` are not known before their statuses; and the first times may lie before
+ * the last of the part before, which would lift them. Results are those of gotrace_reader_seek_generation.
+ * From release 1.1. */
+GOTRACE_API gotrace_status gotrace_reader_start_part(gotrace_reader *reader, size_t index);
+
+/** Check that a part follows from what came before. Both readers have the same options, not salvage, and have
+ * just yielded an EndOfGeneration or GOTRACE_END; `before` stands where `after` started. With true, `after`
+ * is as if it had read all itself, warnings and counts too, and `before` is of no more use. With false, which
+ * a sound trace rarely gives, discard `after` and its events, and let `before` read on. From release 1.1. */
+GOTRACE_API bool gotrace_reader_join(gotrace_reader *before, gotrace_reader *after);
+
 /** Learn the format's version from the header alone, taking no event. Results are those of
  *  gotrace_reader_next, but once the header is read it is always GOTRACE_OK. */
 GOTRACE_API gotrace_status gotrace_reader_version(gotrace_reader *reader, unsigned *version);

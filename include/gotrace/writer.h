@@ -55,10 +55,10 @@ GOTRACE_API void gotrace_writer_to_callback(gotrace_writer *writer, gotrace_writ
  *  @retval <0                Any other failure repeats until a reset. */
 GOTRACE_API gotrace_status gotrace_writer_emit(gotrace_writer *writer, const gotrace_event *event);
 
-/** Emit `count` events in turn, which is faster. It stops at the first whose result is not GOTRACE_OK, and returns
- *  that. `*taken` is the number before it. From release 1.1. */
-GOTRACE_API gotrace_status gotrace_writer_write(gotrace_writer *writer, const gotrace_event *events, size_t count,
-                                                size_t *taken);
+/** Emit `count` events in turn, which is faster. It stops at the first whose result is not GOTRACE_OK, and
+ * returns that. `*taken` is the number before it. From release 1.1. */
+GOTRACE_API gotrace_status gotrace_writer_write(gotrace_writer *writer, const gotrace_event *events,
+                                                size_t count, size_t *taken);
 
 /** Follow an event without writing it, to start in the middle of a stream: the trace will open with
  *  goroutines and their stacks, procs, GC and ranges as they stand at its first event. Allowed only while no

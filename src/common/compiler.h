@@ -16,7 +16,8 @@
 #define GT_NOINLINE
 #define GT_COLD
 #define GT_PURE
-#define GT_HIGHEST_BIT(word) ((word) >> 24 ? 24U : (word) >> 16 ? 16U : (word) >> 8 ? 8U : 0U) /* of its byte */
+#define GT_HIGHEST_BIT(word)                                                                                 \
+    ((word) >> 24 ? 24U : (word) >> 16 ? 16U : (word) >> 8 ? 8U : 0U) /* of its byte */
 #define GT_PRINTF(format_index, first_index)
 #endif
 

@@ -39,7 +39,8 @@ static inline uint8_t *gt_varint_put(uint8_t *at, uint64_t value)
     return at;
 }
 
-/* The same for a number that likely takes one byte or two. Which cannot be predicted, so that is no branch. */
+/* The same for a number that likely takes one byte or two. Which cannot be predicted, so that is no branch.
+ */
 GT_HOT_INLINE uint8_t *gt_varint_put_short(uint8_t *at, uint64_t value)
 {
     if (GT_UNLIKELY(value >> 14))

@@ -43,3 +43,11 @@ void gt_warning_say(gt_warning *warning, uint64_t offset, const char *format, ..
     va_end(args);
     warning->warning.offset = offset;
 }
+
+void gt_warning_append(gt_warnings *warnings, const gt_warning *later, bool is_worse)
+{
+    gt_warning *counted = gt_warning_count(warnings, later->warning.kind, later->sort);
+    if (counted->warning.count == 1 || is_worse)
+        gt_warning_say(counted, later->warning.offset, "%s", later->text);
+    counted->warning.count += later->warning.count - 1;
+}

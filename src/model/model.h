@@ -40,7 +40,8 @@ typedef struct {
     uint32_t holders;
     uint8_t status; /* a gotrace_goroutine_status */
     bool assisting;
-    void *owner; /* the reader's or writer's data for it */
+    bool is_from_before; /* the part that the model follows */
+    void *owner;         /* the reader's or writer's data for it */
 } gt_goroutine;
 
 typedef struct {
@@ -50,13 +51,15 @@ typedef struct {
     uint32_t holders;
     uint8_t status; /* a gotrace_proc_status */
     bool sweeping;
+    bool has_unknown_holder; /* from before the part that the model follows */
 } gt_proc;
 
 struct gt_thread {
     gt_node node;
     gt_proc *proc;
     gt_goroutine *goroutine;
-    bool seen;   /* in an event; until then a status may put a goroutine in a system call on it */
+    /* Until it is seen in an event, a status may put a goroutine in a system call on it. */
+    enum { GT_UNSEEN, GT_SEEN_IN_STATUSES, GT_SEEN_ACTING } seen;
     void *owner; /* the reader's or writer's data for it */
 };
 
@@ -74,6 +77,7 @@ typedef struct {
     uint64_t generation;       /* counted from 1, whatever the file calls it */
     uint64_t first_generation; /* of the trace; a writer may make several */
     bool starts_midway;        /* generations before the first were passed over */
+    struct gt_part *part;      /* NULL unless those are being followed elsewhere: see part.h */
     uint64_t gc_seq;
     gt_gc_state gc;
     size_t open_pauses;
@@ -196,6 +200,13 @@ static inline gt_goroutine *gt_model_live(const gt_model *model, uint64_t id)
 static inline bool gt_model_is_opening(const gt_model *model)
 {
     return model->generation == model->first_generation;
+}
+
+static inline bool gt_is_status_or_active(unsigned type)
+{
+    return type == GOTRACE_EV_PROC_STATUS || type == GOTRACE_EV_GO_STATUS ||
+           type == GOTRACE_EV_GO_STATUS_STACK || type == GOTRACE_EV_GC_ACTIVE ||
+           type == GOTRACE_EV_GC_SWEEP_ACTIVE || type == GOTRACE_EV_GC_MARK_ASSIST_ACTIVE;
 }
 
 static inline gotrace_text gt_event_name(const gotrace_event *event)

@@ -111,7 +111,7 @@ static gt_fault state_goroutine(const gt_step *s)
     if (!(goroutine = begin_counting(s, status)))
         return GT_FAILED;
     if (holder) {
-        holder->seen = true;
+        holder->seen = holder->seen ? holder->seen : GT_SEEN_IN_STATUSES;
         gt_hold_goroutine(s->model, holder, goroutine);
     }
     return GT_FINE;

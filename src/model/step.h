@@ -176,6 +176,8 @@ GT_HOT_INLINE gt_fault gt_step_end_syscall(const gt_step *s)
 
 gt_fault gt_step_create_goroutine(const gt_step *s, gotrace_goroutine_status status);
 gt_fault gt_step_rare(const gt_step *s);
+/* The same, and notes what the event says of the time before the part. */
+gt_fault gt_part_step(const gt_step *s);
 
 /* The types that the functions above handle, as in `switch (type) { GT_COMMON_TYPES(CASE) }`. */
 #define GT_COMMON_TYPES(each)                                                                                \
@@ -189,7 +191,8 @@ GT_HOT_INLINE gt_fault gt_model_step(gt_model *model, gt_thread *thread, unsigne
 {
     gt_step s = {model, thread, type, NULL, name, numbering};
     s.args = args;
-    thread->seen = true;
+    if (!gt_is_status_or_active(type) || thread->seen == GT_UNSEEN)
+        thread->seen = gt_is_status_or_active(type) ? GT_SEEN_IN_STATUSES : GT_SEEN_ACTING;
     switch (type) {
     case GOTRACE_EV_GO_START:
         return gt_step_start_goroutine(&s);
@@ -210,7 +213,7 @@ GT_HOT_INLINE gt_fault gt_model_step(gt_model *model, gt_thread *thread, unsigne
     case GOTRACE_EV_HEAP_ALLOC:
         return gt_step_check_context(&s);
     default:
-        return gt_step_rare(&s);
+        return model->part ? gt_part_step(&s) : gt_step_rare(&s);
     }
 }
 

@@ -19,7 +19,7 @@ void gt_reader_restart(gotrace_reader *reader)
     context->warnings.count = 0;
     context->offset = 0;
     reader->stage = GT_STARTING;
-    reader->delivered = 0;
+    reader->start = reader->delivered = 0;
     gt_generation_init(generation, context);
     reader->loader = (gt_loader){.decoder = reader->decoder, .generation = generation};
     reader->v1_index = (gt_v1_index){.decoder = reader->decoder, .generation = generation};

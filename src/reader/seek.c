@@ -1,4 +1,5 @@
-/* Listing a trace's generations, and starting at one. */
+/* Listing a trace's generations, starting at one, and joining parts that were read apart. */
+#include "model/part.h"
 #include "reader/state.h"
 
 #include <string.h>
@@ -50,10 +51,8 @@ static void start_at(gotrace_reader *reader, size_t index)
     gt_reader_restart(reader);
     gt_decoder_seek(reader->decoder, index ? generation.offset : GOTRACE_HEADER_SIZE);
     reader->loader.leaves_events_in_source = true;
-    if (index == 0)
-        return;
-    gt_model_start_midway(&reader->delivery.model);
-    reader->delivered = reader->policy.last_end = generation.offset;
+    reader->delivered = reader->start = index ? generation.offset : 0;
+    gt_policy_start_midway(&reader->policy, reader->start);
 }
 
 /* Orders a generation for the state that it leaves, and delivers none of it. */
@@ -70,6 +69,7 @@ static bool pass_generation(gotrace_reader *reader)
     queue->flags |= GOTRACE_OPENING;
     memset(queue->counts, 0, sizeof queue->counts);
     reader->context.warnings.count = 0;
+    reader->policy.worst_skew = 0;
     return passed;
 }
 
@@ -77,10 +77,13 @@ static bool pass_generation(gotrace_reader *reader)
  * one before overlaps it in time. So that one is ordered first, unless it is damaged. */
 static void seek_generation(gotrace_reader *reader, size_t index)
 {
-    if (index > 0)
-        start_at(reader, index - 1);
-    if (index == 0 || !pass_generation(reader))
-        start_at(reader, index);
+    for (size_t first = index - (index > 0); first <= index; first++) {
+        start_at(reader, first);
+        if (first > 0)
+            gt_model_start_midway(&reader->delivery.model);
+        if (first == index || pass_generation(reader))
+            return;
+    }
 }
 
 gotrace_status gotrace_reader_seek_generation(gotrace_reader *reader, size_t index)
@@ -109,4 +112,38 @@ gotrace_status gotrace_reader_seek_time(gotrace_reader *reader, uint64_t time)
         while (queue->next < queue->count && queue->events[queue->next].time < time)
             queue->next++;
     return GOTRACE_OK;
+}
+
+gotrace_status gotrace_reader_start_part(gotrace_reader *reader, size_t index)
+{
+    gotrace_generation generation;
+    gotrace_status status = gotrace_reader_generation(reader, index, &generation);
+    if (status != GOTRACE_OK)
+        return status;
+    start_at(reader, index);
+    return index == 0 || gt_part_begin(&reader->delivery.model) ? GOTRACE_OK
+                                                                : reader->context.failure.error.status;
+}
+
+static bool is_between_generations(const gotrace_reader *reader)
+{
+    const gt_queue *queue = &reader->delivery.queue;
+    return (reader->stage == GT_BETWEEN_GENERATIONS || reader->stage == GT_ENDED) &&
+           queue->next == queue->count && !gt_has_failed(&reader->context) &&
+           !gt_policy_loads(&reader->policy);
+}
+
+bool gotrace_reader_join(gotrace_reader *before, gotrace_reader *after)
+{
+    const gt_queue *earlier = &before->delivery.queue;
+    gt_queue *queue = &after->delivery.queue;
+    if (!is_between_generations(before) || !is_between_generations(after) ||
+        before->delivered != after->start || before->options.mode != after->options.mode ||
+        !gt_part_join(&before->delivery.model, &after->delivery.model))
+        return false;
+    gt_policy_join(&before->policy, &after->policy);
+    queue->time = GT_MAX(queue->time, earlier->time);
+    for (size_t type = 0; type < GT_COUNT(queue->counts); type++)
+        queue->counts[type] += earlier->counts[type];
+    return true;
 }

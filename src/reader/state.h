@@ -22,6 +22,7 @@ struct gotrace_reader {
     gt_index index;
 
     enum { GT_STARTING, GT_BETWEEN_GENERATIONS, GT_LOADING, GT_ORDERING, GT_ENDED } stage;
+    uint64_t start;     /* the offset of the generation that it began at; 0 for the first */
     uint64_t delivered; /* bytes in finished generations */
 
     gotrace_reader_options options;

@@ -116,7 +116,8 @@ void gt_put_latest(gotrace_writer *writer, gt_thread *thread, unsigned type, con
     const gt_row *row = writer->rows[type];
     if (row != &gt_v2_rows[type])
         gt_row_convert_args(&gt_v2_rows[type], args, row, own);
-    gt_put_event(writer, thread, type, row == &gt_v2_rows[type] ? args : own, (gt_signature){.count = row->schema.arg_count});
+    gt_put_event(writer, thread, type, row == &gt_v2_rows[type] ? args : own,
+                 (gt_signature){.count = row->schema.arg_count});
 }
 
 void gt_put_experiment(gotrace_writer *writer, const gotrace_event *event)

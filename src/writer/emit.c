@@ -316,7 +316,8 @@ GT_HOT_INLINE gotrace_status emit(gotrace_writer *writer, const gotrace_event *e
     }
 }
 
-gotrace_status gotrace_writer_write(gotrace_writer *writer, const gotrace_event *events, size_t count, size_t *taken)
+gotrace_status gotrace_writer_write(gotrace_writer *writer, const gotrace_event *events, size_t count,
+                                    size_t *taken)
 {
     gotrace_status status = GOTRACE_OK;
     const gotrace_event *event = events;

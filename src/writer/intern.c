@@ -145,7 +145,8 @@ GT_NOINLINE static uint64_t intern_frames(gotrace_writer *writer, const gotrace_
         at = gt_varint_put(at, wire.line);
     }
     gt_map *stacks = &writer->interned.stacks;
-    gt_entry *found = find_or_add(writer, stacks, (gotrace_text){(const char *)bytes, (size_t)(at - bytes)}, 0);
+    gt_entry *found =
+        find_or_add(writer, stacks, (gotrace_text){(const char *)bytes, (size_t)(at - bytes)}, 0);
     if (found && !found->id) {
         found->id = stacks->count;
         found->frames = count;

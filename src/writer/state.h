@@ -187,7 +187,8 @@ static inline uint64_t gt_stack_key(const gotrace_stack *stack)
 /* A few short reasons make up nearly all texts, and differ in size or in their last letter. */
 static inline const gt_entry **gt_recent_text(gt_interned *interned, gotrace_text text)
 {
-    return &interned->recent[(text.size * 5 + (uint8_t)text.data[text.size - 1]) % GT_COUNT(interned->recent)];
+    return &interned
+                ->recent[(text.size * 5 + (uint8_t)text.data[text.size - 1]) % GT_COUNT(interned->recent)];
 }
 
 GT_HOT_INLINE uint64_t gt_intern_text(gotrace_writer *writer, gotrace_text text)
@@ -195,7 +196,8 @@ GT_HOT_INLINE uint64_t gt_intern_text(gotrace_writer *writer, gotrace_text text)
     if (text.size == 0)
         return 0;
     const gt_entry *recent = *gt_recent_text(&writer->interned, text);
-    return GT_LIKELY(recent && gt_same_text(recent->bytes, text)) ? recent->id : gt_intern_new_text(writer, text);
+    return GT_LIKELY(recent && gt_same_text(recent->bytes, text)) ? recent->id
+                                                                  : gt_intern_new_text(writer, text);
 }
 
 GT_HOT_INLINE uint64_t gt_intern_stack(gotrace_writer *writer, const gotrace_stack *stack)
@@ -234,12 +236,6 @@ void gt_note_stated(gotrace_writer *writer, gt_thread *author, gt_goroutine *gor
 void gt_restate_the_rest(gotrace_writer *writer);
 /* Writes what only a thread with a proc and a goroutine can: GCActive, and pauses begun before the trace. */
 void gt_restate_running(gotrace_writer *writer, gt_thread *thread);
-static inline bool gt_is_status_or_active(unsigned type)
-{
-    return type == GOTRACE_EV_PROC_STATUS || type == GOTRACE_EV_GO_STATUS ||
-           type == GOTRACE_EV_GO_STATUS_STACK || type == GOTRACE_EV_GC_ACTIVE ||
-           type == GOTRACE_EV_GC_SWEEP_ACTIVE || type == GOTRACE_EV_GC_MARK_ASSIST_ACTIVE;
-}
 /* Whether a status or Active event says only what the writer says itself. */
 bool gt_is_redundant(const gotrace_writer *writer, const gt_thread *thread, const gotrace_event *event);
 

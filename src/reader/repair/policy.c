@@ -128,3 +128,23 @@ void gt_policy_place_generation(gt_policy *policy, uint64_t first, uint64_t last
                    "a generation starts long before the last one ended; it and those after it were moved on");
     gt_clock_advance(&queue->clock, queue->time - gt_clock_time(&queue->clock, first));
 }
+
+void gt_policy_start_midway(gt_policy *policy, uint64_t offset)
+{
+    policy->last_end = offset;
+}
+
+void gt_policy_join(const gt_policy *before, gt_policy *after)
+{
+    gt_warnings *warnings = &after->context->warnings;
+    const gt_warnings *earlier = &before->context->warnings;
+    const gt_warnings later = *warnings;
+    warnings->count = 0;
+    for (size_t i = 0; i < earlier->count; i++)
+        gt_warning_append(warnings, &earlier->list[i], false);
+    for (size_t i = 0; i < later.count; i++)
+        gt_warning_append(warnings, &later.list[i],
+                          later.list[i].warning.kind == GOTRACE_WARNING_CLOCK_SKEW &&
+                              after->worst_skew > before->worst_skew);
+    after->worst_skew = GT_MAX(after->worst_skew, before->worst_skew);
+}

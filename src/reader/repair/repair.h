@@ -90,6 +90,11 @@ static inline bool gt_has_anything(const gt_generation *generation)
 /* The members before `damage` are set, and the rest is zero. */
 void gt_policy_init(gt_policy *policy);
 
+/* For a reader that passes over the generations before an offset. */
+void gt_policy_start_midway(gt_policy *policy, uint64_t offset);
+/* Puts the warnings of a reader of earlier generations first. */
+void gt_policy_join(const gt_policy *before, gt_policy *after);
+
 /* faults.c */
 
 /* Fails; or, in salvage, warns that `size` bytes are skipped. */

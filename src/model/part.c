@@ -1,0 +1,234 @@
+#include "model/part.h"
+
+#include "common/hash.h"
+#include "model/step.h"
+
+/* The end of a task or region that may have begun before the part. */
+typedef struct early_end {
+    struct early_end *next;
+    uint64_t goroutine; /* GOTRACE_NONE for a task */
+    uint64_t task;
+    gotrace_text name;
+    bool is_crossed; /* a later region was open */
+} early_end;
+
+typedef struct gt_part {
+    uint64_t facts; /* the sum of all that its statuses revealed */
+    bool is_unsure;
+    unsigned first_gc_type; /* 0 for none */
+    uint64_t first_gc_seq;
+    uint64_t least_task, most_task; /* that began in it */
+    early_end *first_end, *last_end;
+} gt_part;
+
+bool gt_part_begin(gt_model *model)
+{
+    if ((model->part = gt_allocate(model->memory, sizeof *model->part)))
+        *model->part = (gt_part){.least_task = UINT64_MAX};
+    return model->part;
+}
+
+/* `type` is that of the event that states it. */
+static uint64_t fact(unsigned type, uint64_t id, unsigned status, const gt_thread *holder)
+{
+    const uint64_t words[] = {id, status, holder ? holder->node.id : GOTRACE_NONE};
+    return gt_hash(words, sizeof words, type);
+}
+
+/* In the whole trace, a thread has held from the start what a status binds to it. */
+static bool has_acted(const gt_thread *holder)
+{
+    return holder && holder->seen == GT_SEEN_ACTING;
+}
+
+static gt_fault step_goroutine_status(const gt_step *s, gt_part *part)
+{
+    const gt_goroutine *known = gt_model_live(s->model, gt_step_subject(s));
+    const gt_thread *holder = known ? known->holder : NULL;
+    gt_fault fault = gt_step_rare(s);
+    gt_goroutine *goroutine = fault ? NULL : gt_model_live(s->model, gt_step_subject(s));
+    if (goroutine && !known) {
+        goroutine->is_from_before = true;
+        part->facts += fact(GOTRACE_EV_GO_STATUS, goroutine->node.id, goroutine->status, goroutine->holder);
+    }
+    part->is_unsure |= goroutine && (known ? goroutine->holder != holder : has_acted(goroutine->holder));
+    return fault;
+}
+
+static gt_fault step_proc_status(const gt_step *s, gt_part *part)
+{
+    bool is_known = gt_model_find_proc(s->model, gt_step_subject(s));
+    gt_fault fault = gt_step_rare(s);
+    gt_proc *proc = fault || is_known ? NULL : gt_model_find_proc(s->model, gt_step_subject(s));
+    if (proc && !(proc->has_unknown_holder = proc->status == GOTRACE_PROC_ABANDONED))
+        part->facts += fact(s->type, proc->node.id, proc->status, proc->holder);
+    part->is_unsure |= proc && has_acted(proc->holder);
+    return fault;
+}
+
+/* A thief states a proc as abandoned, and names its holder only when it takes it. */
+static void note_steal(const gt_step *s, gt_part *part)
+{
+    gt_proc *proc = gt_model_find_proc(s->model, gt_step_subject(s));
+    const gt_thread *victim =
+        proc->has_unknown_holder ? gt_model_thread(s->model, s->args[GT_ARG_VICTIM]) : NULL;
+    if (victim)
+        part->facts += fact(GOTRACE_EV_PROC_STATUS, proc->node.id, GOTRACE_PROC_SYSCALL, victim);
+    part->is_unsure |= has_acted(victim);
+    proc->has_unknown_holder = false;
+}
+
+static void note_active(const gt_step *s, gt_part *part)
+{
+    const gt_goroutine *goroutine = gt_model_live(s->model, gt_step_subject(s));
+    const gt_proc *proc = gt_model_find_proc(s->model, gt_step_subject(s));
+    part->facts += fact(s->type, gt_step_subject(s), 0, NULL);
+    if (s->type == GOTRACE_EV_GC_SWEEP_ACTIVE)
+        part->is_unsure |=
+            proc->counter.value || has_acted(proc->holder) || proc->status == GOTRACE_PROC_IDLE;
+    else
+        part->is_unsure |=
+            goroutine->counter.value || has_acted(goroutine->holder) || !goroutine->is_from_before;
+}
+
+static gt_fault note_early_end(const gt_step *s, uint64_t goroutine, gt_fault fault)
+{
+    gt_model *model = s->model;
+    gt_part *part = model->part;
+    gotrace_text name = goroutine == GOTRACE_NONE ? (gotrace_text){NULL, 0} : *s->name;
+    early_end *end = gt_arena_take(model->memory, &model->ranges, sizeof *end);
+    if (!end || !(name.data = gt_arena_copy(model->memory, &model->ranges, name.data, name.size)))
+        return GT_FAILED;
+    *end = (early_end){NULL, goroutine, gt_step_subject(s), name, fault != GT_FINE};
+    *(part->last_end ? &part->last_end->next : &part->first_end) = end;
+    part->last_end = end;
+    return fault;
+}
+
+gt_fault gt_part_step(const gt_step *s)
+{
+    gt_model *model = s->model;
+    gt_part *part = model->part;
+    const unsigned type = s->type;
+    if (type == GOTRACE_EV_GO_STATUS || type == GOTRACE_EV_GO_STATUS_STACK)
+        return step_goroutine_status(s, part);
+    if (type == GOTRACE_EV_PROC_STATUS)
+        return step_proc_status(s, part);
+
+    const gt_goroutine *actor = s->thread->goroutine;
+    const bool ends_old_region = type == GOTRACE_EV_USER_REGION_END && actor && actor->is_from_before;
+    const bool had_regions = actor && actor->regions;
+    const size_t tasks = model->tasks.count;
+    const bool was_gc_unknown = model->gc == GT_GC_UNKNOWN;
+    gt_fault fault = gt_step_rare(s);
+    if (ends_old_region && (fault ? fault == GT_REGION_MISMATCH : !had_regions))
+        return note_early_end(s, actor->node.id, fault);
+    if (fault)
+        return fault;
+    if (type == GOTRACE_EV_USER_TASK_END && tasks == model->tasks.count)
+        return note_early_end(s, GOTRACE_NONE, GT_FINE);
+    if (type == GOTRACE_EV_USER_TASK_BEGIN) {
+        part->least_task = GT_MIN(part->least_task, gt_step_subject(s));
+        part->most_task = GT_MAX(part->most_task, gt_step_subject(s));
+    } else if (type == GOTRACE_EV_PROC_STEAL) {
+        note_steal(s, part);
+    } else if (type == GOTRACE_EV_GC_SWEEP_ACTIVE || type == GOTRACE_EV_GC_MARK_ASSIST_ACTIVE) {
+        if (gt_model_is_opening(model))
+            note_active(s, part);
+    } else if (was_gc_unknown && model->gc != GT_GC_UNKNOWN) {
+        part->first_gc_type = type;
+        part->first_gc_seq = model->gc_seq;
+        part->is_unsure |= gt_step_check_context(s) != GT_FINE;
+    }
+    return GT_FINE;
+}
+
+static bool has_facts(const gt_model *model, uint64_t facts)
+{
+    GT_EACH (const gt_goroutine, goroutine, &model->goroutines) {
+        facts -= fact(GOTRACE_EV_GO_STATUS, goroutine->node.id, goroutine->status, goroutine->holder);
+        facts -=
+            goroutine->assisting ? fact(GOTRACE_EV_GC_MARK_ASSIST_ACTIVE, goroutine->node.id, 0, NULL) : 0;
+        facts -= goroutine->holders != (goroutine->holder != NULL);
+    }
+    GT_EACH (const gt_proc, proc, &model->procs) {
+        facts -= fact(GOTRACE_EV_PROC_STATUS, proc->node.id, proc->status, proc->holder);
+        facts -= proc->sweeping ? fact(GOTRACE_EV_GC_SWEEP_ACTIVE, proc->node.id, 0, NULL) : 0;
+        facts -= proc->holders != (proc->holder != NULL);
+    }
+    return facts == 0;
+}
+
+static bool continues_gc(const gt_model *before, const gt_part *part)
+{
+    if (!part->first_gc_type || before->gc == GT_GC_UNKNOWN)
+        return part->first_gc_type != GOTRACE_EV_GC_ACTIVE;
+    return part->first_gc_seq == before->gc_seq + 1 &&
+           (before->gc == GT_GC_RUNNING) == (part->first_gc_type == GOTRACE_EV_GC_ACTIVE);
+}
+
+/* Leaves in each goroutine's `owner` the regions that the part has not ended. */
+static bool continues_ranges(gt_model *before, const gt_part *part)
+{
+    GT_EACH (const gt_node, task, &before->tasks)
+        if (task->id >= part->least_task && task->id <= part->most_task)
+            return false;
+    GT_EACH (gt_goroutine, goroutine, &before->goroutines)
+        goroutine->owner = goroutine->regions;
+    for (const early_end *end = part->first_end; end; end = end->next) {
+        gt_goroutine *goroutine = gt_model_live(before, end->goroutine);
+        gt_range *region = goroutine ? goroutine->owner : NULL;
+        if (region && (end->is_crossed || !gt_range_is_ended_by(region, end->task, end->name)))
+            return false;
+        if (region)
+            goroutine->owner = region->outer;
+    }
+    return !before->open_pauses;
+}
+
+static bool inherit_regions(gt_model *after, const gt_goroutine *old)
+{
+    gt_goroutine *goroutine = old->owner ? gt_model_live(after, old->node.id) : NULL;
+    if (!goroutine || !goroutine->is_from_before)
+        return true;
+    gt_range **link = &goroutine->regions;
+    while (*link)
+        link = &(*link)->outer;
+    for (const gt_range *region = old->owner; region; region = region->outer, link = &(*link)->outer)
+        if (!(*link = gt_range_open(after, region->key, gt_range_name(region))))
+            return false;
+    return true;
+}
+
+static bool inherit(const gt_model *before, gt_model *after)
+{
+    GT_EACH (const gt_goroutine, old, &before->goroutines)
+        if (!inherit_regions(after, old))
+            return false;
+    GT_EACH (const gt_thread, old, &before->threads) {
+        gt_thread *thread = gt_model_thread(after, old->node.id);
+        if (!thread)
+            return false;
+        thread->seen = GT_MAX(thread->seen, old->seen);
+    }
+    GT_EACH (const gt_node, task, &before->tasks)
+        if (!gt_map_add(&after->tasks, task->id))
+            return false;
+    for (const early_end *end = after->part->first_end; end; end = end->next)
+        if (end->goroutine == GOTRACE_NONE && gt_map_find(&before->tasks, end->task) &&
+            gt_map_find(&after->tasks, end->task))
+            gt_map_remove(&after->tasks, gt_map_find(&after->tasks, end->task));
+    if (after->gc == GT_GC_UNKNOWN) {
+        after->gc = before->gc;
+        after->gc_seq = before->gc_seq;
+    }
+    after->part = NULL;
+    return true;
+}
+
+bool gt_part_join(gt_model *before, gt_model *after)
+{
+    const gt_part *part = after->part;
+    return part && !before->part && !part->is_unsure && has_facts(before, part->facts) &&
+           continues_gc(before, part) && continues_ranges(before, part) && inherit(before, after);
+}
