@@ -58,9 +58,8 @@ static void run(void *context)
     job->cost.events = 0;
     for (size_t count; gotrace_reader_read(reader, events, EVENTS_A_CALL, &count) == GOTRACE_OK;) {
         job->cost.events += count;
-        for (size_t i = 0; writer && i < count; i++)
-            if (gotrace_writer_emit(writer, &events[i]) != GOTRACE_OK)
-                bench_fail(job->name, gotrace_writer_error(writer)->message);
+        if (writer && gotrace_writer_write(writer, events, count, &count) != GOTRACE_OK)
+            bench_fail(job->name, gotrace_writer_error(writer)->message);
     }
     if (gotrace_reader_error(reader)->status != GOTRACE_OK)
         bench_fail(job->name, gotrace_reader_error(reader)->message);

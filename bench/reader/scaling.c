@@ -1,11 +1,16 @@
 /* Traces of awkward shapes, each at two sizes: bench-scaling
  *
- * Costs are in proportion if ten times the size leaves the time and memory of an event much the same. */
+ * Costs are in proportion if ten times the size leaves the time and memory of an event much the same. A last
+ * table sets the command's `convert` against its `check`. */
 #include "reader/measure.h"
 
+#include <fcntl.h>
 #include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/wait.h>
+#include <time.h>
+#include <unistd.h>
 
 struct maker {
     gotrace_encoder *encoder;
@@ -106,6 +111,32 @@ static void stuck_threads(struct maker *maker, uint64_t count)
     relay(maker, count, 2);
 }
 
+/* A worker that forgets to end the region of each request. */
+static void unclosed_regions(struct maker *maker, uint64_t count)
+{
+    start_lane(maker, 1);
+    PUT(maker, GO_CREATE, GOTRACE_NUMBER(TARGET, 1));
+    PUT(maker, GO_START, GOTRACE_NUMBER(TARGET, 1), GOTRACE_NUMBER(SEQ, 1));
+    for (uint64_t task = 1; task <= count; task++)
+        PUT(maker, USER_REGION_BEGIN, GOTRACE_NUMBER(TASK, task));
+}
+
+/* v1 has no generations, and gets the same events. */
+static void tiny_generations(struct maker *maker, uint64_t count)
+{
+    start_lane(maker, 1);
+    for (uint64_t generation = 1; generation <= count; generation++) {
+        if (maker->version >= 22 && generation > 1) {
+            PUT(maker, FREQUENCY, GOTRACE_NUMBER(FREQUENCY, 1000000000));
+            PUT(maker, EVENT_BATCH, GOTRACE_NUMBER(GENERATION, generation), GOTRACE_NUMBER(THREAD, 1),
+                GOTRACE_NUMBER(TICKS, maker->ticks));
+            start_lane(maker, 1);
+        }
+        PUT(maker, GO_CREATE, GOTRACE_NUMBER(TARGET, generation));
+        run_goroutine(maker, generation, 1, GOTRACE_EV_GO_DESTROY);
+    }
+}
+
 static const struct shape {
     const char *name;
     void (*make)(struct maker *maker, uint64_t count);
@@ -113,6 +144,8 @@ static const struct shape {
     gotrace_mode mode;
 } shapes[] = {
     {"live goroutines", live_goroutines, 1000000, GOTRACE_MODE_LENIENT},
+    {"tiny generations", tiny_generations, 250000, GOTRACE_MODE_LENIENT},
+    {"unclosed regions", unclosed_regions, 5000000, GOTRACE_MODE_LENIENT},
     {"ids near 2^64", high_ids, 1000000, GOTRACE_MODE_LENIENT},
     {"busy threads", busy_threads, 10000, GOTRACE_MODE_LENIENT},
     {"waiting threads", waiting_threads, 10000, GOTRACE_MODE_LENIENT},
@@ -153,6 +186,41 @@ static void report(const struct shape *shape, unsigned version, uint64_t count)
     fclose(file);
 }
 
+/* The least wall time of the command on a trace, in ms. */
+static double time_command(FILE *trace, const char *command, const char *option)
+{
+    double least = 1e9;
+    for (int round = 0; round < 7; round++) {
+        struct timespec start;
+        struct timespec end;
+        int status = 0;
+        clock_gettime(CLOCK_MONOTONIC, &start);
+        pid_t child = lseek(fileno(trace), 0, SEEK_SET) == 0 ? fork() : -1;
+        if (child == 0 && dup2(fileno(trace), STDIN_FILENO) >= 0 && dup2(open("/dev/null", O_WRONLY), STDOUT_FILENO) >= 0)
+            execl(GOTRACE_COMMAND, "gotrace", command, "-", option, (char *)NULL);
+        if (child <= 0 || waitpid(child, &status, 0) != child || status != 0)
+            bench_fail(GOTRACE_COMMAND, "cannot run it");
+        clock_gettime(CLOCK_MONOTONIC, &end);
+        double ms = (double)(end.tv_sec - start.tv_sec) * 1e3 + (double)(end.tv_nsec - start.tv_nsec) / 1e6;
+        least = ms < least ? ms : least;
+    }
+    return least;
+}
+
+static void report_commands(void)
+{
+    enum { SHAPES = 3 };
+    printf("\n%-16s %9s %11s  times as long\n", "shape", "check, ms", "convert, ms");
+    for (const struct shape *shape = shapes; shape < shapes + SHAPES; shape++) {
+        FILE *file = make_trace(shape, 23, shape->count);
+        double check = time_command(file, "check", NULL);
+        double convert = time_command(file, "convert", "-o-");
+        printf("%-16s %9.0f %11.0f  %.1f\n", shape->name, check, convert, convert / check);
+        fflush(stdout);
+        fclose(file);
+    }
+}
+
 int main(void)
 {
     const unsigned versions[] = {21, 23};
@@ -164,5 +232,6 @@ int main(void)
             report(&shapes[i], versions[j], shapes[i].count / 10);
             report(&shapes[i], versions[j], shapes[i].count);
         }
+    report_commands();
     return 0;
 }

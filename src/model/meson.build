@@ -1,1 +1,1 @@
-allocating_sources += files('explain.c', 'model.c', 'part.c', 'sequence.c', 'step.c')
+allocating_sources += files('explain.c', 'model.c', 'part.c', 'ranges.c', 'sequence.c', 'step.c')

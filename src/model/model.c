@@ -2,7 +2,6 @@
 #include "model/model.h"
 
 #include <inttypes.h>
-#include <string.h>
 
 void gt_model_init(gt_model *model, gt_memory *memory, uint64_t max_threads, uint64_t max_procs)
 {
@@ -86,42 +85,6 @@ uint64_t gt_model_spare_proc_id(const gt_model *model, uint64_t least)
     while (gt_map_find(&model->procs, least))
         least++;
     return least;
-}
-
-#define LEAST_NAME_ROOM UINT64_C(16)
-
-static unsigned class_of(size_t name_size)
-{
-    unsigned size_class = 0;
-    while (LEAST_NAME_ROOM << size_class < name_size && size_class < GT_RANGE_CLASSES - 1)
-        size_class++;
-    return size_class;
-}
-
-gt_range *gt_range_open(gt_model *model, uint64_t key, gotrace_text name)
-{
-    unsigned size_class = class_of(name.size);
-    uint64_t room = GT_MAX(LEAST_NAME_ROOM << size_class, name.size);
-    gt_range *range = size_class < GT_RANGE_CLASSES - 1 ? model->spare_ranges[size_class] : NULL;
-    if (range)
-        model->spare_ranges[size_class] = range->outer;
-    else if (!(range = gt_arena_take(model->memory, &model->ranges, sizeof *range + room)))
-        return NULL;
-    range->outer = NULL;
-    range->key = key;
-    range->name_size = name.size;
-    if (name.size)
-        memcpy(range->name, name.data, name.size);
-    return range;
-}
-
-void gt_range_close(gt_model *model, gt_range **link)
-{
-    gt_range *range = *link;
-    gt_range **spares = &model->spare_ranges[class_of(range->name_size)];
-    *link = range->outer;
-    range->outer = *spares;
-    *spares = range;
 }
 
 void gt_goroutine_end(gt_model *model, gt_goroutine *goroutine)

@@ -18,11 +18,13 @@ typedef struct {
     uint64_t generation;
 } gt_counter;
 
-/* An open region or pause. */
+/* An open region or pause. A program that forgets to end regions begins many of one name, and those share one. */
 typedef struct gt_range {
     struct gt_range *outer;
-    uint64_t key; /* a region's task; the id of a pause's reason */
-    size_t name_size;
+    uint64_t key; /* the innermost region's task; the id of a pause's reason */
+    uint32_t name_size;
+    uint16_t more; /* regions, whose tasks stand behind the name */
+    uint8_t size_class;
     char name[];
 } gt_range;
 
@@ -65,7 +67,7 @@ struct gt_thread {
 
 typedef enum { GT_GC_UNKNOWN, GT_GC_RUNNING, GT_GC_STOPPED } gt_gc_state;
 
-#define GT_RANGE_CLASSES 32
+#define GT_RANGE_CLASSES 62
 
 /* Above any id that a system or the runtime hands out in practice. */
 #define GT_FIRST_SPARE_ID UINT64_C(1000000000)
@@ -155,10 +157,19 @@ uint64_t gt_model_spare_id(const gt_model *model, uint64_t *used);
 /* The lowest id from `least` on that no proc has. Go's viewer draws every proc up to the highest. */
 uint64_t gt_model_spare_proc_id(const gt_model *model, uint64_t least);
 
-gt_range *gt_range_open(gt_model *model, uint64_t key, gotrace_text name);
-/* Unlinks and frees the range at *link. */
-void gt_range_close(gt_model *model, gt_range **link);
 void gt_goroutine_end(gt_model *model, gt_goroutine *goroutine);
+
+/* ranges.c */
+
+gt_range *gt_range_open(gt_model *model, uint64_t key, gotrace_text name);
+/* Puts a region inside those of a list. */
+bool gt_region_open(gt_model *model, gt_range **regions, uint64_t task, gotrace_text name);
+/* Takes the first region or pause off a list. */
+void gt_range_close(gt_model *model, gt_range **link);
+/* Finds the region that has `depth` others inside it. Returns false if there are not as many. */
+bool gt_region_at(const gt_range *regions, size_t depth, uint64_t *task, gotrace_text *name);
+/* Copies a list into a model, and ends it with NULL at *link. */
+bool gt_ranges_copy(gt_model *model, const gt_range *ranges, gt_range **link);
 
 static inline gotrace_text gt_range_name(const gt_range *range)
 {

@@ -167,44 +167,43 @@ static bool continues_gc(const gt_model *before, const gt_part *part)
            (before->gc == GT_GC_RUNNING) == (part->first_gc_type == GOTRACE_EV_GC_ACTIVE);
 }
 
-/* Leaves in each goroutine's `owner` the regions that the part has not ended. */
-static bool continues_ranges(gt_model *before, const gt_part *part)
+/* Leaves in each goroutine's `owner` a copy of the regions that the part has not ended. */
+static bool continues_ranges(gt_model *before, gt_model *after)
 {
+    const gt_part *part = after->part;
     GT_EACH (const gt_node, task, &before->tasks)
         if (task->id >= part->least_task && task->id <= part->most_task)
             return false;
-    GT_EACH (gt_goroutine, goroutine, &before->goroutines)
-        goroutine->owner = goroutine->regions;
+    GT_EACH (gt_goroutine, goroutine, &before->goroutines) {
+        gt_range *copy;
+        if (!gt_ranges_copy(after, goroutine->regions, &copy))
+            return false;
+        goroutine->owner = copy;
+    }
     for (const early_end *end = part->first_end; end; end = end->next) {
         gt_goroutine *goroutine = gt_model_live(before, end->goroutine);
         gt_range *region = goroutine ? goroutine->owner : NULL;
         if (region && (end->is_crossed || !gt_range_is_ended_by(region, end->task, end->name)))
             return false;
-        if (region)
-            goroutine->owner = region->outer;
+        if (region) {
+            gt_range_close(after, &region);
+            goroutine->owner = region;
+        }
     }
     return !before->open_pauses;
 }
 
-static bool inherit_regions(gt_model *after, const gt_goroutine *old)
-{
-    gt_goroutine *goroutine = old->owner ? gt_model_live(after, old->node.id) : NULL;
-    if (!goroutine || !goroutine->is_from_before)
-        return true;
-    gt_range **link = &goroutine->regions;
-    while (*link)
-        link = &(*link)->outer;
-    for (const gt_range *region = old->owner; region; region = region->outer, link = &(*link)->outer)
-        if (!(*link = gt_range_open(after, region->key, gt_range_name(region))))
-            return false;
-    return true;
-}
-
 static bool inherit(const gt_model *before, gt_model *after)
 {
-    GT_EACH (const gt_goroutine, old, &before->goroutines)
-        if (!inherit_regions(after, old))
-            return false;
+    GT_EACH (const gt_goroutine, old, &before->goroutines) {
+        gt_goroutine *goroutine = old->owner ? gt_model_live(after, old->node.id) : NULL;
+        if (!goroutine || !goroutine->is_from_before)
+            continue;
+        gt_range **link = &goroutine->regions;
+        while (*link)
+            link = &(*link)->outer;
+        *link = old->owner;
+    }
     GT_EACH (const gt_thread, old, &before->threads) {
         gt_thread *thread = gt_model_thread(after, old->node.id);
         if (!thread)
@@ -230,5 +229,5 @@ bool gt_part_join(gt_model *before, gt_model *after)
 {
     const gt_part *part = after->part;
     return part && !before->part && !part->is_unsure && has_facts(before, part->facts) &&
-           continues_gc(before, part) && continues_ranges(before, part) && inherit(before, after);
+           continues_gc(before, part) && continues_ranges(before, after) && inherit(before, after);
 }

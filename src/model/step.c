@@ -258,16 +258,6 @@ static gt_fault end_pause(const gt_step *s, gt_goroutine *goroutine)
 
 /* Annotations */
 
-static gt_fault begin_region(const gt_step *s, gt_goroutine *goroutine)
-{
-    gt_range *region = gt_range_open(s->model, gt_step_subject(s), *s->name);
-    if (!region)
-        return GT_FAILED;
-    region->outer = goroutine->regions;
-    goroutine->regions = region;
-    return GT_FINE;
-}
-
 bool gt_range_is_ended_by(const gt_range *region, uint64_t task, gotrace_text name)
 {
     return region->key == task && gt_same_text(gt_range_name(region), name);
@@ -307,7 +297,7 @@ static gt_fault change_range(const gt_step *s)
     case GOTRACE_EV_STW_END:
         return end_pause(s, goroutine);
     case GOTRACE_EV_USER_REGION_BEGIN:
-        return begin_region(s, goroutine);
+        return gt_region_open(s->model, &goroutine->regions, gt_step_subject(s), *s->name) ? GT_FINE : GT_FAILED;
     case GOTRACE_EV_USER_REGION_END:
         return end_region(s, goroutine);
     default:

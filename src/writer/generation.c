@@ -29,6 +29,7 @@ static void begin_trace(gotrace_writer *writer)
     writer->owes_procs = writer->procs != 0;
     writer->generation = 0;
     gt_model_begin_trace(&writer->model);
+    gt_drop_unused_wait_stacks(writer);
     writer->last_actor = NULL;
 }
 

@@ -52,7 +52,7 @@ void gt_drop_unused_wait_stacks(gotrace_writer *writer)
 static uint64_t key_of(const gotrace_stack *stack)
 {
     if (GT_LIKELY(stack->digest))
-        return gt_stack_key(stack);
+        return stack->digest;
     uint64_t key = 0;
     for (const gotrace_frame *frame = stack->frames; frame < stack->frames + stack->count; frame++) {
         const uint64_t place[] = {frame->pc, frame->line};

@@ -1,6 +1,8 @@
 /* Regions that a program has ended out of order. */
 #include "reader/repair/repair.h"
 
+#include "common/hash.h"
+
 /* How deep an end may reach for its region. */
 #define MOST_CROSSED 16
 
@@ -20,17 +22,14 @@ bool gt_renest_regions(gt_policy *policy, gt_thread *thread, const gotrace_event
     struct {
         uint64_t task;
         gotrace_text name;
-    } inner[MOST_CROSSED];
+    } inner[MOST_CROSSED + 1];
     const uint64_t task = end->args[GT_ARG_SUBJECT];
     gt_delivery *delivery = policy->inventor->delivery;
     size_t depth = 0;
-    const gt_range *region = thread->goroutine->regions;
-    for (; region && depth < MOST_CROSSED && !gt_range_is_ended_by(region, task, gt_event_name(end));
-         region = region->outer, depth++) {
-        inner[depth].task = region->key;
-        inner[depth].name = gt_range_name(region);
-    }
-    bool is_open = region && gt_range_is_ended_by(region, task, gt_event_name(end));
+    bool is_open = false;
+    for (; depth <= MOST_CROSSED && gt_region_at(thread->goroutine->regions, depth, &inner[depth].task, &inner[depth].name); depth++)
+        if ((is_open = inner[depth].task == task && gt_same_text(inner[depth].name, gt_event_name(end))))
+            break;
     GT_POLICY_WARN(policy, REGION, 0, end->offset, "%s; %s",
                    gt_model_explain(gt_policy_model(policy), thread, end, GT_REGION_MISMATCH).text,
                    is_open ? "that one was ended first and begun again"
