@@ -14,5 +14,5 @@ subdir('recorder')
 
 examples = {}
 foreach name, program : example_programs
-  examples += {name: executable(name, program['sources'], dependencies: gotrace_static_dep)}
+  examples += {name: executable(name, program['sources'], dependencies: [gotrace_static_dep, program.get('dependencies', [])])}
 endforeach

@@ -196,7 +196,8 @@ static double time_command(FILE *trace, const char *command, const char *option)
         int status = 0;
         clock_gettime(CLOCK_MONOTONIC, &start);
         pid_t child = lseek(fileno(trace), 0, SEEK_SET) == 0 ? fork() : -1;
-        if (child == 0 && dup2(fileno(trace), STDIN_FILENO) >= 0 && dup2(open("/dev/null", O_WRONLY), STDOUT_FILENO) >= 0)
+        if (child == 0 && dup2(fileno(trace), STDIN_FILENO) >= 0 &&
+            dup2(open("/dev/null", O_WRONLY), STDOUT_FILENO) >= 0)
             execl(GOTRACE_COMMAND, "gotrace", command, "-", option, (char *)NULL);
         if (child <= 0 || waitpid(child, &status, 0) != child || status != 0)
             bench_fail(GOTRACE_COMMAND, "cannot run it");

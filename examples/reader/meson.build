@@ -1,1 +1,4 @@
-example_programs += {'blocked': {'sources': files('blocked.c')}}
+example_programs += {
+  'blocked': {'sources': files('blocked.c')},
+  'parallel': {'sources': files('parallel.c'), 'dependencies': dependency('threads')},
+}

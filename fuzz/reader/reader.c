@@ -126,6 +126,34 @@ static story read_in_chunks(gotrace_mode mode, const uint8_t *data, size_t size,
     return told;
 }
 
+/* Joins a part, if the library will, and compares the end with that of one reading. Seeks anywhere, too. */
+static void read_apart(gotrace_mode mode, const uint8_t *data, size_t size, size_t first, const story *whole)
+{
+    gotrace_reader *readers[] = {create(mode), create(mode)};
+    gotrace_event event;
+    for (size_t i = 0; i < 2; i++) {
+        gotrace_reader_from_memory(readers[i], data, size);
+        gotrace_reader_want(readers[i], &(gotrace_type){GOTRACE_EV_END_OF_GENERATION}, 1);
+    }
+    for (size_t i = 0; i < first; i++)
+        gotrace_reader_next(readers[0], &event);
+    if (gotrace_reader_start_part(readers[1], first) == GOTRACE_OK) {
+        gotrace_reader_next(readers[1], &event);
+        gotrace_reader *reader = readers[gotrace_reader_join(readers[0], readers[1])];
+        story rest = {0};
+        drain(reader, &rest);
+        REQUIRE(rest.status == whole->status &&
+                (rest.status != GOTRACE_END || gotrace_reader_time(reader) == whole->time));
+    }
+    story sought = {0};
+    gotrace_reader_want(readers[0], NULL, 0);
+    if (gotrace_reader_seek_time(readers[0], sought.time = whole->time - whole->time / 64 * first) ==
+        GOTRACE_OK)
+        drain(readers[0], &sought);
+    gotrace_reader_destroy(readers[0]);
+    gotrace_reader_destroy(readers[1]);
+}
+
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
     uint64_t dice = XXH3_64bits(data, size);
@@ -136,6 +164,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
             (told.version >= 22 ? fed : read_in_chunks)(mode, data, size, 1 + (size_t)(dice >> 8) % 300);
         REQUIRE(again.status == told.status && again.digest == told.digest);
     }
+    if (told.version >= 22)
+        read_apart(mode, data, size, 1 + (size_t)(dice >> 20) % 3, &told);
     if (mode == GOTRACE_MODE_STRICT && told.status == GOTRACE_END) {
         story lenient = pulled(GOTRACE_MODE_LENIENT, data, size);
         REQUIRE(lenient.status == GOTRACE_END ? lenient.digest == told.digest

@@ -18,7 +18,8 @@ typedef struct {
     uint64_t generation;
 } gt_counter;
 
-/* An open region or pause. A program that forgets to end regions begins many of one name, and those share one. */
+/* An open region or pause. A program that forgets to end regions begins many of one name, and those share
+ * one. */
 typedef struct gt_range {
     struct gt_range *outer;
     uint64_t key; /* the innermost region's task; the id of a pause's reason */

@@ -15,7 +15,8 @@ static gt_range *new_range(gt_model *model, uint64_t key, gotrace_text name, uin
     gt_range *range = model->spare_ranges[size_class];
     if (range)
         model->spare_ranges[size_class] = range->outer;
-    else if (!(range = gt_arena_take(model->memory, &model->ranges, sizeof *range + (LEAST_ROOM << size_class))))
+    else if (!(range =
+                   gt_arena_take(model->memory, &model->ranges, sizeof *range + (LEAST_ROOM << size_class))))
         return NULL;
     *range = (gt_range){NULL, key, (uint32_t)name.size, 0, size_class};
     if (name.size)
@@ -37,12 +38,14 @@ bool gt_region_open(gt_model *model, gt_range **regions, uint64_t task, gotrace_
 {
     gt_range *inner = *regions;
     bool is_alike = inner && gt_same_text(gt_range_name(inner), name);
-    if (is_alike && inner->more < MOST_SHARING && used_by(inner, inner->more + 1U) <= LEAST_ROOM << inner->size_class) {
+    if (is_alike && inner->more < MOST_SHARING &&
+        used_by(inner, inner->more + 1U) <= LEAST_ROOM << inner->size_class) {
         memcpy(inner->name + used_by(inner, inner->more++), &inner->key, sizeof task);
         inner->key = task;
         return true;
     }
-    gt_range *range = new_range(model, task, name, name.size + (is_alike ? GT_MIN(2U * inner->more + 2, 48) * sizeof task : 0));
+    gt_range *range = new_range(model, task, name,
+                                name.size + (is_alike ? GT_MIN(2U * inner->more + 2, 48) * sizeof task : 0));
     if (range) {
         range->outer = inner;
         *regions = range;
@@ -69,7 +72,9 @@ bool gt_region_at(const gt_range *regions, size_t depth, uint64_t *task, gotrace
     if (!regions)
         return false;
     *name = gt_range_name(regions);
-    memcpy(task, depth ? regions->name + used_by(regions, regions->more - depth) : (const char *)&regions->key, sizeof *task);
+    memcpy(task,
+           depth ? regions->name + used_by(regions, regions->more - depth) : (const char *)&regions->key,
+           sizeof *task);
     return true;
 }
 

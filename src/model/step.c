@@ -297,7 +297,8 @@ static gt_fault change_range(const gt_step *s)
     case GOTRACE_EV_STW_END:
         return end_pause(s, goroutine);
     case GOTRACE_EV_USER_REGION_BEGIN:
-        return gt_region_open(s->model, &goroutine->regions, gt_step_subject(s), *s->name) ? GT_FINE : GT_FAILED;
+        return gt_region_open(s->model, &goroutine->regions, gt_step_subject(s), *s->name) ? GT_FINE
+                                                                                           : GT_FAILED;
     case GOTRACE_EV_USER_REGION_END:
         return end_region(s, goroutine);
     default:

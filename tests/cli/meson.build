@@ -2,7 +2,7 @@ test_programs += {'cli-text': {'sources': files('text.c'), 'dependencies': [gotr
 
 # These start the built command.
 if not meson.is_cross_build()
-  foreach area : ['usage', 'files', 'outputs', 'reading', 'checking', 'writing', 'threads']
+  foreach area : ['usage', 'files', 'outputs', 'reading', 'checking', 'writing', 'threads', 'jobs']
     test_programs += {
       'cli-' + area: {
         'sources': files(area + '.c', 'shell.c'),

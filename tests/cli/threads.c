@@ -173,8 +173,9 @@ static void a_payload_that_looks_like_a_batch_starts_no_part(void **state)
 /* `cut` writes on the thread that reads. */
 static void expect_convert_as_cut(const char *file)
 {
-    shell(0, "gotrace convert %s -o relayed && gotrace cut %s --from 0 -o direct && cmp relayed direct", file,
-          file);
+    shell(0,
+          "gotrace convert %s -o relayed && gotrace cut %s --from 0 --jobs 1 -o direct && cmp relayed direct",
+          file, file);
 }
 
 #define OLD_OPENING                                                                                          \

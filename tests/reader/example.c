@@ -27,10 +27,28 @@ TEST(the_example_ranks_the_longest_blocks)
     free(trace.data);
 }
 
+TEST(the_parallel_example_counts_what_one_reader_does)
+{
+    const char *const names[] = {"go1.21/tour.trace", "go1.22/generations.trace", "go1.26/generations.trace",
+                                 "damaged/cut-1.23.trace"};
+    for (size_t i = 0; i < COUNT_OF(names); i++) {
+        struct path path = path_join(TESTDATA, names[i]);
+        struct bytes trace = load_file(path.text);
+        struct reading whole = read_trace(trace, LENIENT);
+        struct outcome outcome = RUN(PARALLEL, path.text);
+        assert_int_equal(strtoull(outcome.out, NULL, 10), count_of(&whole, GOTRACE_EV_GO_BLOCK));
+        assert_int_equal(outcome.status, whole.status != GOTRACE_END);
+        outcome_free(&outcome);
+        reading_free(&whole);
+        free(trace.data);
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_example_ranks_the_longest_blocks),
+        cmocka_unit_test(the_parallel_example_counts_what_one_reader_does),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -1,6 +1,8 @@
 /* What the reader and the writer ask of their allocator, and how they take a refusal. */
 #include "reader/reading.h"
 
+#include <stdio.h>
+
 struct ledger {
     size_t calls, refused_call;
     size_t held, peak;
@@ -163,6 +165,32 @@ TEST(memory_does_not_follow_the_number_of_events)
     }
 }
 
+TEST(unclosed_regions_of_one_name_cost_little_and_end_in_order)
+{
+    enum { REGIONS = 20000 };
+    struct bytes script = {0};
+    append_bytes(&script, RUNNING, strlen(RUNNING));
+    for (int i = 0; i < 2 * REGIONS; i++) {
+        char statement[40];
+        int size = i < REGIONS ? sprintf(statement, "UserRegionBegin %d 1; ", i)
+                               : sprintf(statement, "UserRegionEnd %d 1; ", 2 * REGIONS - 1 - i);
+        append_bytes(&script, statement, (size_t)size);
+    }
+    append_bytes(&script, "GoLabel 'name'", 15);
+    struct bytes trace = script_trace(26, (const char *)script.data);
+    struct ledger ledger = {0};
+    const gotrace_allocator allocator = {allocate, release, &ledger};
+    struct reading reading = reading_start((gotrace_reader_options){.mode = STRICT, .allocator = &allocator});
+    size_t empty = ledger.peak;
+    gotrace_reader_from_memory(reading.reader, trace.data, trace.size);
+    reading_take(&reading, 64);
+    assert_clean(&reading);
+    assert_in_range(ledger.peak - empty, 0, 20 * REGIONS); /* One by one they would take 40 bytes. */
+    reading_free(&reading);
+    free(trace.data);
+    free(script.data);
+}
+
 TEST(the_reader_allocates_nothing_for_an_event)
 {
     const unsigned versions[] = {21, 26};
@@ -190,6 +218,7 @@ int main(void)
         cmocka_unit_test(every_refused_allocation_is_reported_and_nothing_leaks),
         cmocka_unit_test(the_reader_stays_within_its_limit),
         cmocka_unit_test(memory_does_not_follow_the_number_of_events),
+        cmocka_unit_test(unclosed_regions_of_one_name_cost_little_and_end_in_order),
         cmocka_unit_test(the_reader_allocates_nothing_for_an_event),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -5,7 +5,7 @@ reading_dep = declare_dependency(
   compile_args: '-DGO_FACTS="@0@"'.format(meson.current_source_dir() / 'go-facts.txt'),
 )
 
-foreach name : ['calls', 'clock', 'memory', 'salvage', 'seek', 'traces', 'v1_rules', 'v2_rules', 'wounds']
+foreach name : ['calls', 'clock', 'memory', 'parts', 'salvage', 'seek', 'traces', 'v1_rules', 'v2_rules', 'wounds']
   test_programs += {'reader-' + name: {'sources': files(name + '.c'), 'dependencies': [reading_dep]}}
 endforeach
 
@@ -16,8 +16,9 @@ if not meson.is_cross_build()
       'dependencies': [
         reading_dep,
         declare_dependency(compile_args: '-DEXAMPLE="@0@"'.format(examples['blocked'].full_path())),
+        declare_dependency(compile_args: '-DPARALLEL="@0@"'.format(examples['parallel'].full_path())),
       ],
-      'depends': [examples['blocked']],
+      'depends': [examples['blocked'], examples['parallel']],
     },
   }
 endif

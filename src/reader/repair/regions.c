@@ -27,7 +27,9 @@ bool gt_renest_regions(gt_policy *policy, gt_thread *thread, const gotrace_event
     gt_delivery *delivery = policy->inventor->delivery;
     size_t depth = 0;
     bool is_open = false;
-    for (; depth <= MOST_CROSSED && gt_region_at(thread->goroutine->regions, depth, &inner[depth].task, &inner[depth].name); depth++)
+    for (; depth <= MOST_CROSSED &&
+           gt_region_at(thread->goroutine->regions, depth, &inner[depth].task, &inner[depth].name);
+         depth++)
         if ((is_open = inner[depth].task == task && gt_same_text(inner[depth].name, gt_event_name(end))))
             break;
     GT_POLICY_WARN(policy, REGION, 0, end->offset, "%s; %s",

@@ -1,0 +1,89 @@
+/* Any number of jobs gives the same bytes. CI runs this under ThreadSanitizer. */
+#include "shell.h"
+
+#include "commands/summary.h"
+
+/* Output, messages and exit status, for each command on the file "in". */
+static void expect_the_same_for_any_jobs(void)
+{
+    shell(0, "for command in 'check --json' 'check --strict' dump 'dump --json --from 2ms --until 70ms' "
+             "'convert -o -' "
+             "'repair -o -' 'cut --from 1ms -o -' 'cut --max-size 60kB -o part'; do for jobs in 1 2 7; do "
+             "gotrace $command in --jobs $jobs >$jobs.out 2>$jobs.err; echo $? >>$jobs.err; "
+             "cat part* >>$jobs.out 2>/dev/null; rm -f part*; "
+             "cmp 1.out $jobs.out && cmp 1.err $jobs.err && test $(tail -n 1 $jobs.err) -le 3 || exit; done; "
+             "done");
+}
+
+static void sound_traces(void **state)
+{
+    (void)state;
+    static const char *const names[] = {"1.5/tour", "1.21/tour", "1.22/generations", "1.26/generations",
+                                        "1.26/allocfree"};
+    for (size_t i = 0; i < COUNT_OF(names); i++) {
+        shell(0, "cat \"$DATA/go%s.trace\" >in", names[i]);
+        expect_the_same_for_any_jobs();
+    }
+    shell(0, "gotrace gen --seed 2 --events 30000 -o in");
+    expect_the_same_for_any_jobs();
+}
+
+static void damaged_traces(void **state)
+{
+    (void)state;
+    struct paths paths = list_testdata("damaged/*-1.2[1356].trace");
+    for (size_t i = 0; i < paths.count; i++) {
+        shell(0, "cat '%s' >in", paths.items[i].text);
+        expect_the_same_for_any_jobs();
+    }
+    free(paths.items);
+}
+
+static void mutated_traces(void **state)
+{
+    (void)state;
+    for (int seed = 1; seed <= 8; seed++) {
+        shell(0, "gotrace mutate \"$DATA/go1.%d/generations.trace\" --seed %d -o in", seed % 2 ? 23 : 25,
+              seed);
+        expect_the_same_for_any_jobs();
+    }
+}
+
+/* Otherwise the comparisons above would show nothing of the other threads. */
+static void check_uses_the_parts_that_it_reads(void **state)
+{
+    (void)state;
+    const struct command command = {.options = (const struct option_spec[]){{0}}};
+    struct path path = path_join(TESTDATA, "go1.25/generations.trace");
+    for (size_t jobs = 1; jobs <= 3; jobs++) {
+        struct reading reading;
+        struct summary summary;
+        assert_true(reading_open(&reading, &(struct call){.command = &command, .operand = path.text},
+                                 GOTRACE_MODE_STRICT));
+        assert_int_equal(summary_collect(&summary, &reading, jobs), jobs);
+        assert_int_equal(summary.generations, 10);
+        summary_free(&summary);
+        assert_int_equal(reading_close(&reading, false), EXIT_DONE);
+    }
+}
+
+static void a_failed_output_hides_how_far_the_reader_got(void **state)
+{
+    (void)state;
+    shell(0, "gotrace gen --seed 2 --events 30000 -o big && head -c -50 big >in && for jobs in 1 7; do "
+             "(ulimit -f 8; gotrace dump in --jobs $jobs -o out 2>$jobs.err; test $? = 1) || exit; done; cmp "
+             "1.err 7.err");
+    assert_int_equal(count_occurrences(shell(0, "cat 7.err")->out, "\n"), 1);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        SHELL_TEST(sound_traces),
+        SHELL_TEST(damaged_traces),
+        SHELL_TEST(mutated_traces),
+        SHELL_TEST(check_uses_the_parts_that_it_reads),
+        SHELL_TEST(a_failed_output_hides_how_far_the_reader_got),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
