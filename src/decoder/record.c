@@ -3,6 +3,7 @@
 #include "common/varint.h"
 
 #include <inttypes.h>
+#include <string.h>
 
 /* The first problem stops a parser: after it, every step does nothing. */
 typedef struct {
@@ -213,6 +214,22 @@ static void place_event(const gt_format *format, const gt_row *row, gt_place *pl
     }
 }
 
+/* Member by member, since GCC clears or copies a blank struct with a string instruction that is far slower.
+ */
+static void begin_event(gotrace_event *event, const gt_row *row, uint64_t offset)
+{
+    event->schema = &row->schema;
+    event->resolved = NULL;
+    event->data = NULL;
+    event->data_size = 0;
+    event->type = row->schema.type;
+    event->flags = 0;
+    memset(event->args, 0, sizeof event->args);
+    event->offset = offset;
+    event->ticks = event->time = 0;
+    event->thread = event->proc = event->goroutine = GOTRACE_NONE;
+}
+
 void gt_grammar_init(gt_grammar *grammar, const gt_format *format, size_t max_record_size)
 {
     grammar->format = format;
@@ -228,13 +245,7 @@ gotrace_status gt_record_parse(const gt_grammar *grammar, gt_place *place, const
     if (!row)
         return gt_fail(failure, GOTRACE_E_CORRUPT, place->offset,
                        "byte 0x%02x starts no record of format 1.%u", bytes[0], format->version);
-    /* Copying is several times faster than the string instruction that GCC clears a struct with. */
-    static const gotrace_event blank = {
-        .thread = GOTRACE_NONE, .proc = GOTRACE_NONE, .goroutine = GOTRACE_NONE};
-    *event = blank;
-    event->schema = &row->schema;
-    event->type = row->schema.type;
-    event->offset = place->offset;
+    begin_event(event, row, place->offset);
     const uint8_t *end = bytes + GT_MIN(*size, grammar->max_record_size);
     parser p = {grammar, bytes, bytes + 1, end, 0, GOTRACE_OK, event, failure};
     if (format->family == 1)
