@@ -8,6 +8,7 @@
 #define DEFAULT_RECORD_SIZE (1U << 20)
 #define LEAST_RECORD_SIZE 128 /* above GT_RUN_MARGIN, so that kernels check only texts */
 #define MOST_RECORD_SIZE (1U << 30)
+#define HEADER_START 'g'
 #define STRAY_SIZE 64 /* how much of what is no batch is shown */
 
 static gotrace_status settle_options(gotrace_decoder_options *options, const gotrace_decoder_options *given)
@@ -212,8 +213,9 @@ static gotrace_status refuse_second_trace(gotrace_decoder *decoder, uint8_t firs
 {
     const uint8_t *bytes;
     size_t size = 0;
-    gotrace_status status =
-        first_byte == 'g' ? gt_decoder_peek(decoder, GOTRACE_HEADER_SIZE, &bytes, &size) : GOTRACE_END;
+    gotrace_status status = first_byte == HEADER_START
+                                ? gt_decoder_peek(decoder, GOTRACE_HEADER_SIZE, &bytes, &size)
+                                : GOTRACE_END;
     if (status != GOTRACE_OK || !gt_is_header(bytes, size))
         return status == GOTRACE_END ? GOTRACE_OK : status;
     decoder->stage = GT_PAST_TRACE;
@@ -241,8 +243,14 @@ static gotrace_status seek_batch(gotrace_decoder *decoder)
         gotrace_status status = gt_decoder_peek(decoder, 1, &bytes, &size);
         if (status != GOTRACE_OK)
             return status;
-        if (*bytes != first_byte) {
-            if ((status = refuse_second_trace(decoder, *bytes)) != GOTRACE_OK)
+        size_t passed = 0;
+        while (passed + 1 < size && bytes[passed] != first_byte && bytes[passed] != HEADER_START)
+            passed++;
+        uint8_t found = bytes[passed];
+        if (passed)
+            consume(decoder, passed);
+        if (found != first_byte) {
+            if ((status = refuse_second_trace(decoder, found)) != GOTRACE_OK)
                 return status;
             continue;
         }
