@@ -2,6 +2,7 @@
 
 #include "core/thread.h"
 
+#include <stdatomic.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -94,7 +95,13 @@ struct part {
     uint64_t start; /* 0 if no batch starts before `until`. */
     uint64_t records;
     bool failed;
-    pthread_t thread;
+};
+
+/* Each job takes the next part when it has done one. */
+struct parts {
+    struct part *all;
+    size_t count;
+    atomic_size_t taken;
 };
 
 /* The decoder gives a batch's header as the first of its events. */
@@ -154,21 +161,39 @@ static uint64_t search_and_count(struct part *part, gotrace_decoder *decoder, ch
     }
 }
 
-static void *count_part(void *context)
+static void count_part(struct part *part, gotrace_decoder *decoder, char *chunk)
 {
-    struct part *part = context;
+    /* Before the part, a fault may come of a false batch, which a new search forgets. */
+    uint64_t fault = search_and_count(part, decoder, chunk, part->from - LEAD_SIZE);
+    while (fault && fault < part->from)
+        fault = search_and_count(part, decoder, chunk, fault + 1);
+    part->failed = fault != 0;
+    add_recent(&part->stats);
+}
+
+static void *count_parts(void *context)
+{
+    struct parts *parts = context;
     size_t size = gotrace_decoder_size(NULL);
     char *memory = must_resize(NULL, CHUNK_SIZE + size, 1);
     gotrace_decoder *decoder;
     (void)gotrace_decoder_init(&decoder, memory + CHUNK_SIZE, size, NULL);
-    /* Before the part, a fault may come of a false batch, which a new search forgets. */
-    uint64_t fault = search_and_count(part, decoder, memory, part->from - LEAD_SIZE);
-    while (fault && fault < part->from)
-        fault = search_and_count(part, decoder, memory, fault + 1);
-    part->failed = fault != 0;
-    add_recent(&part->stats);
+    for (size_t i; (i = atomic_fetch_add(&parts->taken, 1)) < parts->count;)
+        count_part(&parts->all[i], decoder, memory);
     free(memory);
     return NULL;
+}
+
+/* Parts get smaller, so that the jobs finish together; but each costs a search, so there are few. */
+static void plan_parts(struct parts *parts, struct part part, uint64_t size, size_t jobs)
+{
+    uint64_t least = MAX(LEAST_PART_SIZE, size / (16 * jobs));
+    for (; part.from < size; part.from = part.until) {
+        uint64_t left = size - part.from;
+        part.until = left < 2 * least ? size : part.from + MAX(least, left / (2 * jobs));
+        parts->all = must_resize(parts->all, parts->count + 1, sizeof part);
+        parts->all[parts->count++] = part;
+    }
 }
 
 /* Returns false if the part does not go on where `stats` end. */
@@ -200,30 +225,33 @@ static void count_until(struct stats *stats, struct decoding *decoding, uint64_t
     add_recent(stats);
 }
 
-/* Counts the first part on this thread, and the others too if they add up to the file. */
-static bool count_in_parts(struct stats *stats, struct decoding *decoding, uint64_t size, size_t count)
+/* Counts the first part with the caller's decoder, and the others too if they add up to the file. */
+static bool count_in_parts(struct stats *stats, struct decoding *decoding, uint64_t size, size_t jobs)
 {
     char header[GOTRACE_HEADER_SIZE];
     memcpy(header, input_head(decoding->input, sizeof header).data, sizeof header);
-    struct part *parts = must_allocate(count, sizeof *parts);
-    for (size_t i = 1; i < count; i++) {
-        parts[i] = (struct part){.stats = *stats,
-                                 .input = decoding->input,
-                                 .header = header,
-                                 .from = size / count * i,
-                                 .until = i + 1 < count ? size / count * (i + 1) : size};
-        parts[i].thread = must_start_thread(count_part, &parts[i]);
-    }
-    count_until(stats, decoding, size / count);
+    struct parts parts = {.taken = 1};
+    plan_parts(&parts, (struct part){.stats = *stats, .input = decoding->input, .header = header}, size,
+               jobs);
+    pthread_t threads[MOST_JOBS];
+    for (size_t i = 1; i < jobs; i++)
+        threads[i] = must_start_thread(count_parts, &parts);
+    count_until(stats, decoding, parts.all->until);
+    bool joins = decoding->count > 0;
+    if (joins)
+        count_parts(&parts);
+    else
+        atomic_store(&parts.taken, parts.count);
+    for (size_t i = 1; i < jobs; i++)
+        (void)pthread_join(threads[i], NULL);
+
     struct stats whole = *stats;
     uint64_t records = 0;
-    bool joins = decoding->count > 0;
-    for (size_t i = 1; i < count; i++) {
-        (void)pthread_join(parts[i].thread, NULL);
-        joins = joins && add_part(&whole, &parts[i]);
-        records += parts[i].records;
+    for (size_t i = 1; joins && i < parts.count; i++) {
+        joins = add_part(&whole, &parts.all[i]);
+        records += parts.all[i].records;
     }
-    free(parts);
+    free(parts.all);
     /* Only from the start can a decoder tell whether a last EndOfGeneration is owed. */
     bool ends = whole.last_type == GOTRACE_EV_END_OF_GENERATION ||
                 !gotrace_format_schema(decoding->format, GOTRACE_EV_END_OF_GENERATION);
@@ -239,8 +267,8 @@ bool count_records(struct stats *stats, struct decoding *decoding, size_t jobs)
     *stats =
         (struct stats){.first_string = gotrace_format_first_string(decoding->format), .first = UINT64_MAX};
     uint64_t size = input_plain_size(decoding->input);
-    size_t parts = (size_t)MIN(jobs, size / LEAST_PART_SIZE);
-    if (decoding_fill(decoding) && parts > 1 && count_in_parts(stats, decoding, size, parts))
+    jobs = (size_t)MIN(jobs, size / LEAST_PART_SIZE);
+    if (decoding_fill(decoding) && jobs > 1 && count_in_parts(stats, decoding, size, jobs))
         return true;
     count_until(stats, decoding, UINT64_MAX);
     return false;

@@ -20,8 +20,8 @@ struct stats {
     size_t recent_count;
 };
 
-/* Decodes to the end, or to a failure. Up to `jobs` threads take a part of a large file each; returns whether
- * their counts could be used. */
+/* Decodes to the end, or to a failure. Up to `jobs` threads (at most MOST_JOBS) share a large file; returns
+ * whether their counts could be used. */
 bool count_records(struct stats *stats, struct decoding *decoding, size_t jobs);
 
 #endif

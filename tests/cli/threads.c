@@ -148,26 +148,27 @@ static void a_part_cannot_tell_that_the_last_end_is_missing(void **state)
     expect_stats_of_damage("big");
 }
 
-/* The file's middle is in the second of three payloads, and the search for a batch begins in the first. */
-static void assemble_with_false_batch(size_t payload)
+/* Ten payloads, longer than two parts together. Those from `first_false` on end with a false batch. */
+static void assemble_with_false_batches(size_t first_false)
 {
-    static char middle[3 * 60200];
+    static char middle[10 * 60200];
     const char *batch = "\\x01\\x01\\x01\\x01\\x82\\x80\\x80\\x80\\x80\\x80\\x80\\x80\\x80\\x00\\x0b\\x01";
-    for (size_t i = 0, size = 0; i < 3; i++)
+    for (size_t i = 0, size = 0; i < 10; i++)
         size += (size_t)snprintf(middle + size, sizeof middle - size,
-                                 "ExperimentalBatch exp=1 gen=1 m=1 time=500\ndata=\"%060000d%s\"\n", 0,
-                                 i == payload ? batch : "");
+                                 "ExperimentalBatch exp=2 gen=1 m=1 time=500\ndata=\"%060000d%s\"\n", 0,
+                                 i >= first_false ? batch : "");
     assemble_around_filling("", middle, END);
 }
 
 static void a_payload_that_looks_like_a_batch_starts_no_part(void **state)
 {
     (void)state;
-    for (size_t payload = 0; payload < 2; payload++) {
-        assemble_with_false_batch(payload);
-        assert_int_equal(parts_count("big", 2), payload == 0);
-        assert_null(strstr(expect_stats_as_from_a_pipe("big"), "ProcStop"));
-    }
+    /* A search that is misled before its part gets back in step. */
+    assemble_with_false_batches(0);
+    assert_null(strstr(expect_stats_in_parts("big"), "ProcStop"));
+    assemble_with_false_batches(9);
+    assert_false(parts_count("big", 7));
+    assert_null(strstr(expect_stats_as_from_a_pipe("big"), "ProcStop"));
 }
 
 /* `cut` writes on the thread that reads. */
