@@ -6,16 +6,23 @@
 #include "reader/stream.h"
 #include "reader/v1/upgrade.h"
 
+/* The state of rules.h. */
 typedef struct {
     gt_delivery *delivery;
-    gt_streams *streams;
-    gt_heap *late_exits;
+    bool is_strict;
     const gt_format *format;
     gt_map goroutines;
     uint64_t gc_cycles; /* begun so far */
     bool gc_running;
     bool pausing;
     uint64_t latest; /* ticks */
+} gt_v1_rules;
+
+typedef struct {
+    gt_delivery *delivery;
+    gt_streams *streams;
+    gt_heap *late_exits;
+    gt_v1_rules rules;
     gt_upgrade upgrade;
 } gt_v1_order;
 

@@ -27,7 +27,7 @@ typedef struct {
     gt_thread *out_of_syscall; /* one that has left a call, and may have taken the proc unannounced */
     gt_thread *spare;
     gt_thread *in_pause; /* the one that began its latest pause */
-    bool started;
+    bool started, pausing;
 } gt_v1_proc;
 
 typedef struct {
