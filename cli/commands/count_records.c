@@ -14,6 +14,9 @@ enum {
     LEAD_SIZE = 64 << 10
 };
 
+/* Below it, there is room for the sizes of RECENT_LIMIT of the longest records. */
+#define ONE_EVENT (UINT64_C(1) << 48)
+
 /* Not batches, since those of the tables are stamped after the trace has ended; nor samples, which are not in
  * the order of their times. */
 static bool counts_for_duration(const gotrace_event *event)
@@ -36,7 +39,8 @@ static void note_clock(struct stats *stats, const gotrace_event *event)
     if (event->type == GOTRACE_EV_FREQUENCY) {
         (void)gotrace_event_number(event, GOTRACE_FIELD_FREQUENCY, &stats->frequency);
     } else if (event->type == GOTRACE_EV_STRING) {
-        stats->has_runtime_strings |= is_first_runtime_string(stats->first_string, event);
+        stats->has_runtime_strings =
+            stats->has_runtime_strings || is_first_runtime_string(stats->first_string, event);
     } else if (counts_for_duration(event)) {
         stats->first = MIN(stats->first, event->ticks);
         stats->last = MAX(stats->last, event->ticks);
@@ -45,12 +49,27 @@ static void note_clock(struct stats *stats, const gotrace_event *event)
 
 static void add_recent(struct stats *stats)
 {
-    for (size_t type = 0; type < GOTRACE_TYPE_LIMIT; type++) {
-        stats->counts[type] += stats->recent[type] % RECENT_LIMIT;
-        stats->sizes[type] += stats->recent[type] / RECENT_LIMIT;
-        stats->recent[type] = 0;
+    for (size_t bank = 0; bank < RECENT_BANKS; bank++) {
+        for (size_t type = 0; type < GOTRACE_TYPE_LIMIT; type++) {
+            stats->counts[type] += stats->recent[bank][type] / ONE_EVENT;
+            stats->sizes[type] += stats->recent[bank][type] % ONE_EVENT;
+            stats->recent[bank][type] = 0;
+        }
     }
     stats->recent_count = 0;
+}
+
+/* Returns whether the ticks fall after it. `*end` has ONE_EVENT added. */
+static inline bool add_event(uint64_t *recent, const gotrace_event *event, uint64_t *end,
+                             uint64_t *later_ticks)
+{
+    uint64_t start = event->offset;
+    uint64_t ticks = event->ticks;
+    bool falls = *later_ticks < ticks;
+    recent[event->type] += *end - start;
+    *end = start + ONE_EVENT;
+    *later_ticks = ticks;
+    return falls;
 }
 
 /* `end` is the offset after the last event. */
@@ -64,15 +83,13 @@ static void count_events(struct stats *stats, const gotrace_event *events, size_
     stats->recent_count += count;
     stats->bytes = end;
     stats->last_type = last->type;
-#pragma GCC unroll 4
-    for (size_t i = count; i-- > 0;) { /* Backwards, each event's end is already at hand. */
-        uint64_t start = events[i].offset;
-        uint64_t ticks = events[i].ticks;
-        stats->recent[events[i].type] += (end - start) * RECENT_LIMIT + 1;
-        falls += later_ticks < ticks;
-        end = start;
-        later_ticks = ticks;
-    }
+    const gotrace_event *event = events + count; /* Backwards, each event's end is already at hand. */
+    end += ONE_EVENT;
+    for (size_t i = count % RECENT_BANKS; i > 0; i--)
+        falls += add_event(stats->recent[0], --event, &end, &later_ticks);
+    while (event > events)
+        for (size_t bank = 0; bank < RECENT_BANKS; bank++)
+            falls += add_event(stats->recent[bank], --event, &end, &later_ticks);
     /* In most runs all events have ticks, which rise, so that the two ends span the rest. */
     if (falls == 0 && events->ticks > 0 && counts_for_duration(events) && counts_for_duration(last)) {
         stats->first = MIN(stats->first, events->ticks);

@@ -4,6 +4,8 @@
 
 #include "core/decoding.h"
 
+enum { RECENT_BANKS = 4 };
+
 struct stats {
     const char *first_string; /* Of the format. */
     uint64_t counts[GOTRACE_TYPE_LIMIT];
@@ -15,8 +17,8 @@ struct stats {
     uint64_t bytes;
     unsigned last_type;
     /* While counting: the size and count of each type's latest events in one word, which takes one addition.
-     */
-    uint64_t recent[GOTRACE_TYPE_LIMIT];
+     * Events take turns at the banks, so that few wait for an earlier one's sum. */
+    uint64_t recent[RECENT_BANKS][GOTRACE_TYPE_LIMIT];
     size_t recent_count;
 };
 
