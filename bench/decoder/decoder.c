@@ -14,10 +14,11 @@
 #include <string.h>
 #include <unistd.h>
 
-#define ROUNDS 7
+#define ROUNDS 15
 #define BULK 64
 
-static const char *const path_names[] = {[GOTRACE_PATH_PORTABLE] = "portable", [GOTRACE_PATH_AVX2] = "avx2"};
+static const char *const path_names[] = {
+    [GOTRACE_PATH_PORTABLE] = "portable", [GOTRACE_PATH_AVX2] = "avx2", [GOTRACE_PATH_AVX512] = "avx512"};
 #define PATH_LIMIT (sizeof path_names / sizeof *path_names)
 
 struct job {

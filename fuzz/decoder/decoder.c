@@ -70,6 +70,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
         struct transcript got = transcribe(&plan, data, size);
         REQUIRE(transcripts_agree(&got, &want));
     }
+    for (size_t i = 1; i < path_count; i++)
+        check_skims(paths[i], data, size, GOTRACE_EV_GO_SYSCALL_END_BLOCKED, chunk_sizes[0]);
     use_events(data, size);
     return 0;
 }

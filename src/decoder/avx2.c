@@ -7,7 +7,7 @@
  * two. So a single load leads two records on, and the rest of the work overlaps freely. */
 #include "decoder/plain.h"
 
-#ifdef GT_HAVE_AVX2
+#ifdef GT_HAVE_VECTORS
 
 #include <immintrin.h>
 

@@ -415,21 +415,17 @@ GT_HOT_INLINE size_t decode_run(gotrace_decoder *decoder, gotrace_event *events,
 
 const gt_place *gt_decoder_skim(gotrace_decoder *decoder, unsigned stop_type, size_t most_bytes)
 {
-#ifdef GT_HAVE_AVX2
     gt_input *input = &decoder->input;
-    if (decoder->path != GOTRACE_PATH_AVX2 || decoder->kernel.dt_index != 0)
+    if (!decoder->kernel.skim || decoder->kernel.dt_index != 0)
         return NULL;
     if (decoder->in_events && !input->carry_end && input->at) {
+        most_bytes = GT_MAX(most_bytes, GT_WIDE_BYTES); /* A run must not end inside the window at hand. */
         decoder->run.at = input->at;
         decoder->run.end = input->at + GT_MIN((size_t)(input->end - input->at), most_bytes);
-        gt_skim_avx2(&decoder->kernel, &decoder->run, stop_type);
+        decoder->kernel.skim(&decoder->kernel, &decoder->run, stop_type);
         input->at = decoder->run.at;
     }
     return &decoder->run.place;
-#else
-    (void)decoder, (void)stop_type, (void)most_bytes;
-    return NULL;
-#endif
 }
 
 static gotrace_status decode_one(gotrace_decoder *decoder, gotrace_event *event)
@@ -466,6 +462,25 @@ gotrace_status gotrace_decoder_next(gotrace_decoder *decoder, gotrace_event *eve
     return GOTRACE_OK;
 }
 
+/* Takes the sound records that follow in a v2 table, as far as they lie in the chunk. */
+static size_t decode_table(gotrace_decoder *decoder, gotrace_event *events, size_t capacity)
+{
+    gt_input *input = &decoder->input;
+    gt_place *place = &decoder->run.place;
+    if ((decoder->section != GT_SECTION_STRINGS && decoder->section != GT_SECTION_STACKS) || input->carry_end)
+        return 0;
+    gt_failure unused; /* The careful way meets it again. */
+    size_t count = 0;
+    for (; count < capacity && input->at != input->end && place->offset < decoder->batch_end; count++) {
+        size_t size = (size_t)GT_MIN(decoder->batch_end - place->offset, (size_t)(input->end - input->at));
+        if (gt_batch_record_parse(&decoder->grammar, &decoder->section, place, input->at, &size,
+                                  &events[count], &unused) != GOTRACE_OK)
+            break;
+        input->at += size;
+    }
+    return count;
+}
+
 gotrace_status gotrace_decoder_read(gotrace_decoder *decoder, gotrace_event *events, size_t capacity,
                                     size_t *count)
 {
@@ -481,7 +496,8 @@ gotrace_status gotrace_decoder_read(gotrace_decoder *decoder, gotrace_event *eve
     gotrace_status status = decode_one(decoder, events);
     /* A run takes no input and writes no carried byte, so the first event's view stays good. */
     if (status == GOTRACE_OK)
-        *count = 1 + decode_run(decoder, events + 1, capacity - 1);
+        *count = 1 + (decoder->in_events ? decode_run(decoder, events + 1, capacity - 1)
+                                         : decode_table(decoder, events + 1, capacity - 1));
     return status;
 }
 

@@ -1,3 +1,3 @@
 static_memory_sources += files(
-  'avx2.c', 'decoder.c', 'framing.c', 'header.c', 'input.c', 'portable.c', 'record.c', 'run.c',
+  'avx2.c', 'avx512.c', 'decoder.c', 'framing.c', 'header.c', 'input.c', 'portable.c', 'record.c', 'run.c',
 )

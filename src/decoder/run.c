@@ -3,25 +3,27 @@
 
 #include <string.h>
 
-#ifdef GT_HAVE_AVX2
-static bool runs_avx2(void)
+/* A processor that runs one path runs those before it. */
+static gotrace_path fastest_path(void)
 {
-    return __builtin_cpu_supports("avx2") && __builtin_cpu_supports("bmi2") &&
-           __builtin_cpu_supports("popcnt");
-}
+#ifdef GT_HAVE_VECTORS
+    if (!__builtin_cpu_supports("avx2") || !__builtin_cpu_supports("bmi2") ||
+        !__builtin_cpu_supports("popcnt"))
+        return GOTRACE_PATH_PORTABLE;
+    bool runs_avx512 = __builtin_cpu_supports("avx512bw") && __builtin_cpu_supports("avx512vl") &&
+                       __builtin_cpu_supports("avx512vbmi") && __builtin_cpu_supports("avx512vbmi2");
+    return runs_avx512 ? GOTRACE_PATH_AVX512 : GOTRACE_PATH_AVX2;
 #else
-static bool runs_avx2(void)
-{
-    return false;
-}
+    return GOTRACE_PATH_PORTABLE;
 #endif
+}
 
 gotrace_path gt_path_resolve(gotrace_path wanted)
 {
+    gotrace_path fastest = fastest_path();
     if (wanted == GOTRACE_PATH_FASTEST)
-        return runs_avx2() ? GOTRACE_PATH_AVX2 : GOTRACE_PATH_PORTABLE;
-    bool runs = wanted == GOTRACE_PATH_PORTABLE || (wanted == GOTRACE_PATH_AVX2 && runs_avx2());
-    return runs ? wanted : GOTRACE_PATH_FASTEST;
+        return fastest;
+    return (unsigned)wanted <= (unsigned)fastest ? wanted : GOTRACE_PATH_FASTEST;
 }
 
 static void add_shape(gt_kernel *kernel, const gt_format *format, const gt_row *row)
@@ -53,16 +55,27 @@ static void add_shape(gt_kernel *kernel, const gt_format *format, const gt_row *
     *step = (uint8_t)(shape->first_arg + shape->arg_count + shape->has_text);
 }
 
-void gt_kernel_init(gt_kernel *kernel, const gt_grammar *grammar, gotrace_path path)
+static void choose_functions(gt_kernel *kernel, gotrace_path path)
 {
-    const gt_format *format = grammar->format;
     kernel->decode = gt_decode_portable;
-#ifdef GT_HAVE_AVX2
-    if (path == GOTRACE_PATH_AVX2)
+    kernel->skim = NULL;
+#ifdef GT_HAVE_VECTORS
+    if (path == GOTRACE_PATH_AVX2) {
         kernel->decode = gt_decode_avx2;
+        kernel->skim = gt_skim_avx2;
+    } else if (path == GOTRACE_PATH_AVX512) {
+        kernel->decode = gt_decode_avx512;
+        kernel->skim = gt_skim_avx512;
+        gt_prepare_avx512(kernel);
+    }
 #else
     (void)path;
 #endif
+}
+
+void gt_kernel_init(gt_kernel *kernel, const gt_grammar *grammar, gotrace_path path)
+{
+    const gt_format *format = grammar->format;
     kernel->dt_index = format->dt_index;
     kernel->max_text = GT_MIN(GT_RUN_MAX_TEXT, grammar->max_record_size - GT_RUN_MARGIN);
     kernel->has_lengths = format->format.family == 1;
@@ -82,4 +95,5 @@ void gt_kernel_init(gt_kernel *kernel, const gt_grammar *grammar, gotrace_path p
             if (mask >> bit & 1)
                 kernel->set_bits[mask] = kernel->set_bits[mask] << 8 | bit;
     }
+    choose_functions(kernel, path);
 }

@@ -12,7 +12,7 @@
 #include <stdalign.h>
 
 #if defined(__x86_64__) && defined(__GNUC__)
-#define GT_HAVE_AVX2 1
+#define GT_HAVE_VECTORS 1
 #endif
 
 /* Kernels may look this far from a record's start: a first byte, a length and six longest varints. */
@@ -39,7 +39,7 @@ typedef struct {
     uint8_t mode_index; /* v1: where a region's mode is, or 0 */
     uint8_t has_text;   /* v1: a length and bytes follow the arguments */
 
-    /* The vector kernel takes the first byte for a varint, or for the low bits of the next one. */
+    /* A vector kernel takes the first byte for a varint, or for the low bits of the next one. */
     uint8_t first_arg;     /* how many varints come before the first argument's */
     uint8_t shifts[8];     /* to the right, for each of those that follow; 32 clears one */
     uint16_t refusals;     /* a bit for each that must be short, and GT_ALWAYS_REFUSED */
@@ -50,7 +50,7 @@ typedef struct {
 
 #define GT_WINDOW_BYTES 1024
 
-/* A stretch of input as the vector kernel has split it into varints. Vector stores overrun the counts. */
+/* A stretch of input as the AVX2 kernel has split it into varints. Vector stores overrun the counts. */
 typedef struct {
     const uint8_t *bytes; /* NULL when the window is stale */
     size_t count;
@@ -62,6 +62,51 @@ typedef struct {
     uint8_t double_steps[GT_WINDOW_BYTES]; /* in that and the next */
 } gt_window;
 
+/* Not a power of two, or the arrays would crowd into the same sets of the cache. */
+#define GT_WIDE_BYTES (33 * (size_t)64)
+
+_Static_assert(GT_WIDE_BYTES >= GT_WINDOW_BYTES + GT_RUN_MARGIN, "it is the most that a kernel sees at once");
+
+/* The same for the AVX-512 kernel. Its arrays have an entry for each varint. */
+typedef struct {
+    const uint8_t *bytes;
+    size_t size;
+    uint64_t starts[GT_WIDE_BYTES / 64]; /* a bit for each byte that starts a varint */
+    size_t counts[GT_WIDE_BYTES / 64];   /* of the varints before each word of those */
+    alignas(64) uint32_t values[GT_WIDE_BYTES + 16];
+    union { /* The second stage overwrites the first, to stay in the cache. */
+        struct {
+            uint8_t planes[4][GT_WIDE_BYTES]; /* the first four bytes from each varint's start */
+            uint8_t places[GT_WIDE_BYTES];    /* that start, modulo 64 */
+        } varints;
+        struct {
+            uint8_t slots[GT_WIDE_BYTES]; /* of the mold */
+            uint8_t first_args[GT_WIDE_BYTES];
+            uint8_t steps[GT_WIDE_BYTES];        /* varints in the record; 0 if it is not simple */
+            uint8_t double_steps[GT_WIDE_BYTES]; /* in it and the next; 0 unless both are */
+            uint8_t sizes[GT_WIDE_BYTES];        /* in bytes */
+            uint8_t quad_steps[GT_WIDE_BYTES];   /* the same for four */
+        } records;
+    };
+} gt_wide_window;
+
+/* What the AVX-512 kernel fills an event from, in one vector. */
+typedef struct {
+    alignas(64) gt_event_head head;
+    uint32_t shifts[8];
+} gt_mold;
+
+/* The shapes without a text, each in the slot of its first byte's low six bits. */
+typedef struct {
+    gt_mold all[64];
+    uint8_t first_bytes[64];
+    uint8_t first_args[64];
+    uint8_t steps[64];   /* 0 in a free slot */
+    uint8_t region_byte; /* v1: the first byte of a region */
+    uint8_t mode_place;  /* how many varints come before its mode */
+    unsigned stop_type;  /* whose steps a skim has cleared */
+} gt_molds;
+
 typedef struct {
     const uint8_t *at, *end;
     gt_place place;
@@ -72,12 +117,18 @@ struct gt_kernel {
     gt_shape shapes[256];
     /* Decodes up to `capacity` events, moves the run past them and returns their number. */
     size_t (*decode)(gt_kernel *kernel, gt_run *run, gotrace_event *events, size_t capacity);
+    /* Moves the run past such events, as far as one of `stop_type`. NULL if that is no faster. */
+    void (*skim)(gt_kernel *kernel, gt_run *run, unsigned stop_type);
     size_t dt_index;
     size_t max_text;
     bool has_lengths;       /* some shape has */
     uint8_t steps[64];      /* by the low six bits of a first byte */
     uint64_t set_bits[256]; /* for each mask, the positions of its bits, a byte each */
-    gt_window window;
+    gt_molds molds;
+    union {
+        gt_window window;
+        gt_wide_window wide;
+    };
 };
 
 /* The path that `wanted` means on this processor, or GOTRACE_PATH_FASTEST if it cannot run. */
@@ -89,11 +140,16 @@ void gt_kernel_init(gt_kernel *kernel, const gt_grammar *grammar, gotrace_path p
 static inline void gt_kernel_forget(gt_kernel *kernel)
 {
     kernel->window.bytes = NULL;
+    kernel->wide.bytes = NULL;
 }
 
 size_t gt_decode_portable(gt_kernel *kernel, gt_run *run, gotrace_event *events, size_t capacity);
 size_t gt_decode_avx2(gt_kernel *kernel, gt_run *run, gotrace_event *events, size_t capacity);
-/* Moves the run past such events, as far as one of `stop_type`. Their `dt` must come first. */
+size_t gt_decode_avx512(gt_kernel *kernel, gt_run *run, gotrace_event *events, size_t capacity);
+/* For formats whose `dt` comes first. */
 void gt_skim_avx2(gt_kernel *kernel, gt_run *run, unsigned stop_type);
+void gt_skim_avx512(gt_kernel *kernel, gt_run *run, unsigned stop_type);
+/* Derives the molds from the shapes. */
+void gt_prepare_avx512(gt_kernel *kernel);
 
 #endif

@@ -51,6 +51,8 @@ struct transcript decode_every_way(const char *name, struct plan rules, const ui
             print_error("path %d, way %zu\n", plan.path, i % COUNT_OF(ways));
         assert_agree(name, &got, &want);
     }
+    for (size_t i = 1; i < path_count; i++)
+        check_skims(paths[i], whole.data, size, GOTRACE_EV_GO_SYSCALL_END_BLOCKED, size % 4096);
     guard_free(&whole);
     guard_free(&window);
     return want;

@@ -56,6 +56,20 @@ static void options_are_checked(void **state)
     assert_int_equal(init_with(&(gotrace_decoder_options){sizeof options, 99, 0}), GOTRACE_E_UNSUPPORTED);
 }
 
+/* Or the tests that compare paths would pass one over in silence. */
+static void each_path_runs_where_the_processor_has_its_instructions(void **state)
+{
+    (void)state;
+    size_t want = 1;
+#if defined(__x86_64__) && defined(__GNUC__)
+    want += (size_t)(__builtin_cpu_supports("avx2") != 0) + (__builtin_cpu_supports("avx512vbmi2") != 0);
+#endif
+    gotrace_path paths[MOST_PATHS];
+    assert_int_equal(runnable_paths(paths), want);
+    if (want < GOTRACE_PATH_AVX512)
+        print_message("skipped: this processor runs only %zu of the %d paths\n", want, GOTRACE_PATH_AVX512);
+}
+
 static void options_of_other_releases_are_read_by_their_size(void **state)
 {
     (void)state;
@@ -244,6 +258,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         TEST(options_are_checked),
+        TEST(each_path_runs_where_the_processor_has_its_instructions),
         TEST(options_of_other_releases_are_read_by_their_size),
         TEST(memory_of_any_alignment_and_content_serves),
         TEST(calls_out_of_order_change_nothing),

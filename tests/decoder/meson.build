@@ -1,6 +1,8 @@
 # The fuzz target links this too.
 transcript_dep = declare_dependency(
-  link_with: static_library('transcript', 'transcript.c', dependencies: gotrace_static_dep),
+  link_with: static_library(
+    'transcript', 'transcript.c', dependencies: gotrace_static_dep, include_directories: private_includes,
+  ),
   include_directories: include_directories('.'),
 )
 agree_dep = declare_dependency(

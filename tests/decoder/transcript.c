@@ -1,6 +1,7 @@
 #include "transcript.h"
 
 #include "../../fuzz/fuzz.h"
+#include "decoder/decoder.h"
 
 #include <string.h>
 #include <xxhash.h>
@@ -148,6 +149,49 @@ struct transcript transcribe(const struct plan *plan, const uint8_t *data, size_
 struct transcript transcribe_source(gotrace_decoder *decoder)
 {
     return follow(decoder, &(struct plan){0}, &(struct input){0});
+}
+
+/* Takes the events that a skim has passed, and returns their number. */
+static uint64_t catch_up(gotrace_decoder *reference, const gt_place *place, unsigned stop_type)
+{
+    uint64_t count = 0;
+    gotrace_event event;
+    for (; gotrace_decoder_offset(reference) < place->offset; count++) {
+        REQUIRE(gotrace_decoder_next(reference, &event) == GOTRACE_OK);
+        REQUIRE(event.type != stop_type && event.schema->fields[0].field == GOTRACE_FIELD_DT);
+    }
+    REQUIRE(gotrace_decoder_offset(reference) == place->offset &&
+            (count == 0 || event.ticks == place->ticks));
+    return count;
+}
+
+uint64_t check_skims(gotrace_path path, const uint8_t *data, size_t size, unsigned stop_type,
+                     size_t most_bytes)
+{
+    void *memory[2];
+    gotrace_decoder *reference = make_decoder(GOTRACE_PATH_PORTABLE, 1 << 17, &memory[0]);
+    gotrace_decoder *decoder = make_decoder(path, 1 << 17, &memory[1]);
+    gotrace_decoder_from_memory(reference, data, size);
+    gotrace_decoder_from_memory(decoder, data, size);
+    uint64_t passed = 0;
+    for (;;) {
+        gotrace_event got;
+        gotrace_event want;
+        size_t count;
+        gotrace_status status = gotrace_decoder_read(decoder, &got, 1, &count);
+        REQUIRE(status == gotrace_decoder_next(reference, &want));
+        if (status != GOTRACE_OK)
+            break;
+        REQUIRE(digest_event(0, &got) == digest_event(0, &want));
+        bool is_v1 = gt_decoder_grammar(decoder)->format->format.family == 1;
+        const gt_place *place = is_v1 ? gt_decoder_skim(decoder, stop_type, most_bytes) : NULL;
+        if (!place)
+            break;
+        passed += catch_up(reference, place, stop_type);
+    }
+    free(memory[0]);
+    free(memory[1]);
+    return passed;
 }
 
 bool transcripts_agree(const struct transcript *a, const struct transcript *b)

@@ -41,6 +41,11 @@ struct transcript transcribe(const struct plan *plan, const uint8_t *data, size_
 /* The same, for a decoder that has its source. */
 struct transcript transcribe_source(gotrace_decoder *decoder);
 
+/* Requires that skims on a path pass only plain events, none of `stop_type`, and leave the portable path's
+ * place. Returns how many they have passed. */
+uint64_t check_skims(gotrace_path path, const uint8_t *data, size_t size, unsigned stop_type,
+                     size_t most_bytes);
+
 bool transcripts_agree(const struct transcript *a, const struct transcript *b);
 
 #endif

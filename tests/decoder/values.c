@@ -9,12 +9,14 @@
 struct builder {
     uint8_t *at;
     struct random random;
+    unsigned wide_odds; /* One number in so many may be wide, and fewer are padded. */
 };
 
-static uint64_t random_number(struct random *random)
+static uint64_t random_number(struct builder *builder)
 {
+    struct random *random = &builder->random;
     /* Mostly narrow, as in real traces, so that the fast loops meet the wide ones in their stride. */
-    unsigned bits = (unsigned)random_below(random, random_below(random, 4) ? 15 : 64);
+    unsigned bits = (unsigned)random_below(random, random_below(random, builder->wide_odds) ? 15 : 64);
     uint64_t power = UINT64_C(1) << bits;
     const uint64_t choices[] = {power, power - 1, power + (power - 1), power + random_below(random, power)};
     return choices[random_below(random, COUNT_OF(choices))];
@@ -58,12 +60,12 @@ static void put_event(struct builder *builder, const gotrace_format *format, got
     *builder->at++ = (uint8_t)(schema->wire_type | (count < 3 ? count : 3) << 6);
     uint8_t *length = count >= 3 ? builder->at++ : NULL;
     for (size_t i = 0; i < schema->arg_count; i++) {
-        event->args[i] = random_number(&builder->random);
+        event->args[i] = random_number(builder);
         if (schema->fields[i].field == GOTRACE_FIELD_MODE) {
             event->args[i] %= 2;
             event->type = event->args[i] ? GOTRACE_EV_USER_REGION_END : GOTRACE_EV_USER_REGION_BEGIN;
         }
-        size_t padding = (size_t)random_below(&builder->random, 200);
+        size_t padding = (size_t)random_below(&builder->random, UINT64_C(50) * builder->wide_odds);
         put_number(builder, event->args[i], padding <= 10 ? padding : 0);
     }
     if (length)
@@ -71,6 +73,34 @@ static void put_event(struct builder *builder, const gotrace_format *format, got
     if (schema->fields[schema->field_count - 1].storage == GOTRACE_STORAGE_INLINE_TEXT)
         put_text(builder, event);
     event->ticks += event->args[dt_index];
+}
+
+/* Each record is skimmed, but for those near the end and at a stop. */
+static void check_that_skims_work(const uint8_t *trace, size_t size)
+{
+    gotrace_path paths[MOST_PATHS];
+    for (size_t i = runnable_paths(paths); i-- > 1;)
+        assert_in_range(check_skims(paths[i], trace, size, GOTRACE_EV_GO_START, SIZE_MAX),
+                        EVENT_COUNT * 3 / 4, EVENT_COUNT);
+}
+
+/* A bit of a first byte, a length, a mode or a width, in each lane of the kernels' vectors. */
+static void check_flipped_bits(uint8_t *trace, size_t start)
+{
+    const size_t size = start + 400;
+    gotrace_path paths[MOST_PATHS];
+    size_t path_count = runnable_paths(paths);
+    for (size_t bit = 8 * start; bit < 8 * size; bit++) {
+        trace[bit / 8] ^= (uint8_t)(1 << bit % 8);
+        struct plan plan = {.path = GOTRACE_PATH_PORTABLE, .max_record_size = 4096, .capacity = 64};
+        struct transcript want = transcribe(&plan, trace, size);
+        for (size_t i = 1; i < path_count; i++) {
+            plan.path = paths[i];
+            struct transcript got = transcribe(&plan, trace, size);
+            assert_agree((const char *)trace, &got, &want);
+        }
+        trace[bit / 8] ^= (uint8_t)(1 << bit % 8);
+    }
 }
 
 static void check_format(const gotrace_format *format, uint64_t seed)
@@ -84,7 +114,7 @@ static void check_format(const gotrace_format *format, uint64_t seed)
     snprintf((char *)trace, HEADER_SIZE, "go 1.%u trace", format->version);
     memcpy(trace + HEADER_SIZE, v1 ? v1_batch : v2_batch, start - HEADER_SIZE);
 
-    struct builder builder = {trace + start, {seed}};
+    struct builder builder = {trace + start, {seed}, seed % 2 ? 4 : 100};
     gotrace_event events[1 + EVENT_COUNT] = {{.ticks = 100}};
     for (size_t i = 1; i <= EVENT_COUNT; i++) {
         events[i] = (gotrace_event){
@@ -115,6 +145,10 @@ static void check_format(const gotrace_format *format, uint64_t seed)
         count++;
     assert_int_equal(got.events, count);
     assert_int_equal(got.status, count <= EVENT_COUNT ? GOTRACE_E_LIMIT : GOTRACE_END);
+    if (v1 && format->version != 5)
+        check_that_skims_work(trace, size);
+    if (seed % 100 == 0)
+        check_flipped_bits(trace, start);
 }
 
 static void every_width_survives_in_every_format(void **state)
