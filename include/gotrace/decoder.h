@@ -36,7 +36,7 @@ typedef struct gotrace_decoder_options {
     uint64_t max_record_size;
 } gotrace_decoder_options;
 
-/** The bytes that a decoder needs (about 100 KiB more than the record limit), or 0 for invalid options. */
+/** The bytes that a decoder needs (about 120 KiB more than the record limit), or 0 for invalid options. */
 GOTRACE_API size_t gotrace_decoder_size(const gotrace_decoder_options *options);
 
 /** Make a decoder in `memory`, of any alignment. It lives there, cannot be moved and needs no cleanup.
