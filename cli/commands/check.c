@@ -186,8 +186,7 @@ static int check_file(const struct call *call, struct text *out, void *context)
     if (!open_file(&reading, call, out))
         return EXIT_FAILED;
     struct summary summary;
-    /* A limit is for all of the command, and a part's need for memory is not that of the whole. */
-    (void)summary_collect(&summary, &reading, option_given(call, "max-memory") ? 1 : job_count(call));
+    (void)summary_collect(&summary, &reading, job_count(call));
     if (option_given(call, "json")) {
         print_json(out, call->operand, &reading, &summary);
     } else {

@@ -200,7 +200,7 @@ static bool copy_range(struct cut *cut)
     const char *name = input_name(reading->input);
     find_range(cut);
     if (!cut->rewriting.failed)
-        pipeline_run(reading, cut->range.until, cut->rewriting.jobs, write_block, cut);
+        pipeline_run(reading, cut->range.until, MIN(cut->rewriting.jobs, 2), write_block, cut);
     const gotrace_event *event = cut->rewriting.failed ? NULL : reading_next(reading);
     if (cut->rewriting.failed || reading->total == 0)
         return false;

@@ -16,6 +16,7 @@
 struct rewriting {
     struct reading reading;
     gotrace_writer *writer;
+    gotrace_writer_options options;
     struct output **outputs; /* The last is being written. */
     size_t output_count;
     size_t jobs;
@@ -35,8 +36,8 @@ void rewriting_start_over(struct rewriting *rewriting);
 /* Report the failure, if it is one, of a call to the writer. Returns whether all is still well. */
 bool rewriting_check(struct rewriting *rewriting, gotrace_status status);
 
-/* Write every event that the reader has left, and finish. */
-void rewriting_copy(struct rewriting *rewriting);
+/* Write every event that the reader has left, and finish. Returns how many parts have joined. */
+size_t rewriting_copy(struct rewriting *rewriting);
 
 /* End the trace in the current output. */
 void rewriting_finish(struct rewriting *rewriting);

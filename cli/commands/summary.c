@@ -1,22 +1,21 @@
 #include "commands/summary.h"
 
-#include "core/thread.h"
+#include "core/parts.h"
 
 #include <stdlib.h>
 
-/* Some generations, on a thread of their own. */
+/* What some generations add. */
 struct part {
-    const struct input *input;
-    uint64_t offset; /* Of its reader's next read. */
-    size_t first, end;
-    gotrace_reader *reader;
-    gotrace_mode mode;
-    pthread_t thread;
     struct summary summary;
     /* Those of its first generation, whose times the part before may lift. */
     struct pause *early_pauses;
     size_t early_count;
     uint64_t later_pauses_start;
+};
+
+struct collection {
+    struct summary *summary;
+    struct reading *reading;
 };
 
 static void begin_pause(struct summary *summary, const gotrace_event *event)
@@ -91,79 +90,42 @@ static void note_event(struct summary *summary, struct part *part, const gotrace
     }
 }
 
-/* Reads until the summary has this many generations, or no event is left. */
-static void read_generations(struct summary *summary, struct part *part, gotrace_reader *reader,
-                             uint64_t generations)
+static uint64_t count_statuses(const gotrace_reader *reader)
 {
-    gotrace_event event;
-    while (summary->generations < generations && gotrace_reader_next(reader, &event) == GOTRACE_OK)
-        note_event(summary, part, &event);
+    return gotrace_reader_count(reader, GOTRACE_EV_GO_STATUS) +
+           gotrace_reader_count(reader, GOTRACE_EV_GO_STATUS_STACK);
 }
 
-static int read_part(void *context, void *buffer, size_t capacity, size_t *size)
+static bool note_events(void *context, void *own, const gotrace_event *events, size_t count)
 {
-    struct part *part = context;
-    int error = input_read_at(part->input, part->offset, buffer, capacity, size);
-    part->offset += *size;
-    return error;
+    const struct collection *collection = context;
+    struct part *part = own;
+    struct summary *summary = part ? &part->summary : collection->summary;
+    /* Later generations restate what is known. */
+    if (!part && summary->generations == 0)
+        summary->goroutines = count_statuses(collection->reading->reader);
+    for (size_t i = 0; i < count; i++)
+        note_event(summary, part, &events[i]);
+    return true;
 }
 
-static int seek_part(void *context, uint64_t offset)
+static void *begin_part(void *context, size_t first, size_t job)
 {
-    ((struct part *)context)->offset = offset;
-    return 0;
+    (void)context, (void)first, (void)job;
+    struct part *part = must_allocate(1, sizeof *part);
+    part->later_pauses_start = UINT64_MAX;
+    return part;
 }
 
-static void *summarize_part(void *context)
+static bool join_part(void *context, void *own)
 {
-    struct part *part = context;
-    gotrace_reader_options options = {.size = sizeof options, .mode = part->mode};
-    if (gotrace_reader_create(&part->reader, &options) != GOTRACE_OK)
-        return NULL;
-    gotrace_reader_from_callback(part->reader, read_part, seek_part, part);
-    gotrace_reader_want(part->reader, noted_types, COUNT(noted_types));
-    if (gotrace_reader_start_part(part->reader, part->first) == GOTRACE_OK)
-        read_generations(&part->summary, part, part->reader, part->end - part->first);
-    return NULL;
-}
-
-/* Splits the whole generations into stretches of about equal size, and starts on all but the first. Returns
- * the number of those. */
-static size_t start_parts(struct part **parts, const struct reading *reading, size_t jobs)
-{
-    const uint64_t size = input_plain_size(reading->input);
-    gotrace_generation generation;
-    size_t count = 0;
-    size_t index = 1;
-    for (; jobs > 1 && gotrace_reader_generation(reading->reader, index, &generation) == GOTRACE_OK;
-         index++) {
-        if (count + 1 < jobs && generation.offset + generation.size / 2 >= size / jobs * (count + 1)) {
-            parts[count] = must_allocate(1, sizeof **parts);
-            *parts[count++] = (struct part){.input = reading->input,
-                                            .first = index,
-                                            .mode = reading->mode,
-                                            .later_pauses_start = UINT64_MAX};
-        }
-    }
-    for (size_t i = 0; i < count; i++) {
-        parts[i]->end = i + 1 < count ? parts[i + 1]->first : index;
-        parts[i]->thread = must_start_thread(summarize_part, parts[i]);
-    }
-    return count;
-}
-
-/* Returns whether the part has taken the reading's place. If not, its generations are still to be read. */
-static bool join_part(struct summary *summary, struct reading *reading, struct part *part)
-{
+    const struct collection *collection = context;
+    struct summary *summary = collection->summary;
+    struct part *part = own;
     struct summary *later = &part->summary;
-    const uint64_t time = gotrace_reader_time(reading->reader);
-    if (!part->reader || later->in_pause || part->later_pauses_start < time ||
-        !gotrace_reader_join(reading->reader, part->reader))
+    const uint64_t time = gotrace_reader_time(collection->reading->reader);
+    if (later->in_pause || part->later_pauses_start < time)
         return false;
-    gotrace_reader_destroy(reading->reader);
-    free(reading->source);
-    reading->reader = part->reader;
-    reading->source = part;
     summary->generations += later->generations;
     summary->first_gc_event = summary->first_gc_event ? summary->first_gc_event : later->first_gc_event;
     summary->stackless_samples += later->stackless_samples;
@@ -178,53 +140,39 @@ static bool join_part(struct summary *summary, struct reading *reading, struct p
     return true;
 }
 
-static void take_counts(struct summary *summary, struct reading *reading)
+static void end_part(void *context, void *own)
 {
+    (void)context;
+    struct part *part = own;
+    summary_free(&part->summary);
+    while (part->early_count > 0)
+        text_free(&part->early_pauses[--part->early_count].reason);
+    free(part->early_pauses);
+    free(part);
+}
+
+size_t summary_collect(struct summary *summary, struct reading *reading, size_t jobs)
+{
+    struct collection collection = {summary, reading};
+    const struct part_work work = {&collection, noted_types, COUNT(noted_types), begin_part, note_events, join_part, end_part};
+    *summary = (struct summary){0};
+    size_t joined = jobs > 1 && has_parts(reading) ? run_parts(reading, jobs, &work) : 0;
+    /* The first event gives the origin, whatever its type. */
+    if (reading_fill(reading))
+        gotrace_reader_want(reading->reader, noted_types, COUNT(noted_types));
+    for (; reading->count > 0; (void)reading_fill(reading))
+        note_events(&collection, NULL, reading->events, reading->count);
+
     const gotrace_reader *reader = reading->reader;
+    if (summary->generations == 0)
+        summary->goroutines = count_statuses(reader);
     summary->goroutines += gotrace_reader_count(reader, GOTRACE_EV_GO_CREATE) +
                            gotrace_reader_count(reader, GOTRACE_EV_GO_CREATE_BLOCKED) +
                            gotrace_reader_count(reader, GOTRACE_EV_GO_CREATE_SYSCALL);
     summary->gc_cycles =
         gotrace_reader_count(reader, GOTRACE_EV_GC_BEGIN) + (summary->first_gc_event == GOTRACE_EV_GC_ACTIVE);
-    reading->latest = gotrace_reader_time(reader);
-    reading->total = 0;
-    for (unsigned type = 0; type < GOTRACE_TYPE_LIMIT; type++)
-        reading->total += gotrace_reader_count(reader, (gotrace_type)type);
-}
-
-size_t summary_collect(struct summary *summary, struct reading *reading, size_t jobs)
-{
-    struct part *parts[MOST_JOBS];
-    size_t part_count = start_parts(parts, reading, jobs);
-    size_t served = 1;
-    *summary = (struct summary){0};
-    /* The first event gives the origin, whatever its type. */
-    (void)reading_find_origin(reading);
-    for (size_t i = 0; i < reading->count; i++)
-        note_event(summary, NULL, &reading->events[i]);
-    gotrace_reader_want(reading->reader, noted_types, COUNT(noted_types));
-    read_generations(summary, NULL, reading->reader, 1);
-    /* Later generations restate what is known. */
-    summary->goroutines = gotrace_reader_count(reading->reader, GOTRACE_EV_GO_STATUS) +
-                          gotrace_reader_count(reading->reader, GOTRACE_EV_GO_STATUS_STACK);
-    for (size_t i = 0; i < part_count; i++) {
-        struct part *part = parts[i];
-        read_generations(summary, NULL, reading->reader, part->first);
-        (void)pthread_join(part->thread, NULL);
-        bool is_joined = join_part(summary, reading, part);
-        served += is_joined;
-        summary_free(&part->summary);
-        while (part->early_count > 0)
-            text_free(&part->early_pauses[--part->early_count].reason);
-        free(part->early_pauses);
-        if (!is_joined) {
-            gotrace_reader_destroy(part->reader);
-            free(part);
-        }
-    }
-    read_generations(summary, NULL, reading->reader, UINT64_MAX);
-    take_counts(summary, reading);
-    return served;
+    reading_recount(reading);
+    return joined;
 }
 
 void summary_free(struct summary *summary)

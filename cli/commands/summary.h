@@ -20,7 +20,7 @@ struct summary {
     struct pause current, longest;
 };
 
-/* Reads to the end, or to a failure, in up to `jobs` parts at once. Returns how many parts served. */
+/* Reads to the end, or to a failure, in up to `jobs` parts at once. Returns how many parts have joined. */
 size_t summary_collect(struct summary *summary, struct reading *reading, size_t jobs);
 void summary_free(struct summary *summary);
 

@@ -2,15 +2,13 @@
 
 #include "core/map.h"
 #include "core/thread.h"
+#include "core/turns.h"
 
-#include <sched.h>
-#include <stdatomic.h>
 #include <stdlib.h>
 #include <string.h>
 
-/* A block fits the second-level cache. Waking a thread takes about as long as working on one, so a thread
- * that waits first looks again for a while. */
-enum { BLOCK_EVENTS = 2048, MOST_COPIED_BYTES = 1 << 20, LOOKS = 400 };
+/* A block fits the second-level cache. */
+enum { BLOCK_EVENTS = 4096, MOST_COPIED_BYTES = 1 << 20 };
 
 struct pipeline {
     struct reading *reading;
@@ -21,13 +19,9 @@ struct pipeline {
     size_t job_count, started;
     uint64_t blocks_read;
     bool is_exhausted;
-    /* Turns to read go by tickets, and turns to finish by a block's number. */
-    _Alignas(64) _Atomic uint64_t tickets, now_reading;
-    _Alignas(64) _Atomic uint64_t now_finishing;
     atomic_bool is_abandoned;
-    atomic_uint sleepers;
-    pthread_mutex_t lock;
-    pthread_cond_t changed;
+    _Atomic uint64_t tickets;
+    struct turns to_read, to_finish; /* By tickets, and by a block's number. */
 };
 
 struct job {
@@ -43,34 +37,10 @@ struct job {
     gotrace_resolved resolved[BLOCK_EVENTS];
 };
 
-static void await(struct pipeline *pipeline, _Atomic uint64_t *turn, uint64_t own)
-{
-    for (int i = 0; i < LOOKS && atomic_load(turn) != own; i++)
-        (void)sched_yield();
-    if (atomic_load(turn) == own)
-        return;
-    (void)pthread_mutex_lock(&pipeline->lock);
-    pipeline->sleepers++;
-    while (atomic_load(turn) != own)
-        (void)pthread_cond_wait(&pipeline->changed, &pipeline->lock);
-    pipeline->sleepers--;
-    (void)pthread_mutex_unlock(&pipeline->lock);
-}
-
-static void pass_on(struct pipeline *pipeline, _Atomic uint64_t *turn)
-{
-    atomic_fetch_add(turn, 1);
-    if (pipeline->sleepers == 0)
-        return;
-    (void)pthread_mutex_lock(&pipeline->lock);
-    (void)pthread_cond_broadcast(&pipeline->changed);
-    (void)pthread_mutex_unlock(&pipeline->lock);
-}
-
 bool block_await_turn(const struct block *block)
 {
     const struct job *job = (const struct job *)block;
-    await(job->pipeline, &job->pipeline->now_finishing, job->number);
+    await_turn(&job->pipeline->to_finish, job->number);
     return !job->pipeline->is_abandoned;
 }
 
@@ -140,7 +110,7 @@ static void finish_block(struct job *job)
     if (job->block.count > 0 && !pipeline->work(pipeline->context, &job->block))
         pipeline->is_abandoned = true;
     (void)block_await_turn(&job->block);
-    pass_on(pipeline, &pipeline->now_finishing);
+    end_turn(&pipeline->to_finish);
 }
 
 static struct job *add_job(struct pipeline *pipeline)
@@ -158,7 +128,7 @@ static void *run_job(void *context)
     struct job *job = context;
     struct pipeline *pipeline = job->pipeline;
     for (bool is_last = false; !is_last;) {
-        await(pipeline, &pipeline->now_reading, pipeline->tickets++);
+        await_turn(&pipeline->to_read, pipeline->tickets++);
         /* Frames last only until the next generation is read. So small generations stay on one thread. */
         while (read_block(job))
             finish_block(job);
@@ -167,7 +137,7 @@ static void *run_job(void *context)
             struct job *next = add_job(pipeline);
             next->thread = must_start_thread(run_job, next);
         }
-        pass_on(pipeline, &pipeline->now_reading);
+        end_turn(&pipeline->to_read);
         finish_block(job);
     }
     return NULL;
@@ -180,8 +150,7 @@ void pipeline_run(struct reading *reading, uint64_t until, size_t jobs, block_fn
                                 .work = work,
                                 .context = context,
                                 .job_count = jobs,
-                                .lock = PTHREAD_MUTEX_INITIALIZER,
-                                .changed = PTHREAD_COND_INITIALIZER};
+                                .to_read = NEW_TURNS, .to_finish = NEW_TURNS};
     run_job(add_job(&pipeline));
     for (size_t i = 0; i < pipeline.started; i++) {
         if (i > 0)

@@ -1,23 +1,24 @@
 #include "core/reading.h"
 
+#include "core/progress.h"
 #include "core/report.h"
 
 #include <stdlib.h>
 #include <string.h>
 
-static bool attach_reader(struct reading *reading, const struct call *call)
+static bool attach_reader(struct reading *reading, const struct call *call, gotrace_mode mode)
 {
     bool reads_twice = reading->format->family == 1;
-    gotrace_reader_options options = {
-        .size = sizeof options,
-        .mode = reading->mode,
+    reading->options = (gotrace_reader_options){
+        .size = sizeof reading->options,
+        .mode = mode,
         .max_memory = (size_t)MIN(option_number(call, "max-memory", 0), SIZE_MAX),
         .frequency = option_number(call, "frequency", 0),
         .override_frequency = option_number(call, "override-frequency", 0),
     };
     if (reads_twice && !input_allow_seeking(reading->input))
         return false;
-    gotrace_status status = gotrace_reader_create(&reading->reader, &options);
+    gotrace_status status = gotrace_reader_create(&reading->reader, &reading->options);
     if (status != GOTRACE_OK) {
         say("cannot start reading: %s",
             status == GOTRACE_E_LIMIT ? "--max-memory is too low" : gotrace_status_name(status));
@@ -32,9 +33,9 @@ static bool attach_reader(struct reading *reading, const struct call *call)
 
 bool reading_open(struct reading *reading, const struct call *call, gotrace_mode mode)
 {
-    *reading = (struct reading){.input = input_open(call->operand), .mode = mode};
+    *reading = (struct reading){.input = input_open(call->operand)};
     reading->format = reading->input ? input_format(reading->input) : NULL;
-    if (reading->format && attach_reader(reading, call))
+    if (reading->format && attach_reader(reading, call, mode))
         return true;
     input_close(reading->input);
     return false;
@@ -110,6 +111,65 @@ void reading_rewind(struct reading *reading)
     reading->total = 0;
 }
 
+void reading_recount(struct reading *reading)
+{
+    reading->latest = gotrace_reader_time(reading->reader);
+    reading->total = 0;
+    for (unsigned type = 0; type < GOTRACE_TYPE_LIMIT; type++)
+        reading->total += gotrace_reader_count(reading->reader, (gotrace_type)type);
+}
+
+struct source {
+    const struct input *input;
+    uint64_t offset;
+    bool shows_progress;
+};
+
+static int read_source(void *context, void *buffer, size_t capacity, size_t *size)
+{
+    struct source *source = context;
+    int error = input_read_at(source->input, source->offset, buffer, capacity, size);
+    source->offset += *size;
+    if (source->shows_progress)
+        progress_show(source->offset, input_plain_size(source->input));
+    return error;
+}
+
+static int seek_source(void *context, uint64_t offset)
+{
+    ((struct source *)context)->offset = offset;
+    return 0;
+}
+
+bool spare_reader_prepare(struct spare_reader *spare, const struct reading *reading)
+{
+    if (!spare->reader && gotrace_reader_create(&spare->reader, &reading->options) != GOTRACE_OK)
+        return false;
+    if (!spare->source) {
+        spare->source = must_allocate(1, sizeof *spare->source);
+        spare->source->input = reading->input;
+        gotrace_reader_from_callback(spare->reader, read_source, seek_source, spare->source);
+    }
+    spare->source->shows_progress = false;
+    return true;
+}
+
+void spare_reader_free(struct spare_reader *spare)
+{
+    gotrace_reader_destroy(spare->reader);
+    free(spare->source);
+}
+
+void reading_swap_reader(struct reading *reading, struct spare_reader *spare)
+{
+    struct spare_reader old = {reading->reader, reading->source};
+    reading->reader = spare->reader;
+    reading->source = spare->source;
+    reading->source->shows_progress = true;
+    progress_show(reading->source->offset, input_plain_size(reading->input));
+    *spare = old;
+}
+
 static int report(struct reading *reading, bool has_output)
 {
     const gotrace_warning *warning = NULL;
@@ -117,7 +177,7 @@ static int report(struct reading *reading, bool has_output)
         report_warning(input_name(reading->input), warning);
     const gotrace_error *error = gotrace_reader_error(reading->reader);
     uint64_t delivered =
-        reading->mode == GOTRACE_MODE_SALVAGE ? BEYOND_REPAIR : gotrace_reader_delivered(reading->reader);
+        reading->options.mode == GOTRACE_MODE_SALVAGE ? BEYOND_REPAIR : gotrace_reader_delivered(reading->reader);
     return report_outcome(reading->input, error, delivered, has_output);
 }
 

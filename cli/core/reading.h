@@ -21,9 +21,9 @@ struct reading {
     size_t next;
     struct input *input;
     gotrace_reader *reader;
-    void *source; /* Freed with the reader, if that does not read through `input`. */
+    struct source *source; /* The reader's, if it does not read through `input`. */
+    gotrace_reader_options options;
     const gotrace_format *format;
-    gotrace_mode mode;
     uint64_t origin; /* The time of the first event, from which the command counts all times. */
     uint64_t latest; /* The time of the last event in `events`. */
     uint64_t total;  /* Events so far, with all of `events`. */
@@ -61,6 +61,21 @@ void reading_seek_generation(struct reading *reading, size_t index);
 
 /* Start again from the first event, after input_allow_seeking. */
 void reading_rewind(struct reading *reading);
+
+/* Set `total` and `latest` from the reader, after events were taken from it directly. */
+void reading_recount(struct reading *reading);
+
+/* Another reader of a reading's file, for any thread. It starts zeroed. */
+struct spare_reader {
+    gotrace_reader *reader;
+    struct source *source;
+};
+
+/* Make the reader, unless it is there. Returns false if that fails. */
+bool spare_reader_prepare(struct spare_reader *spare, const struct reading *reading);
+void spare_reader_free(struct spare_reader *spare);
+/* Go on with the spare one. */
+void reading_swap_reader(struct reading *reading, struct spare_reader *spare);
 
 /* Report the warnings and any failure, and free all. Returns an exit_status: for a damaged trace,
  * EXIT_PARTIAL if `has_output`. It is no fault to stop before the end. */

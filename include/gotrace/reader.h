@@ -129,11 +129,12 @@ GOTRACE_API gotrace_status gotrace_reader_seek_time(gotrace_reader *reader, uint
  * From release 1.1. */
 GOTRACE_API gotrace_status gotrace_reader_start_part(gotrace_reader *reader, size_t index);
 
-/** Check that a part follows from what came before. Both readers have the same options, not salvage, and have
- * just yielded an EndOfGeneration or GOTRACE_END; `before` stands where `after` started. With true, `after`
- * is as if it had read all itself, warnings and counts too, and `before` is of no more use. With false, which
- * a sound trace rarely gives, discard `after` and its events, and let `before` read on. From release 1.1. */
-GOTRACE_API bool gotrace_reader_join(gotrace_reader *before, gotrace_reader *after);
+/** Check that a part follows from what came before. Both readers have the same options, and have just yielded
+ *  an EndOfGeneration or GOTRACE_END; `before` stands where `after` started, and does not change. With true,
+ *  `after` is as if it had read all itself, warnings and counts too. With false, discard `after` and its
+ *  events, and let `before` read on. A sound trace rarely gives false; salvage does from the first damage on.
+ *  From release 1.1. */
+GOTRACE_API bool gotrace_reader_join(const gotrace_reader *before, gotrace_reader *after);
 
 /** Learn the format's version from the header alone, taking no event. Results are those of
  *  gotrace_reader_next, but once the header is read it is always GOTRACE_OK. */

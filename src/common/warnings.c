@@ -44,10 +44,20 @@ void gt_warning_say(gt_warning *warning, uint64_t offset, const char *format, ..
     warning->warning.offset = offset;
 }
 
-void gt_warning_append(gt_warnings *warnings, const gt_warning *later, bool is_worse)
+static void append(gt_warnings *warnings, const gt_warnings *later, unsigned worse_kind)
 {
-    gt_warning *counted = gt_warning_count(warnings, later->warning.kind, later->sort);
-    if (counted->warning.count == 1 || is_worse)
-        gt_warning_say(counted, later->warning.offset, "%s", later->text);
-    counted->warning.count += later->warning.count - 1;
+    for (const gt_warning *each = later->list; each < later->list + later->count; each++) {
+        gt_warning *counted = gt_warning_count(warnings, each->warning.kind, each->sort);
+        if (counted->warning.count == 1 || each->warning.kind == worse_kind)
+            gt_warning_say(counted, each->warning.offset, "%s", each->text);
+        counted->warning.count += each->warning.count - 1;
+    }
+}
+
+void gt_warnings_prepend(gt_warnings *warnings, const gt_warnings *earlier, unsigned worse_kind)
+{
+    const gt_warnings later = *warnings;
+    warnings->count = 0;
+    append(warnings, earlier, 0);
+    append(warnings, &later, worse_kind);
 }

@@ -23,9 +23,8 @@ gt_warning *gt_warning_count(gt_warnings *warnings, gotrace_warning_kind kind, u
 
 GT_COLD GT_PRINTF(3, 4) void gt_warning_say(gt_warning *warning, uint64_t offset, const char *format, ...);
 
-/* Counts all the cases of a warning that came later. Its message is taken if it is the first, or `is_worse`.
- */
-void gt_warning_append(gt_warnings *warnings, const gt_warning *later, bool is_worse);
+/* Counts earlier warnings in. Their messages stand, but for those of `worse_kind`, which may be 0. */
+void gt_warnings_prepend(gt_warnings *warnings, const gt_warnings *earlier, unsigned worse_kind);
 
 /* Evaluates the message's arguments only if they are shown. */
 #define GT_WARN(warnings, kind, sort, offset, ...)                                                           \

@@ -12,6 +12,12 @@ typedef struct early_end {
     bool is_crossed; /* a later region was open */
 } early_end;
 
+/* A copy of those that a goroutine had before the part, and that the part has not ended. */
+typedef struct {
+    gt_node node;
+    gt_range *regions;
+} old_regions;
+
 typedef struct gt_part {
     uint64_t facts; /* the sum of all that its statuses revealed */
     bool is_unsure;
@@ -19,13 +25,16 @@ typedef struct gt_part {
     uint64_t first_gc_seq;
     uint64_t least_task, most_task; /* that began in it */
     early_end *first_end, *last_end;
+    gt_map old_regions;
 } gt_part;
 
 bool gt_part_begin(gt_model *model)
 {
-    if ((model->part = gt_allocate(model->memory, sizeof *model->part)))
-        *model->part = (gt_part){.least_task = UINT64_MAX};
-    return model->part;
+    if (!(model->part = gt_allocate(model->memory, sizeof *model->part)))
+        return false;
+    *model->part = (gt_part){.least_task = UINT64_MAX};
+    gt_map_init(&model->part->old_regions, model->memory, sizeof(old_regions));
+    return true;
 }
 
 /* `type` is that of the event that states it. */
@@ -167,42 +176,38 @@ static bool continues_gc(const gt_model *before, const gt_part *part)
            (before->gc == GT_GC_RUNNING) == (part->first_gc_type == GOTRACE_EV_GC_ACTIVE);
 }
 
-/* Leaves in each goroutine's `owner` a copy of the regions that the part has not ended. */
-static bool continues_ranges(gt_model *before, gt_model *after)
+static bool continues_ranges(const gt_model *before, gt_model *after)
 {
-    const gt_part *part = after->part;
+    gt_part *part = after->part;
     GT_EACH (const gt_node, task, &before->tasks)
         if (task->id >= part->least_task && task->id <= part->most_task)
             return false;
-    GT_EACH (gt_goroutine, goroutine, &before->goroutines) {
-        gt_range *copy;
-        if (!gt_ranges_copy(after, goroutine->regions, &copy))
+    GT_EACH (const gt_goroutine, goroutine, &before->goroutines) {
+        old_regions *old = goroutine->regions ? gt_map_find_or_add(&part->old_regions, goroutine->node.id) : NULL;
+        if (goroutine->regions && (!old || !gt_ranges_copy(after, goroutine->regions, &old->regions)))
             return false;
-        goroutine->owner = copy;
     }
     for (const early_end *end = part->first_end; end; end = end->next) {
-        gt_goroutine *goroutine = gt_model_live(before, end->goroutine);
-        gt_range *region = goroutine ? goroutine->owner : NULL;
-        if (region && (end->is_crossed || !gt_range_is_ended_by(region, end->task, end->name)))
+        old_regions *old = gt_map_find(&part->old_regions, end->goroutine);
+        if (!old || !old->regions)
+            continue;
+        if (end->is_crossed || !gt_range_is_ended_by(old->regions, end->task, end->name))
             return false;
-        if (region) {
-            gt_range_close(after, &region);
-            goroutine->owner = region;
-        }
+        gt_range_close(after, &old->regions);
     }
     return !before->open_pauses;
 }
 
 static bool inherit(const gt_model *before, gt_model *after)
 {
-    GT_EACH (const gt_goroutine, old, &before->goroutines) {
-        gt_goroutine *goroutine = old->owner ? gt_model_live(after, old->node.id) : NULL;
+    GT_EACH (const old_regions, old, &after->part->old_regions) {
+        gt_goroutine *goroutine = gt_model_live(after, old->node.id);
         if (!goroutine || !goroutine->is_from_before)
             continue;
         gt_range **link = &goroutine->regions;
         while (*link)
             link = &(*link)->outer;
-        *link = old->owner;
+        *link = old->regions;
     }
     GT_EACH (const gt_thread, old, &before->threads) {
         gt_thread *thread = gt_model_thread(after, old->node.id);
@@ -225,7 +230,7 @@ static bool inherit(const gt_model *before, gt_model *after)
     return true;
 }
 
-bool gt_part_join(gt_model *before, gt_model *after)
+bool gt_part_join(const gt_model *before, gt_model *after)
 {
     const gt_part *part = after->part;
     return part && !before->part && !part->is_unsure && has_facts(before, part->facts) &&

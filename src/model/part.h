@@ -12,6 +12,6 @@ bool gt_part_begin(gt_model *model);
 
 /* If `after` has done all that `before` would have, it becomes what that would be by now. Both stand between
  * generations, and `before` does not change. */
-bool gt_part_join(gt_model *before, gt_model *after);
+bool gt_part_join(const gt_model *before, gt_model *after);
 
 #endif

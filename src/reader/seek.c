@@ -129,16 +129,16 @@ static bool is_between_generations(const gotrace_reader *reader)
 {
     const gt_queue *queue = &reader->delivery.queue;
     return (reader->stage == GT_BETWEEN_GENERATIONS || reader->stage == GT_ENDED) &&
-           queue->next == queue->count && !gt_has_failed(&reader->context) &&
-           !gt_policy_loads(&reader->policy);
+           queue->next == queue->count && !gt_has_failed(&reader->context);
 }
 
-bool gotrace_reader_join(gotrace_reader *before, gotrace_reader *after)
+bool gotrace_reader_join(const gotrace_reader *before, gotrace_reader *after)
 {
     const gt_queue *earlier = &before->delivery.queue;
     gt_queue *queue = &after->delivery.queue;
     if (!is_between_generations(before) || !is_between_generations(after) ||
         before->delivered != after->start || before->options.mode != after->options.mode ||
+        !gt_policy_may_join(&before->policy, &after->policy) ||
         !gt_part_join(&before->delivery.model, &after->delivery.model))
         return false;
     gt_policy_join(&before->policy, &after->policy);

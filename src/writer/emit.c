@@ -105,7 +105,10 @@ GT_HOT_INLINE gotrace_status apply(gotrace_writer *writer, gt_thread *thread, co
     /* A pause gets a key of its own, since two with one reason may be open on a goroutine. */
     if (type == GOTRACE_EV_STW_BEGIN)
         args[GT_ARG_PAUSE_KIND] = GT_UNWRITTEN_PAUSE | writer->pause_keys++;
-    gt_fault fault = gt_model_step(&writer->model, thread, type, args, &name, GT_ASSIGN_SEQ);
+    bool keeps_seq = (type == GOTRACE_EV_GC_ACTIVE || type == GOTRACE_EV_GC_BEGIN) && writer->is_part &&
+                     gt_model_gc(&writer->model) == GT_GC_UNKNOWN;
+    gt_fault fault =
+        gt_model_step(&writer->model, thread, type, args, &name, keeps_seq ? GT_CHECK_SEQ : GT_ASSIGN_SEQ);
     if (GT_LIKELY(!fault)) {
         note_for_statuses(writer, actor, event, type);
         return GOTRACE_OK;
@@ -264,7 +267,7 @@ GT_NOINLINE static gotrace_status open_generation_with(gotrace_writer *writer, c
 GT_HOT_INLINE bool is_full(const gotrace_writer *writer, const gotrace_event *next)
 {
     uint64_t size = writer->sink.written + writer->output.size + writer->pending - writer->generation_start;
-    if (GT_LIKELY(size < writer->options.generation_size))
+    if (writer->is_part || GT_LIKELY(size < writer->options.generation_size))
         return false;
     bool may_reveal = (next->flags & GOTRACE_OPENING) && gt_model_is_opening(&writer->model);
     /* Not all of Go's tools expect a pause to span generations. One that never ends has to. */

@@ -24,10 +24,10 @@ static void begin_trace(gotrace_writer *writer)
 {
     uint8_t header[GOTRACE_HEADER_SIZE];
     gt_format_header(writer->format, header);
-    gt_output(writer, header, sizeof header);
+    gt_output(writer, header, writer->generations_before ? 0 : sizeof header);
     writer->under_way = true;
     writer->owes_procs = writer->procs != 0;
-    writer->generation = 0;
+    writer->generation = writer->generations_before;
     gt_model_begin_trace(&writer->model);
     gt_drop_unused_wait_stacks(writer);
     writer->last_actor = NULL;

@@ -78,6 +78,8 @@ struct gotrace_writer {
     bool owes_procs;     /* the stream had a ProcsChange before this trace began, and none since */
     uint16_t flags_seen; /* in the stream's generation at hand */
     bool keeps_ties;
+    bool is_part;              /* it keeps the stream's generations, and its count of GC events */
+    uint64_t generations_before; /* the part */
     uint64_t generation;       /* its number in the file */
     uint64_t generation_start; /* the trace's size then */
     uint64_t generation_events;

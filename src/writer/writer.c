@@ -2,6 +2,7 @@
 #include "writer/state.h"
 
 #include "common/options.h"
+#include "model/part.h"
 
 #include <stddef.h>
 #include <string.h>
@@ -109,7 +110,36 @@ gotrace_status gotrace_writer_finish(gotrace_writer *writer)
         gt_close_generation(writer);
     gt_leave_trace(writer);
     writer->sink.kind = GT_SINK_NONE;
+    writer->generations_before = 0;
     return gt_writer_is_broken(writer) ? writer->failure.error.status : GOTRACE_OK;
+}
+
+gotrace_status gotrace_writer_start_part(gotrace_writer *writer, size_t index)
+{
+    if (writer->generation || gt_model_threads(&writer->model)->count || writer->is_part)
+        return gt_fail(&writer->failure, GOTRACE_E_MISUSE, 0, "a part has to start before the first event");
+    writer->is_part = true;
+    writer->generations_before = index;
+    return index == 0 || gt_part_begin(&writer->model) ? GOTRACE_OK : writer->failure.error.status;
+}
+
+static bool is_between_generations(const gotrace_writer *writer)
+{
+    return writer->under_way && !writer->in_generation && !writer->owes_procs && !gt_writer_is_broken(writer);
+}
+
+bool gotrace_writer_join(const gotrace_writer *before, gotrace_writer *after)
+{
+    if (!is_between_generations(before) || !is_between_generations(after) || before->format != after->format ||
+        before->generation != after->generations_before || !gt_part_join(&before->model, &after->model))
+        return false;
+    uint64_t written = before->sink.written + after->sink.written;
+    after->sink = before->sink;
+    after->sink.written = written;
+    after->procs = after->procs ? after->procs : before->procs;
+    after->time = GT_MAX(after->time, before->time);
+    gt_warnings_prepend(&after->warnings, &before->warnings, 0);
+    return true;
 }
 
 uint64_t gotrace_writer_offset(const gotrace_writer *writer)

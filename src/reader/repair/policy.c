@@ -116,13 +116,21 @@ uint64_t gt_policy_accept_generation(gt_policy *policy)
     return policy->last_frequency = frequency;
 }
 
+static bool is_long_before(uint64_t time, uint64_t latest)
+{
+    return time + GT_NS_PER_SECOND < latest;
+}
+
 /* A generation whose clock has gone back would be flattened onto the end of the one before. */
 void gt_policy_place_generation(gt_policy *policy, uint64_t first, uint64_t last)
 {
-    const uint64_t most_overlap = GT_NS_PER_SECOND;
     gt_queue *queue = &policy->inventor->delivery->queue;
+    if (!policy->first_number) {
+        policy->first_number = policy->last_number;
+        policy->first_time = gt_clock_time(&queue->clock, last);
+    }
     if (!gt_is_salvaging(policy) || first > last ||
-        gt_clock_time(&queue->clock, last) + most_overlap >= queue->time)
+        !is_long_before(gt_clock_time(&queue->clock, last), queue->time))
         return;
     GT_POLICY_WARN(policy, CLOCK_SKEW, 2, policy->generation->outline.start,
                    "a generation starts long before the last one ended; it and those after it were moved on");
@@ -134,17 +142,23 @@ void gt_policy_start_midway(gt_policy *policy, uint64_t offset)
     policy->last_end = offset;
 }
 
+static bool has_met_damage(const gt_policy *policy)
+{
+    return policy->context->warnings.count || policy->inventor->raises_gomaxprocs;
+}
+
+/* What salvage does about damage depends on all that came before. */
+bool gt_policy_may_join(const gt_policy *before, const gt_policy *after)
+{
+    return !gt_is_salvaging(after) ||
+           (!has_met_damage(before) && !has_met_damage(after) && after->inventor->gomaxprocs &&
+            after->first_number == before->last_number + 1 &&
+            !is_long_before(after->first_time, before->inventor->delivery->queue.time));
+}
+
 void gt_policy_join(const gt_policy *before, gt_policy *after)
 {
-    gt_warnings *warnings = &after->context->warnings;
-    const gt_warnings *earlier = &before->context->warnings;
-    const gt_warnings later = *warnings;
-    warnings->count = 0;
-    for (size_t i = 0; i < earlier->count; i++)
-        gt_warning_append(warnings, &earlier->list[i], false);
-    for (size_t i = 0; i < later.count; i++)
-        gt_warning_append(warnings, &later.list[i],
-                          later.list[i].warning.kind == GOTRACE_WARNING_CLOCK_SKEW &&
-                              after->worst_skew > before->worst_skew);
+    gt_warnings_prepend(&after->context->warnings, &before->context->warnings,
+                        after->worst_skew > before->worst_skew ? GOTRACE_WARNING_CLOCK_SKEW : 0);
     after->worst_skew = GT_MAX(after->worst_skew, before->worst_skew);
 }

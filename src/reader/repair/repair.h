@@ -40,6 +40,7 @@ struct gt_policy {
 
     gt_damage damage;
     uint64_t last_number, last_end, last_frequency; /* of the generation before; 0 if there is none */
+    uint64_t first_number, first_time;              /* of the first that was read */
     uint64_t worst_skew;
     gt_failure skipped; /* the fault that was met last while loading */
     bool is_skipping;   /* the decoder is looking for the next batch */
@@ -93,6 +94,7 @@ void gt_policy_init(gt_policy *policy);
 /* For a reader that passes over the generations before an offset. */
 void gt_policy_start_midway(gt_policy *policy, uint64_t offset);
 /* Puts the warnings of a reader of earlier generations first. */
+bool gt_policy_may_join(const gt_policy *before, const gt_policy *after);
 void gt_policy_join(const gt_policy *before, gt_policy *after);
 
 /* faults.c */

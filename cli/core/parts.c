@@ -1,0 +1,150 @@
+#include "core/parts.h"
+
+#include "core/thread.h"
+#include "core/turns.h"
+
+#include <stdlib.h>
+
+/* The tests build the command with smaller parts too. */
+#ifndef LEAST_PART_SIZE
+#define LEAST_PART_SIZE (1 << 20)
+#endif
+
+/* A part's result waits in memory, so a larger one is not read ahead. After some misses in a row, the trace is
+ * damaged or not a runtime's. */
+enum { MOST_PART_SIZE = 128 << 20, MOST_MISSES = 2 };
+
+/* Some generations. */
+struct span {
+    size_t first, end;
+    uint64_t size;
+};
+
+struct parts {
+    struct reading *reading;
+    const struct part_work *work;
+    struct span *all;
+    size_t count;
+    atomic_size_t taken, jobs_started;
+    atomic_bool is_over;
+    size_t joined, misses;
+    struct turns turns;
+};
+
+/* Returns false if no whole generation is left. */
+static bool next_span(const struct reading *reading, struct span *span)
+{
+    *span = (struct span){span->end, span->end, 0};
+    for (gotrace_generation next; span->size < LEAST_PART_SIZE &&
+                                  gotrace_reader_generation(reading->reader, span->end, &next) == GOTRACE_OK;
+         span->end++)
+        span->size += next.size;
+    return span->end > span->first;
+}
+
+bool has_parts(const struct reading *reading)
+{
+    struct span span = {0};
+    /* A limit is for all of the command, and a part's need for memory is not that of the whole. */
+    return !reading->options.max_memory && next_span(reading, &span) && next_span(reading, &span);
+}
+
+/* Returns false if the events end first, or are refused. */
+static bool take_generations(const struct part_work *work, void *part, gotrace_reader *reader, size_t count)
+{
+    _Alignas(64) gotrace_event events[EVENTS_AT_ONCE];
+    for (size_t taken; count > 0; count -= events[taken - 1].type == GOTRACE_EV_END_OF_GENERATION)
+        if (gotrace_reader_read(reader, events, EVENTS_AT_ONCE, &taken) != GOTRACE_OK ||
+            !work->take(work->context, part, events, taken))
+            return false;
+    return true;
+}
+
+static bool take_own(void *context, void *part, const gotrace_event *events, size_t count)
+{
+    const struct parts *parts = context;
+    parts->reading->is_abandoned = !parts->work->take(parts->work->context, part, events, count);
+    return !parts->reading->is_abandoned;
+}
+
+/* With the reading's own reader. Returns false if that is the end. */
+static bool read_on(struct parts *parts, const struct span *span)
+{
+    struct reading *reading = parts->reading;
+    size_t left = span->end - span->first;
+    if (span->first == 0) {
+        if (!reading_find_origin(reading) || !take_own(parts, NULL, reading->events, reading->count))
+            return false;
+        left -= reading->events[reading->count - 1].type == GOTRACE_EV_END_OF_GENERATION;
+        reading->count = 0;
+        gotrace_reader_want(reading->reader, parts->work->types, parts->work->type_count);
+    }
+    return take_generations(&(struct part_work){parts, .take = take_own}, NULL, reading->reader, left);
+}
+
+static void end_part(const struct part_work *work, void *part)
+{
+    if (part && work->end)
+        work->end(work->context, part);
+}
+
+/* Returns NULL unless the whole part has been read. */
+static void *read_part(const struct parts *parts, const struct span *span, struct spare_reader *spare, size_t job)
+{
+    const struct part_work *work = parts->work;
+    if (parts->is_over || span->first == 0 || span->size > MOST_PART_SIZE ||
+        !spare_reader_prepare(spare, parts->reading))
+        return NULL;
+    gotrace_reader_want(spare->reader, work->types, work->type_count);
+    void *part = gotrace_reader_start_part(spare->reader, span->first) == GOTRACE_OK
+                     ? work->begin(work->context, span->first, job)
+                     : NULL;
+    if (!part || take_generations(work, part, spare->reader, span->end - span->first))
+        return part;
+    end_part(work, part);
+    return NULL;
+}
+
+/* Returns false if no more parts are to be tried. */
+static bool finish_part(struct parts *parts, const struct span *span, struct spare_reader *spare, void *part)
+{
+    const struct part_work *work = parts->work;
+    if (!part || !gotrace_reader_join(parts->reading->reader, spare->reader) || !work->join(work->context, part))
+        return read_on(parts, span) && (span->first == 0 || ++parts->misses < MOST_MISSES);
+    reading_swap_reader(parts->reading, spare);
+    parts->joined++;
+    parts->misses = 0;
+    return true;
+}
+
+static void *run_job(void *context)
+{
+    struct parts *parts = context;
+    struct spare_reader spare = {0};
+    const size_t job = parts->jobs_started++;
+    for (size_t i; !parts->is_over && (i = parts->taken++) < parts->count; end_turn(&parts->turns)) {
+        void *part = read_part(parts, &parts->all[i], &spare, job);
+        await_turn(&parts->turns, i);
+        parts->is_over = parts->is_over || !finish_part(parts, &parts->all[i], &spare, part);
+        end_part(parts->work, part);
+    }
+    spare_reader_free(&spare);
+    return NULL;
+}
+
+size_t run_parts(struct reading *reading, size_t jobs, const struct part_work *work)
+{
+    struct parts parts = {reading, work, .turns = NEW_TURNS};
+    for (struct span span = {0}; next_span(reading, &span); parts.all[parts.count++] = span)
+        parts.all = must_resize(parts.all, parts.count + 1, sizeof span);
+    pthread_t threads[MOST_JOBS];
+    jobs = MIN(jobs, parts.count);
+    for (size_t i = 1; i < jobs; i++)
+        threads[i] = must_start_thread(run_job, &parts);
+    run_job(&parts);
+    for (size_t i = 1; i < jobs; i++)
+        (void)pthread_join(threads[i], NULL);
+    free(parts.all);
+    reading_recount(reading);
+    return parts.joined;
+}
