@@ -125,7 +125,8 @@ static bool join_part(void *context, void *own)
     gotrace_writer *before = rewriting->writer;
     /* After a failure the output fails again, and so ends the reading. */
     if (!gotrace_writer_join(before, part->writer) ||
-        output_write(rewriting->outputs[rewriting->output_count - 1], part->bytes.data, part->bytes.size) != 0)
+        output_write(rewriting->outputs[rewriting->output_count - 1], part->bytes.data, part->bytes.size) !=
+            0)
         return false;
     rewriting->writer = part->writer;
     part->writer = before;

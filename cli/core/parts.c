@@ -10,8 +10,8 @@
 #define LEAST_PART_SIZE (1 << 20)
 #endif
 
-/* A part's result waits in memory, so a larger one is not read ahead. After some misses in a row, the trace is
- * damaged or not a runtime's. */
+/* A part's result waits in memory, so a larger one is not read ahead. After some misses in a row, the trace
+ * is damaged or not a runtime's. */
 enum { MOST_PART_SIZE = 128 << 20, MOST_MISSES = 2 };
 
 /* Some generations. */
@@ -89,7 +89,8 @@ static void end_part(const struct part_work *work, void *part)
 }
 
 /* Returns NULL unless the whole part has been read. */
-static void *read_part(const struct parts *parts, const struct span *span, struct spare_reader *spare, size_t job)
+static void *read_part(const struct parts *parts, const struct span *span, struct spare_reader *spare,
+                       size_t job)
 {
     const struct part_work *work = parts->work;
     if (parts->is_over || span->first == 0 || span->size > MOST_PART_SIZE ||
@@ -109,7 +110,8 @@ static void *read_part(const struct parts *parts, const struct span *span, struc
 static bool finish_part(struct parts *parts, const struct span *span, struct spare_reader *spare, void *part)
 {
     const struct part_work *work = parts->work;
-    if (!part || !gotrace_reader_join(parts->reading->reader, spare->reader) || !work->join(work->context, part))
+    if (!part || !gotrace_reader_join(parts->reading->reader, spare->reader) ||
+        !work->join(work->context, part))
         return read_on(parts, span) && (span->first == 0 || ++parts->misses < MOST_MISSES);
     reading_swap_reader(parts->reading, spare);
     parts->joined++;

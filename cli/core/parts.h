@@ -11,11 +11,13 @@ struct part_work {
     void *context;
     const gotrace_type *types; /* Those that it wants, or NULL for all. */
     size_t type_count;
-    /* For the part that starts at generation `first`. `job` counts from 0. Returns NULL to give the part up. */
+    /* For the part that starts at generation `first`. `job` counts from 0. Returns NULL to give the part up.
+     */
     void *(*begin)(void *context, size_t first, size_t job);
     /* Returns false to give the part up; with NULL that makes the reading `is_abandoned`. */
     bool (*take)(void *context, void *part, const gotrace_event *events, size_t count);
-    /* The part follows the events so far, and the reading still stands before it. Returns false to refuse it. */
+    /* The part follows the events so far, and the reading still stands before it. Returns false to refuse it.
+     */
     bool (*join)(void *context, void *part);
     void (*end)(void *context, void *part); /* May be NULL. */
 };

@@ -150,7 +150,8 @@ void pipeline_run(struct reading *reading, uint64_t until, size_t jobs, block_fn
                                 .work = work,
                                 .context = context,
                                 .job_count = jobs,
-                                .to_read = NEW_TURNS, .to_finish = NEW_TURNS};
+                                .to_read = NEW_TURNS,
+                                .to_finish = NEW_TURNS};
     run_job(add_job(&pipeline));
     for (size_t i = 0; i < pipeline.started; i++) {
         if (i > 0)

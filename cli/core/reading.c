@@ -176,8 +176,9 @@ static int report(struct reading *reading, bool has_output)
     for (size_t i = 0; (warning = gotrace_reader_warning(reading->reader, i)); i++)
         report_warning(input_name(reading->input), warning);
     const gotrace_error *error = gotrace_reader_error(reading->reader);
-    uint64_t delivered =
-        reading->options.mode == GOTRACE_MODE_SALVAGE ? BEYOND_REPAIR : gotrace_reader_delivered(reading->reader);
+    uint64_t delivered = reading->options.mode == GOTRACE_MODE_SALVAGE
+                             ? BEYOND_REPAIR
+                             : gotrace_reader_delivered(reading->reader);
     return report_outcome(reading->input, error, delivered, has_output);
 }
 

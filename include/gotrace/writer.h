@@ -73,9 +73,9 @@ GOTRACE_API gotrace_status gotrace_writer_skip(gotrace_writer *writer, const got
 GOTRACE_API gotrace_status gotrace_writer_start_part(gotrace_writer *writer, size_t index);
 
 /** Check that what `after` has written can follow what `before` has. Both write one format, and have just
- *  taken an EndOfGeneration; `before` does not change. With true, append the bytes of `after` to the output of
- *  `before`: `after` goes on behind them, with the warnings of both. With false, discard `after` and its bytes, and
- *  give their events to `before`. */
+ *  taken an EndOfGeneration; `before` does not change. With true, append the bytes of `after` to the output
+ * of `before`: `after` goes on behind them, with the warnings of both. With false, discard `after` and its
+ * bytes, and give their events to `before`. */
 GOTRACE_API bool gotrace_writer_join(const gotrace_writer *before, gotrace_writer *after);
 
 /** End the trace and write out all of it. With no event emitted, it holds only the stream's state.

@@ -43,7 +43,7 @@ static inline gt_node **gt_map_bucket(const gt_map *map, uint64_t id)
 static inline void *gt_map_find(const gt_map *map, uint64_t id)
 {
     gt_node *node = map->buckets ? *gt_map_bucket(map, id) : NULL;
-    while (node && node->id != id)
+    while (node && GT_UNLIKELY(node->id != id))
         node = node->chain;
     return node;
 }

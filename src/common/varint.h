@@ -43,11 +43,12 @@ static inline uint8_t *gt_varint_put(uint8_t *at, uint64_t value)
  */
 GT_HOT_INLINE uint8_t *gt_varint_put_short(uint8_t *at, uint64_t value)
 {
-    if (GT_UNLIKELY(value >> 14))
+    if (GT_UNLIKELY(value >= 1 << 14))
         return gt_varint_put(at, value);
-    uint64_t has_second = (value + 0x3f80) >> 14;
-    at[0] = (uint8_t)(value | has_second << 7);
-    at[1] = (uint8_t)(value >> 7);
+    uint32_t has_second = ((uint32_t)value + 0x3f80) >> 14;
+    uint32_t groups = (uint32_t)value + ((uint32_t)value & 0x3f80) + has_second * 0x80;
+    at[0] = (uint8_t)groups;
+    at[1] = (uint8_t)(groups >> 8);
     return at + 1 + has_second;
 }
 
@@ -55,16 +56,17 @@ GT_HOT_INLINE uint8_t *gt_varint_put_short(uint8_t *at, uint64_t value)
  * four bytes in any case. */
 GT_HOT_INLINE uint8_t *gt_varint_put_quickly(uint8_t *at, uint64_t value)
 {
-    if (GT_UNLIKELY(value >> 28))
+    static const uint32_t continuations[] = {0, 0x80, 0x8080, 0x808080};
+    if (GT_UNLIKELY(value >= 1 << 28))
         return gt_varint_put(at, value);
     uint32_t groups = (uint32_t)value + 3 * ((uint32_t)value & 0xfffc000);
     groups += groups & 0x3f803f80;
-    unsigned last_bit = GT_HIGHEST_BIT(groups | 1) & 24;
-    groups |= 0x808080U >> (24 - last_bit);
+    size_t last = GT_HIGHEST_BIT(groups | 1) / 8;
+    groups |= continuations[last];
 #pragma GCC unroll 4
     for (unsigned i = 0; i < 4; i++)
         at[i] = (uint8_t)(groups >> 8 * i);
-    return at + 1 + last_bit / 8;
+    return at + 1 + last;
 }
 
 /* The ten-byte form, which the runtime uses for lengths that it fills in later. */

@@ -7,7 +7,7 @@
 
 typedef struct {
     gt_index *index;
-    gt_context *context;
+    gt_failure *failure; /* not the reader's, which may have failed on a later batch */
     const gt_grammar *grammar;
     gt_source *source;
 } scan;
@@ -23,7 +23,7 @@ static size_t look_at(const scan *s, uint64_t offset, const uint8_t **bytes)
         index->window_offset = offset;
         int problem = gt_source_read_at(s->source, offset, index->window, &index->window_size);
         if (problem)
-            gt_fail_io(&s->context->failure, problem, offset, "list the generations");
+            gt_fail_io(s->failure, problem, offset, "list the generations");
     }
     *bytes = index->window + (offset - index->window_offset);
     return index->window_size - (size_t)(offset - index->window_offset);
@@ -73,15 +73,21 @@ static bool scan_generation(const scan *s, gt_index_entry *entry)
 const gt_index_entry *gt_index_find(gt_index *index, gt_context *context, const gt_grammar *grammar,
                                     gt_source *source, size_t position)
 {
-    const scan s = {index, context, grammar, source};
+    gt_failure failure;
+    gt_failure_clear(&failure);
+    const scan s = {index, &failure, grammar, source};
     for (size_t count; position >= (count = index->entries.size / sizeof(gt_index_entry));) {
         const gt_index_entry *entries = index->entries.data;
         gt_index_entry entry = {.start = count ? entries[count - 1].end : GOTRACE_HEADER_SIZE,
                                 .ticks = UINT64_MAX};
-        index->is_complete = index->is_complete || !scan_generation(&s, &entry);
-        gt_index_entry *added = index->is_complete || gt_has_failed(context)
-                                    ? NULL
-                                    : gt_vector_append(&context->memory, &index->entries, sizeof entry);
+        bool is_whole = !index->is_complete && scan_generation(&s, &entry);
+        if (failure.error.status) {
+            gt_fail_as(&context->failure, &failure.error);
+            return NULL;
+        }
+        index->is_complete = !is_whole;
+        gt_index_entry *added =
+            is_whole ? gt_vector_append(&context->memory, &index->entries, sizeof entry) : NULL;
         if (!added)
             return NULL;
         *added = entry;

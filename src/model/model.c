@@ -6,7 +6,7 @@
 void gt_model_init(gt_model *model, gt_memory *memory, uint64_t max_threads, uint64_t max_procs)
 {
     *model = (gt_model){
-        .no_thread.node.id = GOTRACE_NONE,
+        .no_thread = {.node.id = GOTRACE_NONE, .proc_id = GOTRACE_NONE, .goroutine_id = GOTRACE_NONE},
         .generation = 1,
         .first_generation = 1,
         .max_threads = max_threads,
@@ -60,10 +60,14 @@ static void *find_or_add(gt_map *map, uint64_t id, uint64_t limit, const char *t
     return NULL;
 }
 
-gt_thread *gt_model_thread(gt_model *model, uint64_t id)
+gt_thread *gt_model_add_thread(gt_model *model, uint64_t id)
 {
-    return id == GOTRACE_NONE ? &model->no_thread
-                              : find_or_add(&model->threads, id, model->max_threads, "threads");
+    if (id == GOTRACE_NONE)
+        return &model->no_thread;
+    gt_thread *thread = find_or_add(&model->threads, id, model->max_threads, "threads");
+    if (thread)
+        thread->proc_id = thread->goroutine_id = GOTRACE_NONE;
+    return thread;
 }
 
 gt_proc *gt_model_proc(gt_model *model, uint64_t id)

@@ -61,6 +61,7 @@ struct gt_thread {
     gt_node node;
     gt_proc *proc;
     gt_goroutine *goroutine;
+    uint64_t proc_id, goroutine_id; /* theirs, or GOTRACE_NONE */
     /* Until it is seen in an event, a status may put a goroutine in a system call on it. */
     enum { GT_UNSEEN, GT_SEEN_IN_STATUSES, GT_SEEN_ACTING } seen;
     void *owner; /* the reader's or writer's data for it */
@@ -132,9 +133,10 @@ typedef enum {
 } gt_fault;
 
 typedef enum {
-    GT_CHECK_SEQ,  /* the event's sequence number must be the next */
-    GT_ASSIGN_SEQ, /* it is given the next */
-    GT_SKIP_SEQ    /* it stands outside the count */
+    GT_CHECK_SEQ,            /* the event's sequence number must be the next */
+    GT_ASSIGN_SEQ,           /* it is given the next */
+    GT_ASSIGN_SEQ_IF_STATED, /* the same, but it waits for a status in this generation */
+    GT_SKIP_SEQ              /* it stands outside the count */
 } gt_numbering;
 
 /* model.c */
@@ -149,8 +151,9 @@ void gt_model_begin_opening(gt_model *model);
 void gt_model_begin_trace(gt_model *model);
 void gt_model_start_midway(gt_model *model);
 
-/* These add what is missing. NULL is a failure. */
-gt_thread *gt_model_thread(gt_model *model, uint64_t id);
+/* For gt_model_thread. */
+gt_thread *gt_model_add_thread(gt_model *model, uint64_t id);
+/* Adds one that is missing, as gt_model_thread does. NULL is a failure. */
 gt_proc *gt_model_proc(gt_model *model, uint64_t id);
 
 /* An id that no thread or goroutine has, for one that is made up. `*used` counts those tried. */
@@ -186,6 +189,12 @@ static inline gt_gc_state gt_model_gc(const gt_model *model) { return model->gc;
 static inline uint64_t gt_model_gc_seq(const gt_model *model) { return model->gc_seq; }
 static inline bool gt_model_has_pauses(const gt_model *model) { return model->open_pauses; }
 /* clang-format on */
+
+static inline gt_thread *gt_model_thread(gt_model *model, uint64_t id)
+{
+    gt_thread *thread = gt_map_find(&model->threads, id);
+    return GT_LIKELY(thread) ? thread : gt_model_add_thread(model, id);
+}
 
 static inline gt_proc *gt_model_find_proc(const gt_model *model, uint64_t id)
 {

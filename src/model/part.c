@@ -183,7 +183,8 @@ static bool continues_ranges(const gt_model *before, gt_model *after)
         if (task->id >= part->least_task && task->id <= part->most_task)
             return false;
     GT_EACH (const gt_goroutine, goroutine, &before->goroutines) {
-        old_regions *old = goroutine->regions ? gt_map_find_or_add(&part->old_regions, goroutine->node.id) : NULL;
+        old_regions *old =
+            goroutine->regions ? gt_map_find_or_add(&part->old_regions, goroutine->node.id) : NULL;
         if (goroutine->regions && (!old || !gt_ranges_copy(after, goroutine->regions, &old->regions)))
             return false;
     }

@@ -103,9 +103,8 @@ static gt_fault state_goroutine(const gt_step *s)
     if (status == GOTRACE_GOROUTINE_SYSCALL) {
         if (!(holder = gt_model_thread(s->model, s->args[GT_ARG_STATUS_THREAD])))
             return GT_FAILED;
-        uint64_t held = holder->goroutine ? holder->goroutine->node.id : GOTRACE_NONE;
         bool free_to_bind = holder == s->thread ? gt_model_is_opening(s->model) : !holder->seen;
-        if (holder == &s->model->no_thread || (!free_to_bind && held != gt_step_subject(s)))
+        if (holder == &s->model->no_thread || (!free_to_bind && holder->goroutine_id != gt_step_subject(s)))
             return GT_WRONG_SYSCALL_THREAD;
     }
     if (!(goroutine = begin_counting(s, status)))

@@ -24,6 +24,7 @@ GT_HOT_INLINE void gt_hold_proc(gt_thread *thread, gt_proc *proc)
         old->holder = old->holder == thread ? NULL : old->holder;
     }
     thread->proc = proc && proc->node.id != GOTRACE_NONE && thread->node.id != GOTRACE_NONE ? proc : NULL;
+    thread->proc_id = thread->proc ? proc->node.id : GOTRACE_NONE;
     if (thread->proc) {
         proc->holders++;
         proc->holder = thread;
@@ -40,6 +41,7 @@ GT_HOT_INLINE void gt_hold_goroutine(gt_model *model, gt_thread *thread, gt_goro
     }
     bool holds = goroutine && goroutine->node.id != GOTRACE_NONE && thread->node.id != GOTRACE_NONE;
     thread->goroutine = holds ? goroutine : NULL;
+    thread->goroutine_id = holds ? goroutine->node.id : GOTRACE_NONE;
     if (holds) {
         goroutine->holders++;
         goroutine->holder = thread;
@@ -53,8 +55,9 @@ GT_HOT_INLINE uint64_t gt_step_subject(const gt_step *s)
 
 GT_HOT_INLINE bool gt_step_is_next(const gt_step *s, const gt_counter *counter, size_t arg)
 {
-    return s->numbering != GT_CHECK_SEQ ||
-           (s->args[arg] == counter->value + 1 && counter->generation == s->model->generation);
+    if (s->numbering == GT_CHECK_SEQ)
+        return s->args[arg] == counter->value + 1 && gt_model_is_stated(s->model, counter);
+    return s->numbering != GT_ASSIGN_SEQ_IF_STATED || gt_model_is_stated(s->model, counter);
 }
 
 GT_HOT_INLINE void gt_step_count(const gt_step *s, uint64_t *value, size_t arg)
@@ -184,6 +187,14 @@ gt_fault gt_part_step(const gt_step *s);
     each(GOTRACE_EV_GO_START) each(GOTRACE_EV_GO_STOP) each(GOTRACE_EV_GO_BLOCK) each(GOTRACE_EV_GO_UNBLOCK) \
         each(GOTRACE_EV_GO_SYSCALL_BEGIN) each(GOTRACE_EV_GO_SYSCALL_END) each(GOTRACE_EV_HEAP_ALLOC)        \
             each(GOTRACE_EV_GO_CREATE) each(GOTRACE_EV_GO_DESTROY)
+
+/* Nearly all the rest of a service's trace. */
+#define GT_FREQUENT_TYPES(each)                                                                              \
+    each(GOTRACE_EV_PROC_START) each(GOTRACE_EV_PROC_STOP) each(GOTRACE_EV_GC_SWEEP_BEGIN)                   \
+        each(GOTRACE_EV_GC_SWEEP_END) each(GOTRACE_EV_GC_MARK_ASSIST_BEGIN)                                  \
+            each(GOTRACE_EV_GC_MARK_ASSIST_END) each(GOTRACE_EV_USER_TASK_BEGIN)                             \
+                each(GOTRACE_EV_USER_TASK_END) each(GOTRACE_EV_USER_REGION_BEGIN)                            \
+                    each(GOTRACE_EV_USER_REGION_END) each(GOTRACE_EV_USER_LOG)
 
 /* Lets a thread perform an event. After a fault nothing has changed. */
 GT_HOT_INLINE gt_fault gt_model_step(gt_model *model, gt_thread *thread, unsigned type, uint64_t *args,

@@ -66,8 +66,8 @@ GT_HOT_INLINE void gt_event_begin(gotrace_event *event, unsigned type, uint16_t 
 GT_HOT_INLINE void gt_give_context(gotrace_event *event, const gt_thread *thread)
 {
     event->thread = thread->node.id;
-    event->proc = thread->proc ? thread->proc->node.id : GOTRACE_NONE;
-    event->goroutine = thread->goroutine ? thread->goroutine->node.id : GOTRACE_NONE;
+    event->proc = thread->proc_id;
+    event->goroutine = thread->goroutine_id;
 }
 
 /* Lets a thread perform the event in the slot, and delivers it unless that is a fault. */

@@ -88,8 +88,11 @@ uint64_t gt_spare_proc_id(gt_inventor *inventor)
 static void invent_procs_change(gt_inventor *inventor, gt_thread *thread, uint64_t procs)
 {
     inventor->gomaxprocs = procs;
+    const bool has_goroutine = thread->goroutine;
     GT_EACH (const gt_proc, proc, gt_model_procs(model_of(inventor)))
-        thread = !thread->goroutine && proc->holder && proc->holder->goroutine ? proc->holder : thread;
+        if (!has_goroutine && proc->holder && proc->holder->goroutine &&
+            (!thread->goroutine || proc->node.id < thread->proc_id))
+            thread = proc->holder;
     uint64_t made_up = thread->goroutine ? GOTRACE_NONE : gt_spare_id(inventor);
     if (made_up != GOTRACE_NONE) {
         gt_invent(inventor, thread, GOTRACE_EV_GO_CREATE, made_up);

@@ -138,10 +138,9 @@ bool gotrace_reader_join(const gotrace_reader *before, gotrace_reader *after)
     gt_queue *queue = &after->delivery.queue;
     if (!is_between_generations(before) || !is_between_generations(after) ||
         before->delivered != after->start || before->options.mode != after->options.mode ||
-        !gt_policy_may_join(&before->policy, &after->policy) ||
+        !gt_policy_join(&before->policy, &after->policy) ||
         !gt_part_join(&before->delivery.model, &after->delivery.model))
         return false;
-    gt_policy_join(&before->policy, &after->policy);
     queue->time = GT_MAX(queue->time, earlier->time);
     for (size_t type = 0; type < GT_COUNT(queue->counts); type++)
         queue->counts[type] += earlier->counts[type];

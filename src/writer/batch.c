@@ -16,6 +16,7 @@ void gt_output_flush(gotrace_writer *writer)
 
 void gt_output(gotrace_writer *writer, const void *data, size_t size)
 {
+    writer->calm_until = 0;
     void *room = size && !gt_writer_is_broken(writer)
                      ? gt_vector_append(&writer->memory, &writer->output, size)
                      : NULL;
@@ -71,7 +72,7 @@ bool gt_batch_make_room(gotrace_writer *writer, gt_batch *batch, unsigned type, 
     return true;
 }
 
-gt_batch *gt_batch_add(gotrace_writer *writer, gt_thread *thread)
+static gt_batch *add_batch(gotrace_writer *writer, gt_thread *thread)
 {
     gt_batch *batch = gt_arena_take(&writer->memory, &writer->generation_memory, sizeof *batch);
     if (!batch)
@@ -79,6 +80,12 @@ gt_batch *gt_batch_add(gotrace_writer *writer, gt_thread *thread)
     *batch = (gt_batch){.thread = thread};
     *(writer->last_batch ? &writer->last_batch->next : &writer->first_batch) = batch;
     return thread->owner = writer->last_batch = batch;
+}
+
+gt_batch *gt_batch_for_event(gotrace_writer *writer, gt_thread *thread)
+{
+    gt_batch *batch = thread->owner ? thread->owner : add_batch(writer, thread);
+    return batch && gt_batch_make_room(writer, batch, GOTRACE_EV_GO_START, GT_MOST_RECORD) ? batch : NULL;
 }
 
 void gt_batches_drop(gotrace_writer *writer)

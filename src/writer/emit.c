@@ -1,11 +1,16 @@
-/* One event's way into the trace: checked and numbered by the model, then put in the format's terms. The
- * functions that take a `type` are compiled once for each common one, and once for all others. */
+/* One event's way into the trace: checked and numbered by the model, then put in the format's terms.
+ *
+ * Nearly always the writer is calm: a generation is open and has room, and nothing is owed. The functions
+ * that take `is_calm` are compiled for that case once for each common type, and once for all else. */
 #include "writer/state.h"
 
 #include "versions/known_rows.h"
 
 #include <inttypes.h>
 #include <string.h>
+
+/* An event that is not as simple as it seemed. Nothing has been done that its second try would not do. */
+#define TRY_AGAIN GOTRACE_NEED_INPUT
 
 static gotrace_status refuse(gotrace_writer *writer, const gotrace_event *event, const char *why)
 {
@@ -51,13 +56,6 @@ GT_HOT_INLINE void intern_references(gotrace_writer *writer, const gotrace_resol
         args[signature.stacks[1]] = gt_intern_stack(writer, &resolved->stacks[1]);
 }
 
-GT_HOT_INLINE gt_thread *actor_of(gotrace_writer *writer, const gotrace_event *event)
-{
-    if (!writer->last_actor || writer->last_actor->node.id != event->thread)
-        writer->last_actor = gt_model_thread(&writer->model, event->thread);
-    return writer->last_actor;
-}
-
 /* Notes what later statuses will need of an event that the model has taken. `actor` performed it. */
 GT_HOT_INLINE void note_for_statuses(gotrace_writer *writer, gt_goroutine *actor, const gotrace_event *event,
                                      unsigned type)
@@ -97,22 +95,28 @@ GT_HOT_INLINE bool is_left_out(gotrace_writer *writer, const gt_thread *thread, 
 
 /* Takes the event through the model, which numbers it in `args`. */
 GT_HOT_INLINE gotrace_status apply(gotrace_writer *writer, gt_thread *thread, const gotrace_event *event,
-                                   unsigned type, uint64_t *args)
+                                   unsigned type, gt_signature signature, uint64_t *args, bool is_calm)
 {
     gt_goroutine *actor = thread->goroutine;
     const gotrace_text name = gt_event_name(event);
-    memcpy(args, event->args, sizeof event->args);
+#pragma GCC unroll 6
+    for (size_t i = 0; i < GOTRACE_MAX_ARGS; i++)
+        if (!is_calm || (i > 0 && i < signature.count))
+            args[i] = event->args[i];
     /* A pause gets a key of its own, since two with one reason may be open on a goroutine. */
     if (type == GOTRACE_EV_STW_BEGIN)
         args[GT_ARG_PAUSE_KIND] = GT_UNWRITTEN_PAUSE | writer->pause_keys++;
     bool keeps_seq = (type == GOTRACE_EV_GC_ACTIVE || type == GOTRACE_EV_GC_BEGIN) && writer->is_part &&
                      gt_model_gc(&writer->model) == GT_GC_UNKNOWN;
+    gt_numbering numbering = is_calm ? GT_ASSIGN_SEQ_IF_STATED : GT_ASSIGN_SEQ;
     gt_fault fault =
-        gt_model_step(&writer->model, thread, type, args, &name, keeps_seq ? GT_CHECK_SEQ : GT_ASSIGN_SEQ);
+        gt_model_step(&writer->model, thread, type, args, &name, keeps_seq ? GT_CHECK_SEQ : numbering);
     if (GT_LIKELY(!fault)) {
         note_for_statuses(writer, actor, event, type);
         return GOTRACE_OK;
     }
+    if (is_calm)
+        return TRY_AGAIN;
     return fault == GT_FAILED ? outcome(writer)
                               : gt_fail(&writer->failure, GOTRACE_E_MISUSE, event->offset, "%s",
                                         gt_model_explain(&writer->model, thread, event, fault).text);
@@ -121,7 +125,8 @@ GT_HOT_INLINE gotrace_status apply(gotrace_writer *writer, gt_thread *thread, co
 /* Across threads, only a later time says "later". */
 GT_HOT_INLINE void separate_from_last_thread(gotrace_writer *writer, gt_thread *thread)
 {
-    writer->time += thread != writer->author && !(writer->keeps_ties && writer->author);
+    if (thread != writer->author)
+        writer->time += !writer->author || !writer->keeps_ties;
     writer->author = thread;
 }
 
@@ -135,26 +140,36 @@ static void put_pause(gotrace_writer *writer, gt_thread *thread, const gotrace_e
            event->resolved ? gt_intern_stack(writer, &event->resolved->stacks[0]) : 0);
 }
 
-GT_HOT_INLINE gotrace_status write_thread_event(gotrace_writer *writer, const gotrace_event *event,
-                                                unsigned type, gt_signature signature)
+/* Writes what has to come before a thread's event. */
+GT_HOT_INLINE void restate_for(gotrace_writer *writer, gt_thread *thread, gt_goroutine *unstated,
+                               unsigned type)
 {
-    gt_thread *thread = actor_of(writer, event);
-    if (GT_UNLIKELY(!thread || is_left_out(writer, thread, event, type)))
-        return outcome(writer);
-    const bool fits = writer->rows[type] == &gt_v2_rows[type];
-    if (GT_UNLIKELY(!gt_writes_type(writer, type)) && !gt_can_downgrade(thread, event))
-        return refuse(writer, event, "cannot be spelled out for this format here");
-
-    separate_from_last_thread(writer, thread);
-    if (GT_UNLIKELY(writer->owes_gc_active | gt_model_has_pauses(&writer->model)))
+    if (writer->owes_gc_active || writer->owes_pauses)
         gt_restate_running(writer, thread);
-    gt_goroutine *unstated = unstated_target(writer, event, signature);
     if (GT_UNLIKELY(unstated) && !is_goroutine_status(type) &&
         unstated->status != GOTRACE_GOROUTINE_RUNNING && unstated->status != GOTRACE_GOROUTINE_SYSCALL)
         gt_restate_goroutine(writer, thread, unstated);
+}
+
+GT_HOT_INLINE gotrace_status write_thread_event(gotrace_writer *writer, const gotrace_event *event,
+                                                unsigned type, gt_signature signature, bool is_calm)
+{
+    gt_thread *thread = writer->author;
+    const bool fits = is_calm || writer->rows[type] == &gt_v2_rows[type];
+    if (!is_calm || GT_UNLIKELY(thread->node.id != event->thread)) {
+        thread = gt_model_thread(&writer->model, event->thread);
+        if (GT_UNLIKELY(!thread || is_left_out(writer, thread, event, type)))
+            return outcome(writer);
+        if (GT_UNLIKELY(!fits) && !gt_writes_type(writer, type) && !gt_can_downgrade(thread, event))
+            return refuse(writer, event, "cannot be spelled out for this format here");
+        separate_from_last_thread(writer, thread);
+    }
+    gt_goroutine *unstated = is_calm ? NULL : unstated_target(writer, event, signature);
+    if (!is_calm)
+        restate_for(writer, thread, unstated, type);
 
     uint64_t args[GOTRACE_MAX_ARGS];
-    gotrace_status status = apply(writer, thread, event, type, args);
+    gotrace_status status = apply(writer, thread, event, type, signature, args, is_calm);
     if (GT_UNLIKELY(status))
         return status;
     writer->time = GT_MAX(writer->time, event->time);
@@ -173,7 +188,7 @@ GT_HOT_INLINE gotrace_status write_thread_event(gotrace_writer *writer, const go
     }
     if (GT_UNLIKELY(unstated) && is_goroutine_status(type))
         gt_note_stated(writer, thread, unstated);
-    if (GT_UNLIKELY(writer->owes_procs))
+    if (!is_calm && writer->owes_procs)
         gt_restate_procs_on(writer, thread);
     return outcome(writer);
 }
@@ -210,7 +225,7 @@ GT_NOINLINE static gotrace_status write_any_event(gotrace_writer *writer, const 
 {
     gt_signature signature = writer->signatures[event->type];
     if (signature.is_of_thread && !gt_writer_is_broken(writer))
-        return write_thread_event(writer, event, event->type, signature);
+        return write_thread_event(writer, event, event->type, signature, false);
     if (event->type != GOTRACE_EV_END_OF_GENERATION)
         write_side_event(writer, event);
     return outcome(writer);
@@ -220,11 +235,9 @@ GT_NOINLINE static gotrace_status write_any_event(gotrace_writer *writer, const 
 GT_HOT_INLINE gotrace_status admit(gotrace_writer *writer, const gotrace_event *event, unsigned type,
                                    gt_signature signature)
 {
-    if (GT_UNLIKELY(gt_writer_is_broken(writer)))
-        return writer->failure.error.status;
     if (GT_UNLIKELY(type >= GT_V2_TYPE_LIMIT || event->schema != &gt_v2_rows[type].schema))
         return refuse(writer, event, "is not of the latest format; the reader's events are");
-    if (GT_UNLIKELY(event->time < writer->stream_time || event->time > INT64_MAX))
+    if (GT_UNLIKELY((int64_t)event->time < (int64_t)writer->stream_time))
         return gt_fail(&writer->failure, GOTRACE_E_MISUSE, event->offset,
                        "%s has time %" PRIu64 ", which is not from that of the event before, %" PRIu64
                        ", to 2^63",
@@ -264,10 +277,15 @@ GT_NOINLINE static gotrace_status open_generation_with(gotrace_writer *writer, c
     return status;
 }
 
-GT_HOT_INLINE bool is_full(const gotrace_writer *writer, const gotrace_event *next)
+static uint64_t generation_size(const gotrace_writer *writer)
 {
-    uint64_t size = writer->sink.written + writer->output.size + writer->pending - writer->generation_start;
-    if (writer->is_part || GT_LIKELY(size < writer->options.generation_size))
+    return writer->sink.written + writer->output.size + writer->pending - writer->generation_start;
+}
+
+GT_NOINLINE static bool is_full(const gotrace_writer *writer, const gotrace_event *next)
+{
+    uint64_t size = generation_size(writer);
+    if (writer->is_part || size < writer->options.generation_size)
         return false;
     bool may_reveal = (next->flags & GOTRACE_OPENING) && gt_model_is_opening(&writer->model);
     /* Not all of Go's tools expect a pause to span generations. One that never ends has to. */
@@ -276,47 +294,67 @@ GT_HOT_INLINE bool is_full(const gotrace_writer *writer, const gotrace_event *ne
     return !may_reveal && !pausing && gt_generation_may_end(writer);
 }
 
-GT_HOT_INLINE gotrace_status emit_as(gotrace_writer *writer, const gotrace_event *event, unsigned type,
-                                     gt_signature signature)
+GT_HOT_INLINE void note_taken(gotrace_writer *writer, const gotrace_event *event, unsigned type)
 {
-    gotrace_status status = admit(writer, event, type, signature);
-    if (GT_UNLIKELY(status))
-        return status;
-    if (GT_UNLIKELY(!writer->in_generation) && writer->sink.kind == GT_SINK_NONE)
-        return refuse(writer, event, "has no output to go to");
-    const bool ends = type == GOTRACE_EV_END_OF_GENERATION;
-    if (GT_UNLIKELY(ends ? gt_generation_may_end(writer) : is_full(writer, event)) && writer->in_generation)
-        gt_close_generation(writer);
-    follow_clocks(writer, event, type);
-    if (GT_UNLIKELY(!writer->in_generation) && !ends)
-        status = open_generation_with(writer, event);
-    else
-        status = signature.is_of_thread ? write_thread_event(writer, event, type, signature)
-                                        : write_any_event(writer, event);
-    if (GT_UNLIKELY(status))
-        return status;
     writer->stream_time = event->time;
     writer->generation_events++;
-    writer->flags_seen = ends ? 0 : writer->flags_seen | event->flags;
-    return GOTRACE_OK;
+    writer->flags_seen = type == GOTRACE_EV_END_OF_GENERATION ? 0 : writer->flags_seen | event->flags;
 }
 
-GT_NOINLINE static gotrace_status emit_rare(gotrace_writer *writer, const gotrace_event *event)
+GT_NOINLINE static gotrace_status emit(gotrace_writer *writer, const gotrace_event *event)
 {
-    return emit_as(writer, event, event->type, writer->signatures[event->type % GT_V2_TYPE_LIMIT]);
+    const unsigned type = event->type;
+    gotrace_status status = gt_writer_is_broken(writer)
+                                ? writer->failure.error.status
+                                : admit(writer, event, type, writer->signatures[type % GT_V2_TYPE_LIMIT]);
+    if (status)
+        return status;
+    if (!writer->in_generation && writer->sink.kind == GT_SINK_NONE)
+        return refuse(writer, event, "has no output to go to");
+    const bool ends = type == GOTRACE_EV_END_OF_GENERATION;
+    if ((ends ? gt_generation_may_end(writer) : is_full(writer, event)) && writer->in_generation)
+        gt_close_generation(writer);
+    follow_clocks(writer, event, type);
+    status =
+        writer->in_generation || ends ? write_any_event(writer, event) : open_generation_with(writer, event);
+    if (status == GOTRACE_OK)
+        note_taken(writer, event, type);
+    return status;
 }
 
-GT_HOT_INLINE gotrace_status emit(gotrace_writer *writer, const gotrace_event *event)
+GT_HOT_INLINE gotrace_status emit_calmly(gotrace_writer *writer, const gotrace_event *event, unsigned type)
 {
-    switch (event->type) {
-#define CASE(type)                                                                                           \
-    case type:                                                                                               \
-        return emit_as(writer, event, type, gt_known_signature(type));
-        GT_COMMON_TYPES(CASE)
-#undef CASE
-    default:
-        return emit_rare(writer, event);
+    const gt_signature signature = gt_known_signature(type);
+    gotrace_status status = admit(writer, event, type, signature);
+    if (GT_LIKELY(!status) && GT_LIKELY(!(status = write_thread_event(writer, event, type, signature, true))))
+        note_taken(writer, event, type);
+    return status;
+}
+
+/* These stay out of the loop, which would run short of registers. */
+#define EMITTER(type)                                                                                        \
+    GT_NOINLINE static gotrace_status emit_##type(gotrace_writer *writer, const gotrace_event *event)        \
+    {                                                                                                        \
+        return emit_calmly(writer, event, type);                                                             \
     }
+GT_FREQUENT_TYPES(EMITTER)
+
+GT_NOINLINE static void note_calm(gotrace_writer *writer)
+{
+    writer->owes_pauses &= gt_model_has_pauses(&writer->model);
+    writer->is_calm = writer->in_generation && writer->author && writer->has_frequent_rows &&
+                      !writer->owes_gc_active && !writer->owes_procs && !writer->owes_pauses &&
+                      !gt_writer_is_broken(writer);
+    uint64_t size = generation_size(writer);
+    uint64_t room = writer->is_part
+                        ? INT64_MAX
+                        : writer->options.generation_size - GT_MIN(size, writer->options.generation_size);
+    writer->calm_until = writer->is_calm ? writer->pending + GT_MIN(room, INT64_MAX) : 0;
+}
+
+GT_HOT_INLINE bool is_calm_for(const gotrace_writer *writer, const gotrace_event *event)
+{
+    return GT_LIKELY(writer->pending < writer->calm_until) || (writer->is_calm && !is_full(writer, event));
 }
 
 gotrace_status gotrace_writer_write(gotrace_writer *writer, const gotrace_event *events, size_t count,
@@ -324,8 +362,30 @@ gotrace_status gotrace_writer_write(gotrace_writer *writer, const gotrace_event 
 {
     gotrace_status status = GOTRACE_OK;
     const gotrace_event *event = events;
-    while (event < events + count && (status = emit(writer, event)) == GOTRACE_OK)
-        event++;
+    for (; event < events + count; event++) {
+        switch (is_calm_for(writer, event) ? event->type : 0) {
+#define CASE(type)                                                                                           \
+    case type:                                                                                               \
+        status = emit_calmly(writer, event, type);                                                           \
+        break;
+            GT_COMMON_TYPES(CASE)
+#undef CASE
+#define CASE(type)                                                                                           \
+    case type:                                                                                               \
+        status = emit_##type(writer, event);                                                                 \
+        break;
+            GT_FREQUENT_TYPES(CASE)
+#undef CASE
+        default:
+            status = TRY_AGAIN;
+        }
+        if (GT_LIKELY(status == GOTRACE_OK))
+            continue;
+        status = status == TRY_AGAIN ? emit(writer, event) : status;
+        note_calm(writer);
+        if (status != GOTRACE_OK)
+            break;
+    }
     *taken = (size_t)(event - events);
     return status;
 }
@@ -342,12 +402,13 @@ gotrace_status gotrace_writer_skip(gotrace_writer *writer, const gotrace_event *
     const gt_signature signature = writer->signatures[type % GT_V2_TYPE_LIMIT];
     if (writer->under_way && !gt_writer_is_broken(writer))
         return refuse(writer, event, "cannot be skipped while a trace is under way");
-    gotrace_status status = admit(writer, event, type, signature);
+    gotrace_status status =
+        gt_writer_is_broken(writer) ? writer->failure.error.status : admit(writer, event, type, signature);
     if (status == GOTRACE_OK && signature.is_of_thread) {
         uint64_t args[GOTRACE_MAX_ARGS];
-        gt_thread *thread = actor_of(writer, event);
+        gt_thread *thread = gt_model_thread(&writer->model, event->thread);
         if (thread && !is_left_out(writer, thread, event, type))
-            status = apply(writer, thread, event, type, args);
+            status = apply(writer, thread, event, type, signature, args, false);
     }
     if (status != GOTRACE_OK || gt_writer_is_broken(writer))
         return writer->failure.error.status;

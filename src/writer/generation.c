@@ -30,7 +30,6 @@ static void begin_trace(gotrace_writer *writer)
     writer->generation = writer->generations_before;
     gt_model_begin_trace(&writer->model);
     gt_drop_unused_wait_stacks(writer);
-    writer->last_actor = NULL;
 }
 
 void gt_open_generation(gotrace_writer *writer, uint64_t time)

@@ -91,7 +91,7 @@ void gt_restate_threads(gotrace_writer *writer)
     writer->owes_gc_active = gt_model_gc(model) == GT_GC_RUNNING && !opening;
     if (opening && gt_model_gc(model) == GT_GC_RUNNING)
         GT_PUT(writer, gt_model_no_thread(model), GC_ACTIVE, gt_model_count_gc_active(model));
-    if (gt_model_has_pauses(model))
+    if ((writer->owes_pauses = gt_model_has_pauses(model)))
         carry_pauses(writer);
     /* So that the trace's size counts them before they are stated. */
     GT_EACH (const gt_goroutine, goroutine, gt_model_goroutines(model))

@@ -75,13 +75,16 @@ struct gotrace_writer {
     bool under_way; /* the trace's header is out */
     bool in_generation;
     bool owes_gc_active; /* a cycle runs on into this generation, and no goroutine could say so yet */
+    bool owes_pauses;    /* some were open at its start, and may be unwritten */
     bool owes_procs;     /* the stream had a ProcsChange before this trace began, and none since */
     uint16_t flags_seen; /* in the stream's generation at hand */
     bool keeps_ties;
-    bool is_part;              /* it keeps the stream's generations, and its count of GC events */
+    bool is_calm;                /* see emit.c */
+    uint64_t calm_until;         /* while `pending` is below this, the generation has room too */
+    bool is_part;                /* it keeps the stream's generations, and its count of GC events */
     uint64_t generations_before; /* the part */
-    uint64_t generation;       /* its number in the file */
-    uint64_t generation_start; /* the trace's size then */
+    uint64_t generation;         /* its number in the file */
+    uint64_t generation_start;   /* the trace's size then */
     uint64_t generation_events;
     uint64_t pending; /* at most this many bytes belong to the trace and are not in `output` yet */
     size_t unstated;  /* goroutines with no status in this generation */
@@ -91,7 +94,6 @@ struct gotrace_writer {
     uint64_t stream_time;              /* of the latest event taken */
     uint64_t time;                     /* of the latest record written */
     gt_thread *author;                 /* whose that was */
-    gt_thread *last_actor;             /* spares looking it up again */
     uint64_t clocks[GOTRACE_MAX_ARGS]; /* as a ClockSnapshot's arguments, */
     uint64_t clocks_time;              /* at this time */
     uint64_t offset;                   /* of the event at hand, in its own trace */
@@ -99,6 +101,7 @@ struct gotrace_writer {
     const gt_format *format;
     const gt_row *rows[GT_V2_TYPE_LIMIT];      /* its own, or NULL */
     gt_signature signatures[GT_V2_TYPE_LIMIT]; /* of the latest */
+    bool has_frequent_rows;                    /* of the latest */
     gotrace_writer_options options;
     gt_memory memory;
     gt_failure failure;
@@ -128,7 +131,8 @@ void gt_output_flush(gotrace_writer *writer);
 /* Makes a batch ready for a record of a type, of up to `size` bytes. */
 bool gt_batch_make_room(gotrace_writer *writer, gt_batch *batch, unsigned type, size_t size);
 void gt_batch_close(gotrace_writer *writer, gt_batch *batch);
-gt_batch *gt_batch_add(gotrace_writer *writer, gt_thread *thread);
+/* A thread's, with room for an event. NULL is a failure. */
+gt_batch *gt_batch_for_event(gotrace_writer *writer, gt_thread *thread);
 /* Frees the batches, without writing them. */
 void gt_batches_drop(gotrace_writer *writer);
 /* Appends an untimed record, with `data` after its arguments. */
@@ -142,22 +146,21 @@ GT_HOT_INLINE void gt_put_event(gotrace_writer *writer, gt_thread *thread, unsig
                                 const uint64_t *args, gt_signature signature)
 {
     gt_batch *batch = thread->owner;
-    if (GT_UNLIKELY(!batch) && !(batch = gt_batch_add(writer, thread)))
-        return;
-    if (GT_UNLIKELY(batch->bytes.capacity - batch->bytes.size < GT_MOST_RECORD ||
+    if (GT_UNLIKELY(!batch || batch->bytes.size + GT_MOST_RECORD > batch->bytes.capacity ||
                     writer->time - batch->time >= GT_EXACT_IN_GO) &&
-        !gt_batch_make_room(writer, batch, type, GT_MOST_RECORD))
+        !(batch = gt_batch_for_event(writer, thread)))
         return;
+    const uint64_t dt = writer->time - batch->time;
     uint8_t *start = (uint8_t *)batch->bytes.data + batch->bytes.size;
+    batch->time = writer->time;
     *start = (uint8_t)type;
-    uint8_t *at = gt_varint_put_short(start + 1, writer->time - batch->time);
+    uint8_t *at = gt_varint_put_short(start + 1, dt);
 #pragma GCC unroll 6
     for (size_t i = 1; i < GOTRACE_MAX_ARGS; i++)
         if (i < signature.count)
             at = i == signature.texts[0] || i == signature.stacks[0] || i == signature.stacks[1]
                      ? gt_varint_put_short(at, args[i])
                      : gt_varint_put_quickly(at, args[i]);
-    batch->time = writer->time;
     batch->bytes.size += (size_t)(at - start);
     writer->pending += (size_t)(at - start);
 }
@@ -213,8 +216,17 @@ GT_HOT_INLINE uint64_t gt_intern_stack(gotrace_writer *writer, const gotrace_sta
 /* wait_stacks.c */
 
 void gt_wait_stacks_init(gt_wait_stacks *stacks, gt_memory *memory);
+void gt_set_new_wait_stack(gotrace_writer *writer, gt_goroutine *goroutine, const gotrace_stack *stack);
+
 /* `stack` may be NULL. */
-void gt_set_wait_stack(gotrace_writer *writer, gt_goroutine *goroutine, const gotrace_stack *stack);
+GT_HOT_INLINE void gt_set_wait_stack(gotrace_writer *writer, gt_goroutine *goroutine,
+                                     const gotrace_stack *stack)
+{
+    if (GT_UNLIKELY(!stack || !stack->digest || !stack->count ||
+                    !(goroutine->owner = gt_map_find(&writer->wait_stacks.copies, stack->digest))))
+        gt_set_new_wait_stack(writer, goroutine, stack);
+}
+
 /* NULL unless the goroutine is blocked or in a system call, at a known place. */
 const gotrace_stack *gt_wait_stack(const gt_goroutine *goroutine);
 void gt_drop_unused_wait_stacks(gotrace_writer *writer);

@@ -85,7 +85,7 @@ GT_NOINLINE static wait_stack *copy_stack(gotrace_writer *writer, const gotrace_
     return kept;
 }
 
-void gt_set_wait_stack(gotrace_writer *writer, gt_goroutine *goroutine, const gotrace_stack *stack)
+void gt_set_new_wait_stack(gotrace_writer *writer, gt_goroutine *goroutine, const gotrace_stack *stack)
 {
     goroutine->owner = NULL;
     if (!stack || stack->count == 0)

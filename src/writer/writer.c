@@ -47,6 +47,9 @@ gotrace_status gotrace_writer_create(gotrace_writer **writer, const gotrace_writ
         made->signatures[type] = gt_row_signature(&gt_v2_rows[type]);
         made->rows[type] = gt_v2_rows[type].schema.wire_name ? gt_format_row(made->format, type) : NULL;
     }
+#define HAS_ROW(type) made->rows[type] == &gt_v2_rows[type] &&
+    made->has_frequent_rows = GT_COMMON_TYPES(HAS_ROW) GT_FREQUENT_TYPES(HAS_ROW) true;
+#undef HAS_ROW
     gotrace_writer_reset(made);
     *writer = made;
     return GOTRACE_OK;
@@ -65,7 +68,8 @@ void gt_leave_trace(gotrace_writer *writer)
     gt_interned_clear(&writer->interned);
     writer->output.size = 0;
     writer->unstated = 0;
-    writer->under_way = writer->in_generation = false;
+    writer->under_way = writer->in_generation = writer->is_calm = false;
+    writer->calm_until = 0;
     gt_model_begin_opening(&writer->model);
 }
 
@@ -130,8 +134,9 @@ static bool is_between_generations(const gotrace_writer *writer)
 
 bool gotrace_writer_join(const gotrace_writer *before, gotrace_writer *after)
 {
-    if (!is_between_generations(before) || !is_between_generations(after) || before->format != after->format ||
-        before->generation != after->generations_before || !gt_part_join(&before->model, &after->model))
+    if (!is_between_generations(before) || !is_between_generations(after) ||
+        before->format != after->format || before->generation != after->generations_before ||
+        !gt_part_join(&before->model, &after->model))
         return false;
     uint64_t written = before->sink.written + after->sink.written;
     after->sink = before->sink;

@@ -1,6 +1,8 @@
-/* Any number of jobs gives the same bytes. CI runs this under ThreadSanitizer. */
+/* Any number of jobs gives the same bytes. The command makes a part of each generation here, and CI runs it
+ * under ThreadSanitizer. */
 #include "shell.h"
 
+#include "commands/rewriting.h"
 #include "commands/summary.h"
 
 /* Output, messages and exit status, for each command on the file "in". */
@@ -50,21 +52,39 @@ static void mutated_traces(void **state)
 }
 
 /* Otherwise the comparisons above would show nothing of the other threads. */
-static void check_uses_the_parts_that_it_reads(void **state)
+static void the_parts_that_are_read_are_used(void **state)
 {
     (void)state;
     const struct command command = {.options = (const struct option_spec[]){{0}}};
     struct path path = path_join(TESTDATA, "go1.25/generations.trace");
-    for (size_t jobs = 1; jobs <= 3; jobs++) {
-        struct reading reading;
-        struct summary summary;
-        assert_true(reading_open(&reading, &(struct call){.command = &command, .operand = path.text},
-                                 GOTRACE_MODE_STRICT));
-        assert_int_equal(summary_collect(&summary, &reading, jobs), jobs);
-        assert_int_equal(summary.generations, 10);
-        summary_free(&summary);
-        assert_int_equal(reading_close(&reading, false), EXIT_DONE);
+    const struct call call = {.command = &command, .operand = path.text};
+    struct reading reading;
+    struct summary summary;
+    assert_true(reading_open(&reading, &call, GOTRACE_MODE_STRICT));
+    assert_int_equal(summary_collect(&summary, &reading, 3), 9);
+    assert_int_equal(summary.generations, 10);
+    summary_free(&summary);
+    assert_int_equal(reading_close(&reading, false), EXIT_DONE);
+
+    for (unsigned mode = GOTRACE_MODE_LENIENT; mode <= GOTRACE_MODE_SALVAGE; mode++) {
+        struct rewriting rewriting;
+        assert_int_equal(rewriting_open(&rewriting, &call, (gotrace_mode)mode, "out"), EXIT_DONE);
+        assert_int_equal(rewriting_copy(&rewriting), 9);
+        assert_int_equal(rewriting_close(&rewriting, true), EXIT_DONE);
+        shell(0, "gotrace check --strict out");
     }
+}
+
+static void parts_give_the_messages_of_a_pipe(void **state)
+{
+    (void)state;
+    for (int seed = 0; seed <= 8; seed++)
+        shell(0,
+              "cat \"$DATA/go1.25/generations.trace\" >in; test %d = 0 || gotrace mutate in --seed %d -o in; "
+              "for command in 'check --json' 'convert --to 1.22 -o out' 'repair -o out'; do "
+              "gotrace $command - <in >1.out 2>&1; cat in | gotrace $command - >2.out 2>&1; cmp 1.out 2.out "
+              "|| exit; done",
+              seed, seed);
 }
 
 static void a_failed_output_hides_how_far_the_reader_got(void **state)
@@ -82,7 +102,8 @@ int main(void)
         SHELL_TEST(sound_traces),
         SHELL_TEST(damaged_traces),
         SHELL_TEST(mutated_traces),
-        SHELL_TEST(check_uses_the_parts_that_it_reads),
+        SHELL_TEST(the_parts_that_are_read_are_used),
+        SHELL_TEST(parts_give_the_messages_of_a_pipe),
         SHELL_TEST(a_failed_output_hides_how_far_the_reader_got),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

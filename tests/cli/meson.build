@@ -2,7 +2,7 @@ test_programs += {'cli-text': {'sources': files('text.c'), 'dependencies': [gotr
 
 # These start the built command.
 if not meson.is_cross_build()
-  foreach area : ['usage', 'files', 'outputs', 'reading', 'checking', 'writing', 'threads', 'jobs']
+  foreach area : ['usage', 'files', 'outputs', 'reading', 'checking', 'writing', 'threads']
     test_programs += {
       'cli-' + area: {
         'sources': files(area + '.c', 'shell.c'),
@@ -11,4 +11,22 @@ if not meson.is_cross_build()
       },
     }
   endforeach
+
+  # With a part for each generation, small traces do.
+  small_parts_dep = declare_dependency(
+    sources: files('../../cli/core/parts.c'),
+    compile_args: '-DLEAST_PART_SIZE=1',
+    dependencies: gotrace_cli_dep,
+  )
+  small_parts_exe = executable('gotrace-small-parts', '../../cli/main.c', dependencies: small_parts_dep)
+  test_programs += {
+    'cli-jobs': {
+      'sources': files('jobs.c', 'shell.c'),
+      'dependencies': [
+        small_parts_dep,
+        declare_dependency(compile_args: '-DGOTRACE_COMMAND="@0@"'.format(small_parts_exe.full_path())),
+      ],
+      'depends': [small_parts_exe],
+    },
+  }
 endif

@@ -175,7 +175,8 @@ static void a_payload_that_looks_like_a_batch_starts_no_part(void **state)
 static void expect_convert_as_cut(const char *file)
 {
     shell(0,
-          "gotrace convert %s -o relayed && gotrace cut %s --from 0 --jobs 1 -o direct && cmp relayed direct",
+          "cat %s | gotrace convert - -o relayed && gotrace cut %s --from 0 --jobs 1 -o direct && cmp "
+          "relayed direct",
           file, file);
 }
 

@@ -71,8 +71,9 @@ static struct joins read_in_parts(struct bytes trace, gotrace_mode mode, size_t 
 TEST(the_generations_of_real_traces_join)
 {
     struct paths paths = list_testdata("go1.*/generations.trace");
-    for (size_t i = 0; i < 2 * paths.count; i++) {
-        struct joins joins = read_in_parts(load_file(paths.items[i / 2].text), STRICT, 1 + i % 2);
+    for (size_t i = 0; i < 4 * paths.count; i++) {
+        struct joins joins =
+            read_in_parts(load_file(paths.items[i / 4].text), i & 2 ? SALVAGE : STRICT, 1 + i % 2);
         assert_true(joins.made > 0 && joins.refused == 0);
     }
     free(paths.items);
@@ -81,11 +82,15 @@ TEST(the_generations_of_real_traces_join)
 TEST(generated_and_mutated_traces_end_as_in_one_reading)
 {
     struct joins all = {0, 0};
-    for (unsigned seed = 0; seed < 600; seed++) {
+    for (unsigned seed = 0; seed < 900; seed++) {
         struct bytes trace = generated(22 + seed % 5, seed / 5, 300);
         if (seed % 5)
             trace.size = gotrace_mutate(trace.data, trace.size, trace.size, seed);
-        struct joins joins = read_in_parts(trace, seed % 2 ? STRICT : LENIENT, 1 + seed % 3 / 2);
+        struct joins joins = read_in_parts(trace,
+                                           seed >= 600 ? SALVAGE
+                                           : seed % 2  ? STRICT
+                                                       : LENIENT,
+                                           1 + seed % 3 / 2);
         all = (struct joins){all.made + joins.made, all.refused + joins.refused};
     }
     assert_true(all.made > 200 && all.refused > 40);
@@ -152,10 +157,21 @@ TEST(only_neighbours_between_generations_join)
             assert_true(read_generation(after));
             assert_false(gotrace_reader_join(before, after));
             assert_true(read_generation(before));
-            assert_int_equal(gotrace_reader_join(before, after), first == 1 && mode != SALVAGE);
+            assert_int_equal(gotrace_reader_join(before, after), first == 1);
             gotrace_reader_destroy(before);
             gotrace_reader_destroy(after);
         }
+    free(trace.data);
+}
+
+TEST(a_reader_that_has_failed_can_start_a_later_part)
+{
+    struct bytes trace = script_trace(26, RUNNING "GoSyscallEnd; " AGAIN AGAIN);
+    gotrace_reader *reader = reader_of(trace, STRICT);
+    assert_false(read_generation(reader));
+    assert_int_equal(gotrace_reader_start_part(reader, 2), GOTRACE_OK);
+    assert_true(read_generation(reader));
+    gotrace_reader_destroy(reader);
     free(trace.data);
 }
 
@@ -166,6 +182,7 @@ int main(void)
         cmocka_unit_test(generated_and_mutated_traces_end_as_in_one_reading),
         cmocka_unit_test(what_crosses_a_boundary_is_checked),
         cmocka_unit_test(only_neighbours_between_generations_join),
+        cmocka_unit_test(a_reader_that_has_failed_can_start_a_later_part),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

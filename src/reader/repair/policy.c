@@ -147,18 +147,23 @@ static bool has_met_damage(const gt_policy *policy)
     return policy->context->warnings.count || policy->inventor->raises_gomaxprocs;
 }
 
-/* What salvage does about damage depends on all that came before. */
-bool gt_policy_may_join(const gt_policy *before, const gt_policy *after)
+bool gt_policy_join(const gt_policy *before, gt_policy *after)
 {
-    return !gt_is_salvaging(after) ||
-           (!has_met_damage(before) && !has_met_damage(after) && after->inventor->gomaxprocs &&
-            after->first_number == before->last_number + 1 &&
-            !is_long_before(after->first_time, before->inventor->delivery->queue.time));
-}
-
-void gt_policy_join(const gt_policy *before, gt_policy *after)
-{
+    /* What salvage does about damage depends on all that came before. */
+    if (gt_is_salvaging(after) &&
+        (has_met_damage(before) || has_met_damage(after) || after->first_number != before->last_number + 1 ||
+         is_long_before(after->first_time, before->inventor->delivery->queue.time)))
+        return false;
+    GT_EACH (const gt_event_count, earlier, &before->proc_counts) {
+        gt_event_count *proc = gt_map_find_or_add(&after->proc_counts, earlier->node.id);
+        if (!proc)
+            return false;
+        proc->count += earlier->count;
+    }
+    if (!after->inventor->gomaxprocs)
+        after->inventor->gomaxprocs = before->inventor->gomaxprocs;
     gt_warnings_prepend(&after->context->warnings, &before->context->warnings,
                         after->worst_skew > before->worst_skew ? GOTRACE_WARNING_CLOCK_SKEW : 0);
     after->worst_skew = GT_MAX(after->worst_skew, before->worst_skew);
+    return true;
 }

@@ -93,9 +93,8 @@ void gt_policy_init(gt_policy *policy);
 
 /* For a reader that passes over the generations before an offset. */
 void gt_policy_start_midway(gt_policy *policy, uint64_t offset);
-/* Puts the warnings of a reader of earlier generations first. */
-bool gt_policy_may_join(const gt_policy *before, const gt_policy *after);
-void gt_policy_join(const gt_policy *before, gt_policy *after);
+/* Takes over from a reader of the generations before, with its warnings first; or returns false. */
+bool gt_policy_join(const gt_policy *before, gt_policy *after);
 
 /* faults.c */
 

@@ -60,7 +60,7 @@ static inline const gt_v1_plan *gt_v1_plan_of(const gt_upgrade *upgrade, const g
 
 static inline bool gt_v1_is_held(const gt_v1_proc *proc)
 {
-    return proc->thread && proc->thread->proc && proc->thread->proc->node.id == proc->id;
+    return proc->thread && proc->thread->proc && proc->thread->proc_id == proc->id;
 }
 
 /* The thread that is to perform an event of the proc. NULL is a failure. */
