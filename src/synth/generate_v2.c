@@ -1,8 +1,6 @@
 /* The simulation's loop: it picks a thread, and one of the actions that the thread's state allows. */
 #include "synth/simulation.h"
 
-#include "writer/writer.h"
-
 #include <string.h>
 
 #define MOST_ACTIONS 64
@@ -26,7 +24,7 @@ static void add_actions(action_mix *mix, const gt_sim *sim, gt_rng *rng, const g
     }
 }
 
-static unsigned state_of(const gt_sim_thread *thread)
+static unsigned state_of(const gt_thread *thread)
 {
     if (!thread->goroutine)
         return thread->proc ? GT_WHEN_PROC_ONLY : GT_WHEN_IDLE;
@@ -52,13 +50,14 @@ static const gt_action *pick_action(const action_mix *mix, gt_rng *rng, unsigned
 }
 
 /* Threads with a proc do most of the work. */
-static gt_sim_thread *pick_thread(gt_sim *sim)
+static uint64_t pick_thread(gt_sim *sim)
 {
     size_t choice = gt_random_below(sim->rng, 4 * sim->thread_count);
     size_t index = choice / 4;
-    for (size_t left = choice % 4 ? sim->thread_count : 0; left && !sim->threads[index].proc; left--)
+    for (size_t left = choice % 4 ? sim->thread_count : 0;
+         left && !gt_sim_held(sim, sim->threads[index].id)->proc; left--)
         index = (index + 1) % sim->thread_count;
-    return &sim->threads[index];
+    return sim->threads[index].id;
 }
 
 static gotrace_status run_simulation(gt_sim *sim)
@@ -70,9 +69,10 @@ static gotrace_status run_simulation(gt_sim *sim)
     gt_sim_randomize(sim);
     gt_sim_emit_initial_statuses(sim);
     while (sim->status == GOTRACE_OK && !gt_generator_is_done(sim->generator)) {
-        gt_sim_thread *thread = pick_thread(sim);
-        const gt_action *action = pick_action(&mix, sim->rng, state_of(thread));
-        action->run(sim, thread, action->type);
+        uint64_t thread = pick_thread(sim);
+        const gt_action *action = pick_action(&mix, sim->rng, state_of(gt_sim_held(sim, thread)));
+        if (gt_sim_allows(sim, thread, action->type))
+            action->run(sim, thread, action->type);
         if (sim->generation_events >= MOST_GENERATION_EVENTS)
             gt_sim_end_generation(sim);
     }
@@ -99,6 +99,7 @@ gotrace_status gt_generate_v2(gt_generator *generator)
     if (status == GOTRACE_OK) {
         gotrace_writer_to_callback(sim->writer, generator->write, generator->context);
         gt_writer_keep_ties(sim->writer);
+        sim->model = gt_writer_model(sim->writer);
         status = run_simulation(sim);
     }
     gotrace_writer_destroy(sim->writer);

@@ -2,34 +2,29 @@
 #include "synth/simulation.h"
 
 /* `emitter` is the thread that writes the status, and `owner` the one that it is on, if any. */
-static void emit_goroutine_status(gt_sim *sim, const gt_sim_thread *emitter, gt_sim_thread *owner,
-                                  gt_sim_goroutine *goroutine, unsigned status)
+static void emit_goroutine_status(gt_sim *sim, uint64_t emitter, uint64_t owner, gt_sim_goroutine *goroutine,
+                                  unsigned status)
 {
     gt_rng *rng = sim->rng;
-    *goroutine = (gt_sim_goroutine){.id = gt_sim_new_id(sim), .status = status};
+    goroutine->id = gt_sim_new_id(sim);
     goroutine->inherited = gt_one_in(rng, 4) ? 1 + gt_random_below(rng, 3) : 0;
     bool has_stack = gt_sim_format_has(sim, GOTRACE_EV_GO_STATUS_STACK) && gt_one_in(rng, 2);
     GT_SIM_EMIT(sim, emitter, has_stack ? GOTRACE_EV_GO_STATUS_STACK : GOTRACE_EV_GO_STATUS,
                 GOTRACE_NUMBER(TARGET, goroutine->id), GOTRACE_NUMBER(STATUS, status),
-                GOTRACE_NUMBER(THREAD, owner ? owner->id : GOTRACE_NONE));
-    if (owner)
-        owner->goroutine = goroutine;
-    goroutine->assisting = sim->in_gc && gt_one_in(rng, 3);
-    if (goroutine->assisting)
+                GOTRACE_NUMBER(THREAD, owner));
+    if (sim->starts_in_gc && gt_one_in(rng, 3))
         GT_SIM_EMIT(sim, emitter, GOTRACE_EV_GC_MARK_ASSIST_ACTIVE, GOTRACE_NUMBER(TARGET, goroutine->id));
 }
 
-static void emit_proc_status(gt_sim *sim, const gt_sim_thread *emitter, gt_sim_proc *proc, unsigned status)
+static void emit_proc_status(gt_sim *sim, uint64_t emitter, uint64_t proc, unsigned status)
 {
-    proc->status = status;
-    GT_SIM_EMIT(sim, emitter, GOTRACE_EV_PROC_STATUS, GOTRACE_NUMBER(PROC, proc->id),
+    GT_SIM_EMIT(sim, emitter, GOTRACE_EV_PROC_STATUS, GOTRACE_NUMBER(PROC, proc),
                 GOTRACE_NUMBER(STATUS, status));
-    proc->sweeping = status == GOTRACE_PROC_RUNNING && gt_one_in(sim->rng, 5);
-    if (proc->sweeping)
-        GT_SIM_EMIT(sim, emitter, GOTRACE_EV_GC_SWEEP_ACTIVE, GOTRACE_NUMBER(PROC, proc->id));
+    if (status == GOTRACE_PROC_RUNNING && gt_one_in(sim->rng, 5))
+        GT_SIM_EMIT(sim, emitter, GOTRACE_EV_GC_SWEEP_ACTIVE, GOTRACE_NUMBER(PROC, proc));
 }
 
-static void emit_thread_statuses(gt_sim *sim, gt_sim_thread *thread)
+static void emit_thread_statuses(gt_sim *sim, uint64_t thread)
 {
     static const struct {
         uint8_t proc, goroutine;
@@ -43,34 +38,33 @@ static void emit_thread_statuses(gt_sim *sim, gt_sim_thread *thread)
         {0, 0},
     };
     size_t choice = gt_random_below(sim->rng, GT_COUNT(states));
-    gt_sim_proc *proc = states[choice].proc ? gt_sim_find_proc(sim, 0) : NULL;
+    const uint64_t *proc = states[choice].proc ? gt_sim_find_proc(sim, 0) : NULL;
     gt_sim_goroutine *goroutine = states[choice].goroutine ? gt_sim_find_goroutine(sim, 0) : NULL;
     if ((states[choice].proc && !proc) || (states[choice].goroutine && !goroutine))
         return;
     if (proc)
-        emit_proc_status(sim, thread, proc, states[choice].proc);
-    thread->proc = proc;
+        emit_proc_status(sim, thread, *proc, states[choice].proc);
     if (goroutine)
-        emit_goroutine_status(sim, proc || gt_one_in(sim->rng, 2) ? thread : &sim->no_thread, thread,
-                              goroutine, states[choice].goroutine);
+        emit_goroutine_status(sim, proc || gt_one_in(sim->rng, 2) ? thread : GOTRACE_NONE, thread, goroutine,
+                              states[choice].goroutine);
 }
 
 void gt_sim_emit_initial_statuses(gt_sim *sim)
 {
     gt_rng *rng = sim->rng;
     sim->opening = true;
-    sim->in_gc = gt_one_in(rng, 4);
+    sim->starts_in_gc = gt_one_in(rng, 4);
     for (size_t i = 0; i < sim->thread_count; i++)
-        emit_thread_statuses(sim, &sim->threads[i]);
-    if (sim->in_gc)
-        GT_SIM_EMIT(sim, sim->threads, GOTRACE_EV_GC_ACTIVE);
+        emit_thread_statuses(sim, sim->threads[i].id);
+    if (sim->starts_in_gc)
+        GT_SIM_EMIT(sim, sim->threads[0].id, GOTRACE_EV_GC_ACTIVE);
 
-    gt_sim_proc *proc = gt_one_in(rng, 4) ? gt_sim_find_proc(sim, 0) : NULL;
+    const uint64_t *proc = gt_one_in(rng, 4) ? gt_sim_find_proc(sim, 0) : NULL;
     if (proc)
-        emit_proc_status(sim, sim->threads, proc, GOTRACE_PROC_ABANDONED);
+        emit_proc_status(sim, sim->threads[0].id, *proc, GOTRACE_PROC_ABANDONED);
     gt_sim_goroutine *goroutine;
     for (size_t left = gt_random_below(rng, 6); left && (goroutine = gt_sim_find_goroutine(sim, 0)); left--)
-        emit_goroutine_status(sim, &sim->no_thread, NULL, goroutine,
+        emit_goroutine_status(sim, GOTRACE_NONE, GOTRACE_NONE, goroutine,
                               gt_one_in(rng, 2) ? GOTRACE_GOROUTINE_RUNNABLE : GOTRACE_GOROUTINE_WAITING);
     if (gt_one_in(rng, 3))
         sim->tasks[0] = gt_sim_new_id(sim);

@@ -61,13 +61,12 @@ void gt_sim_randomize(gt_sim *sim)
     sim->has_huge_ids = gt_one_in(rng, 4);
     sim->tie_odds = gt_one_in(rng, 4) ? 2 : 32;
     sim->time = TIME_FOR_STATUSES + gt_random_length(rng, LATE_TIME / 2);
-    sim->no_thread.id = GOTRACE_NONE;
     for (size_t i = 0; i < sim->thread_count; i++) {
         sim->threads[i].id = i == 0 ? 0 : gt_sim_new_id(sim);
         sim->threads[i].spare_id = gt_sim_new_id(sim);
     }
     for (size_t i = 0; i < sim->proc_count; i++)
-        sim->procs[i].id = sim->has_huge_ids && i > 0 ? gt_sim_new_id(sim) : i;
+        sim->procs[i] = sim->has_huge_ids && i > 0 ? gt_sim_new_id(sim) : i;
 
     gt_rng seeded =
         gt_rng_from_seed(gt_random_below(rng, 1 << 16)); /* so all of these cost a fuzzer two bytes */
@@ -76,24 +75,73 @@ void gt_sim_randomize(gt_sim *sim)
     make_frames(sim, &seeded);
 }
 
+const gt_thread *gt_sim_held(const gt_sim *sim, uint64_t thread)
+{
+    static const gt_thread unseen = {.proc_id = GOTRACE_NONE, .goroutine_id = GOTRACE_NONE};
+    const gt_thread *seen = gt_map_find(gt_model_threads(sim->model), thread);
+    return seen ? seen : &unseen;
+}
+
+/* A proc keeps running while it sweeps, and a goroutine while it has the world stopped. No goroutine ends in
+ * the middle of an assist. */
+bool gt_sim_allows(const gt_sim *sim, uint64_t thread, gotrace_type type)
+{
+    const gt_thread *held = gt_sim_held(sim, thread);
+    bool sweeps = held->proc && held->proc->sweeping;
+    bool pauses = held->goroutine && held->goroutine->pauses;
+    bool assists = held->goroutine && held->goroutine->assisting;
+    bool in_gc = gt_model_gc(sim->model) == GT_GC_RUNNING;
+    switch (type) {
+    case GOTRACE_EV_PROC_STOP:
+    case GOTRACE_EV_GC_SWEEP_BEGIN:
+        return !sweeps;
+    case GOTRACE_EV_GC_SWEEP_END:
+        return sweeps;
+    case GOTRACE_EV_GO_STOP:
+    case GOTRACE_EV_GO_BLOCK:
+        return !pauses;
+    case GOTRACE_EV_GO_SYSCALL_BEGIN:
+        return !pauses && !sweeps;
+    case GOTRACE_EV_GO_DESTROY:
+    case GOTRACE_EV_GO_DESTROY_SYSCALL:
+        return !pauses && !assists;
+    case GOTRACE_EV_GC_BEGIN:
+        return !in_gc;
+    case GOTRACE_EV_GC_END:
+        return in_gc;
+    case GOTRACE_EV_STW_BEGIN:
+        return !gt_model_has_pauses(sim->model);
+    case GOTRACE_EV_STW_END:
+        return pauses;
+    case GOTRACE_EV_GC_MARK_ASSIST_BEGIN:
+        return in_gc && !assists;
+    case GOTRACE_EV_GC_MARK_ASSIST_END:
+        return assists;
+    default:
+        return true;
+    }
+}
+
 gt_sim_goroutine *gt_sim_find_goroutine(gt_sim *sim, unsigned status)
 {
     size_t start = gt_random_below(sim->rng, sim->goroutine_count);
     for (size_t i = 0; i < sim->goroutine_count; i++) {
-        gt_sim_goroutine *goroutine = &sim->goroutines[(start + i) % sim->goroutine_count];
-        if (goroutine->status == status)
-            return goroutine;
+        gt_sim_goroutine *place = &sim->goroutines[(start + i) % sim->goroutine_count];
+        const gt_goroutine *goroutine = gt_model_live(sim->model, place->id);
+        if (status == (goroutine ? goroutine->status : 0))
+            return place;
     }
     return NULL;
 }
 
-gt_sim_proc *gt_sim_find_proc(gt_sim *sim, unsigned status)
+const uint64_t *gt_sim_find_proc(gt_sim *sim, unsigned status)
 {
     size_t start = gt_random_below(sim->rng, sim->proc_count);
     for (size_t i = 0; i < sim->proc_count; i++) {
-        gt_sim_proc *proc = &sim->procs[(start + i) % sim->proc_count];
-        if (proc->status == status)
-            return proc;
+        const uint64_t *id = &sim->procs[(start + i) % sim->proc_count];
+        const gt_proc *proc = gt_model_find_proc(sim->model, *id);
+        if (status == (proc ? proc->status : 0))
+            return id;
     }
     return NULL;
 }
@@ -148,7 +196,7 @@ static void advance_clock(gt_sim *sim, const gotrace_event *event)
     sim->ties_freely = ties_freely(event->type);
 }
 
-void gt_sim_emit(gt_sim *sim, const gt_sim_thread *thread, gotrace_status built)
+void gt_sim_emit(gt_sim *sim, uint64_t thread, gotrace_status built)
 {
     if (sim->status == GOTRACE_OK)
         sim->status = built;
@@ -164,9 +212,10 @@ void gt_sim_emit(gt_sim *sim, const gt_sim_thread *thread, gotrace_status built)
             event->resolved = &sim->builder.resolved;
         }
     }
-    event->thread = thread->id;
-    event->proc = thread->proc ? thread->proc->id : GOTRACE_NONE;
-    event->goroutine = thread->goroutine ? thread->goroutine->id : GOTRACE_NONE;
+    const gt_thread *held = gt_sim_held(sim, thread);
+    event->thread = thread;
+    event->proc = held->proc_id;
+    event->goroutine = held->goroutine_id;
     advance_clock(sim, event);
     event->time = sim->time;
     event->flags = GOTRACE_KNOWS_TIME | GOTRACE_KNOWS_THREAD | GOTRACE_KNOWS_PROC | GOTRACE_KNOWS_GOROUTINE |
@@ -174,9 +223,14 @@ void gt_sim_emit(gt_sim *sim, const gt_sim_thread *thread, gotrace_status built)
     sim->status = gotrace_writer_emit(sim->writer, event);
 }
 
+void gt_sim_emit_bare(gt_sim *sim, uint64_t thread, gotrace_type type)
+{
+    GT_SIM_EMIT(sim, thread, type);
+}
+
 void gt_sim_end_generation(gt_sim *sim)
 {
-    GT_SIM_EMIT(sim, &sim->no_thread, GOTRACE_EV_END_OF_GENERATION);
+    GT_SIM_EMIT(sim, GOTRACE_NONE, GOTRACE_EV_END_OF_GENERATION);
     sim->time += TIME_FOR_STATUSES;
     sim->generation_events = 0;
 }

@@ -1,13 +1,11 @@
 /* A simulated Go program: its threads, procs and goroutines, and the actions that they take at random.
  *
- * It knows only enough to choose what a runtime could do next. The writer numbers the events, and checks
- * them against the scheduler's full state machine. */
+ * It makes up their ids, and chooses what a runtime could do next. Their state is in the writer's model. */
 #ifndef GT_SIMULATION_H
 #define GT_SIMULATION_H
 
-#include <gotrace/writer.h>
-
 #include "synth/generate.h"
+#include "writer/writer.h"
 
 #define GT_SIM_THREADS 12
 #define GT_SIM_PROCS 8
@@ -17,47 +15,30 @@
 #define GT_SIM_FRAMES (2 * GT_V2_MAX_FRAMES)
 #define GT_SIM_TEXTS 32
 
-typedef struct {
-    uint64_t task;
-    gotrace_text name;
-} gt_sim_region;
-
+/* A place for a goroutine, which is free unless one of that id lives. */
 typedef struct {
     uint64_t id;
-    unsigned status; /* a gotrace_goroutine_status; 0 for a free place */
-    bool assisting;
     size_t inherited; /* regions that were open before the trace began */
-    size_t depth;
-    gt_sim_region regions[GT_SIM_DEPTH];
 } gt_sim_goroutine;
 
 typedef struct {
     uint64_t id;
-    unsigned status; /* a gotrace_proc_status; 0 until the trace has stated it */
-    bool sweeping;
-} gt_sim_proc;
-
-typedef struct {
-    uint64_t id;
     uint64_t spare_id; /* that of a thread that has exited, or has yet to start */
-    gt_sim_proc *proc;
-    gt_sim_goroutine *goroutine;
 } gt_sim_thread;
 
 typedef struct {
     gt_generator *generator;
     gt_rng *rng;
     gotrace_writer *writer;
+    const gt_model *model;
     gotrace_status status; /* the writer's first failure */
 
     gt_sim_thread threads[GT_SIM_THREADS];
-    gt_sim_thread no_thread;
-    gt_sim_proc procs[GT_SIM_PROCS];
+    uint64_t procs[GT_SIM_PROCS];
     gt_sim_goroutine goroutines[GT_SIM_GOROUTINES];
     uint64_t tasks[GT_SIM_TASKS]; /* the open ones; 0 for a free place */
     size_t thread_count, proc_count, goroutine_count;
-    const gt_sim_goroutine *stw_goroutine; /* the one that has stopped the world */
-    bool in_gc;
+    bool starts_in_gc;
     bool opening;
     bool has_huge_ids;
     uint64_t ids_used;
@@ -88,9 +69,9 @@ enum {
     GT_WHEN_ANY = (1 << 6) - 1
 };
 
-/* Something that a thread may do. `run` does nothing if the state of the others forbids it. */
+/* Something that a thread may do, if gt_sim_allows it. `run` does nothing if it finds no one to do it to. */
 typedef struct {
-    void (*run)(gt_sim *sim, gt_sim_thread *thread, gotrace_type type);
+    void (*run)(gt_sim *sim, uint64_t thread, gotrace_type type);
     gotrace_type type; /* a format without it has no such action */
     uint8_t when;
     uint8_t weight;
@@ -110,13 +91,20 @@ bool gt_sim_format_has(const gt_sim *sim, gotrace_type type);
 uint64_t gt_sim_new_id(gt_sim *sim);
 gotrace_text gt_sim_text(gt_sim *sim);
 
+/* What the thread holds. */
+const gt_thread *gt_sim_held(const gt_sim *sim, uint64_t thread);
+/* Whether the ranges that are open let a runtime write such an event on the thread. */
+bool gt_sim_allows(const gt_sim *sim, uint64_t thread, gotrace_type type);
+
 /* One with this status, or NULL. Status 0 finds a free place, or a proc that is not stated yet. */
 gt_sim_goroutine *gt_sim_find_goroutine(gt_sim *sim, unsigned status);
-gt_sim_proc *gt_sim_find_proc(gt_sim *sim, unsigned status);
+const uint64_t *gt_sim_find_proc(gt_sim *sim, unsigned status);
 
 /* Writes an event of the thread, with a time and stacks made up for it. No value may use the rng. */
 #define GT_SIM_EMIT(sim, thread, ...) gt_sim_emit(sim, thread, GOTRACE_BUILD(&(sim)->builder, 0, __VA_ARGS__))
-void gt_sim_emit(gt_sim *sim, const gt_sim_thread *thread, gotrace_status built);
+void gt_sim_emit(gt_sim *sim, uint64_t thread, gotrace_status built);
+/* The action for an event that needs no values. */
+void gt_sim_emit_bare(gt_sim *sim, uint64_t thread, gotrace_type type);
 
 void gt_sim_end_generation(gt_sim *sim);
 

@@ -172,6 +172,11 @@ void gt_writer_keep_ties(gotrace_writer *writer)
     writer->keeps_ties = true;
 }
 
+const gt_model *gt_writer_model(const gotrace_writer *writer)
+{
+    return &writer->model;
+}
+
 const gotrace_error *gotrace_writer_error(const gotrace_writer *writer)
 {
     return &writer->failure.error;
