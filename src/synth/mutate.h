@@ -27,12 +27,20 @@ typedef struct {
     gotrace_decoder *decoder;
     gt_record_patch patches[2]; /* which do not overlap */
     gotrace_builder builder;
+    gotrace_encoder *encoder;
+    uint64_t removed_ticks; /* the time of the records that went, which the next one makes up */
 } gt_mutation;
 
 /* Reads the source from its start. The decoder lends memory without copying it, so these events last. */
 static inline void gt_mutation_rewind(gt_mutation *mutation)
 {
     gotrace_decoder_from_memory(mutation->decoder, mutation->source, mutation->source_size);
+}
+
+/* NULL if the record has none. */
+static inline uint64_t *gt_mutation_dt(const gt_mutation *mutation, gotrace_event *event)
+{
+    return gt_row_has_dt(gt_row_of(event->schema)) ? &event->args[mutation->format->dt_index] : NULL;
 }
 
 /* Fills `patches`, perhaps with an edit that changes nothing. */

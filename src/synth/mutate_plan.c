@@ -76,17 +76,12 @@ static void keep_record(gt_mutation *m, gt_record_patch *patch)
     patch->inserted[0] = m->builder.event;
 }
 
-static uint64_t *dt_of(const gt_mutation *m, gotrace_event *event)
-{
-    return gt_row_has_dt(gt_row_of(event->schema)) ? &event->args[m->format->dt_index] : NULL;
-}
-
 /* Inserted records that take no time leave the order between threads as it was. */
 static void maybe_zero_dt(gt_mutation *m, gt_record_patch *patch)
 {
     bool keeps_time = gt_one_in(&m->rng, 4);
     for (size_t i = 0; i < patch->inserted_count && !keeps_time; i++) {
-        uint64_t *dt = dt_of(m, &patch->inserted[i]);
+        uint64_t *dt = gt_mutation_dt(m, &patch->inserted[i]);
         if (dt)
             *dt = 0;
     }
@@ -114,8 +109,8 @@ static void swap(gt_mutation *m, gt_record_patch *patch)
     copy_records(m, patch, other->at, 1);
     copy_records(m, other, patch->at, 1);
     patch->removed = other->removed = 1;
-    uint64_t *first = dt_of(m, patch->inserted);
-    uint64_t *second = dt_of(m, other->inserted);
+    uint64_t *first = gt_mutation_dt(m, patch->inserted);
+    uint64_t *second = gt_mutation_dt(m, other->inserted);
     if (first && second) {
         uint64_t dt = *first;
         *first = *second;
