@@ -23,16 +23,13 @@ static gotrace_status settle_options(gotrace_decoder_options *options, const got
     return in_range ? GOTRACE_OK : GOTRACE_E_MISUSE;
 }
 
-static size_t memory_size(const gotrace_decoder_options *options)
-{
-    return alignof(gotrace_decoder) - 1 + sizeof(gotrace_decoder) + GT_PULL_SIZE +
-           (size_t)options->max_record_size;
-}
-
 size_t gotrace_decoder_size(const gotrace_decoder_options *options)
 {
     gotrace_decoder_options settled;
-    return settle_options(&settled, options) == GOTRACE_OK ? memory_size(&settled) : 0;
+    if (settle_options(&settled, options) != GOTRACE_OK)
+        return 0;
+    return alignof(gotrace_decoder) - 1 + sizeof(gotrace_decoder) + GT_PULL_SIZE +
+           (size_t)settled.max_record_size;
 }
 
 gotrace_status gotrace_decoder_init(gotrace_decoder **decoder, void *memory, size_t size,
@@ -43,14 +40,13 @@ gotrace_status gotrace_decoder_init(gotrace_decoder **decoder, void *memory, siz
     gotrace_status status = settle_options(&settled, options);
     if (status != GOTRACE_OK)
         return status;
-    if (!memory || size < memory_size(&settled))
+    if (!memory || size < gotrace_decoder_size(options))
         return GOTRACE_E_MISUSE;
-    gotrace_path path = gt_path_resolve((gotrace_path)settled.path);
-    if (path == GOTRACE_PATH_FASTEST)
+    if (settled.path > gt_fastest_path())
         return GOTRACE_E_UNSUPPORTED;
 
     gotrace_decoder *made = (void *)((char *)memory + -(uintptr_t)memory % alignof(gotrace_decoder));
-    made->path = path;
+    made->path = settled.path == GOTRACE_PATH_FASTEST ? gt_fastest_path() : (gotrace_path)settled.path;
     made->grammar.max_record_size = (size_t)settled.max_record_size;
     gotrace_decoder_reset(made);
     *decoder = made;
@@ -309,9 +305,7 @@ static void follow_framing(gotrace_decoder *decoder, const gotrace_event *event,
 {
     const gt_format *format = decoder->grammar.format;
     if (event->type == GOTRACE_EV_EVENT_BATCH) {
-        uint64_t payload = 0;
-        gotrace_event_number(event, GOTRACE_FIELD_SIZE, &payload);
-        decoder->batch_end = decoder->run.place.offset + payload;
+        decoder->batch_end = decoder->run.place.offset + gt_event_number(event, GOTRACE_FIELD_SIZE);
         gt_last_batch note = gt_batch_note(event, bytes, size);
         if (note.padded || !decoder->last_batch.padded) /* Among padded ones, another may be damage. */
             decoder->last_batch = note;

@@ -116,13 +116,6 @@ static void parse_v2(parser *p, const gt_row *row)
                GT_V2_MAX_BATCH);
 }
 
-static void take_v1_values(parser *p, const gt_row *row)
-{
-    take_args(p, 0);
-    if (row->layout == GT_LAYOUT_STACK)
-        take_frames(p, GT_V1_MAX_FRAMES);
-}
-
 /* The values stand behind their length in bytes, and must fill it exactly. */
 static void take_v1_sized(parser *p, const gt_row *row)
 {
@@ -136,7 +129,9 @@ static void take_v1_sized(parser *p, const gt_row *row)
         return;
     const uint8_t *end = p->end;
     p->end = p->at + length;
-    take_v1_values(p, row);
+    take_args(p, 0);
+    if (row->layout == GT_LAYOUT_STACK)
+        take_frames(p, GT_V1_MAX_FRAMES);
     if (p->status == GOTRACE_NEED_INPUT || (p->status == GOTRACE_OK && p->at != p->end))
         REFUSE(p, GOTRACE_E_CORRUPT, "has a length of %" PRIu64 " bytes, which does not fit its arguments",
                length);

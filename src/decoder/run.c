@@ -3,8 +3,7 @@
 
 #include <string.h>
 
-/* A processor that runs one path runs those before it. */
-static gotrace_path fastest_path(void)
+gotrace_path gt_fastest_path(void)
 {
 #ifdef GT_HAVE_VECTORS
     if (!__builtin_cpu_supports("avx2") || !__builtin_cpu_supports("bmi2") ||
@@ -16,14 +15,6 @@ static gotrace_path fastest_path(void)
 #else
     return GOTRACE_PATH_PORTABLE;
 #endif
-}
-
-gotrace_path gt_path_resolve(gotrace_path wanted)
-{
-    gotrace_path fastest = fastest_path();
-    if (wanted == GOTRACE_PATH_FASTEST)
-        return fastest;
-    return (unsigned)wanted <= (unsigned)fastest ? wanted : GOTRACE_PATH_FASTEST;
 }
 
 static void add_shape(gt_kernel *kernel, const gt_format *format, const gt_row *row)

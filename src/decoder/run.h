@@ -131,8 +131,8 @@ struct gt_kernel {
     };
 };
 
-/* The path that `wanted` means on this processor, or GOTRACE_PATH_FASTEST if it cannot run. */
-gotrace_path gt_path_resolve(gotrace_path wanted);
+/* Of those that this processor runs. It runs all before that one too. */
+gotrace_path gt_fastest_path(void);
 
 void gt_kernel_init(gt_kernel *kernel, const gt_grammar *grammar, gotrace_path path);
 
