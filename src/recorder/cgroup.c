@@ -23,28 +23,18 @@ static FILE *open_in(const char *folder, const char *name)
     return length < PATH_SIZE ? fopen(path, "re") : NULL;
 }
 
-/* The number that follows `key` at the start of a line. */
-static uint64_t read_limit(const char *folder, const char *name, const char *key)
+/* Lowers `*least` to the number that follows `key` at the start of a line. */
+static void read_limit(const char *folder, const char *name, const char *key, uint64_t *least)
 {
     FILE *file = open_in(folder, name);
     if (!file)
-        return UNLIMITED;
+        return;
     uint64_t limit = 0;
     for (char line[128]; !limit && fgets(line, sizeof line, file);)
         if (strncmp(line, key, strlen(key)) == 0)
             limit = strtoull(line + strlen(key), NULL, 10);
     (void)fclose(file);
-    return limit ? limit : UNLIMITED;
-}
-
-/* Version 1 also tells of the groups above, which a container cannot see. */
-static uint64_t limit_of_group(const char *folder, bool is_v1)
-{
-    if (!is_v1)
-        return read_limit(folder, "memory.max", "");
-    uint64_t own = read_limit(folder, "memory.limit_in_bytes", "");
-    uint64_t inherited = read_limit(folder, "memory.stat", "hierarchical_memory_limit ");
-    return GT_MIN(own, inherited);
+    *least = limit ? GT_MIN(*least, limit) : *least;
 }
 
 static bool lists_memory(const char *list)
@@ -108,40 +98,38 @@ static const char *path_below(const char *top, const char *group)
 }
 
 /* A group is bound by all those above it. */
-static uint64_t least_above(const char *root, const mount_entry *mount, const char *group, bool is_v1)
+static void read_groups(const char *root, const mount_entry *mount, const char *group, bool is_v1,
+                        uint64_t *least)
 {
     const char *below = path_below(mount->group, group);
     char folder[PATH_SIZE];
     if (!below || snprintf(folder, sizeof folder, "%s%s%s", root, mount->point, below) >= PATH_SIZE)
-        return UNLIMITED;
+        return;
     char *path = folder + strlen(folder) - strlen(below);
-    for (uint64_t least = UNLIMITED;;) {
-        uint64_t limit = limit_of_group(folder, is_v1);
-        least = GT_MIN(least, limit);
+    for (;;) {
+        read_limit(folder, is_v1 ? "memory.limit_in_bytes" : "memory.max", "", least);
+        if (is_v1) /* It also tells of the groups above, which a container cannot see. */
+            read_limit(folder, "memory.stat", "hierarchical_memory_limit ", least);
         char *slash = strrchr(path, '/');
         if (!slash)
-            return least;
+            return;
         *slash = '\0';
     }
 }
 
-static uint64_t least_in_mounts(const char *root, const char *group, bool is_v1)
+static void read_mounts(const char *root, const char *group, bool is_v1, uint64_t *least)
 {
     FILE *mounts = open_in(root, "proc/self/mountinfo");
     if (!mounts)
-        return UNLIMITED;
-    uint64_t least = UNLIMITED;
+        return;
     char *line = NULL;
     for (size_t capacity = 0; getline(&line, &capacity, mounts) > 0;) {
         mount_entry mount = parse_mount(line);
-        if (strcmp(mount.type, is_v1 ? "cgroup" : "cgroup2") != 0 || (is_v1 && !lists_memory(mount.options)))
-            continue;
-        uint64_t limit = least_above(root, &mount, group, is_v1);
-        least = GT_MIN(least, limit);
+        if (strcmp(mount.type, is_v1 ? "cgroup" : "cgroup2") == 0 && (!is_v1 || lists_memory(mount.options)))
+            read_groups(root, &mount, group, is_v1, least);
     }
     free(line);
     (void)fclose(mounts);
-    return least;
 }
 
 uint64_t gt_cgroup_memory_limit(const char *root)
@@ -156,10 +144,8 @@ uint64_t gt_cgroup_memory_limit(const char *root)
         take_field(&rest, ":");
         const char *controllers = take_field(&rest, ":");
         bool is_v1 = *controllers != '\0';
-        if (is_v1 && !lists_memory(controllers))
-            continue;
-        uint64_t limit = least_in_mounts(root, take_field(&rest, "\n"), is_v1);
-        least = GT_MIN(least, limit);
+        if (!is_v1 || lists_memory(controllers))
+            read_mounts(root, take_field(&rest, "\n"), is_v1, &least);
     }
     (void)fclose(groups);
     return least < UNLIMITED ? least : 0;
