@@ -104,11 +104,16 @@ const gotrace_error *gt_recorder_admit(gotrace_recorder *recorder, uint64_t proo
     *kept = (gt_kept){kept->node, gt_window_position(window, recorder->live.arrival.outline.end),
                       recorder->live.arrival.start_time, monitor->end_time};
     recorder->stats.generations++;
-    gt_monitor_start_cooldowns(monitor);
 
-    for (size_t i = 0; i < monitor->trigger_count; i++)
-        if (monitor->triggers[i].worst.found)
-            gt_recorder_add_finding(recorder, &monitor->triggers[i].worst);
+    /* Cooldowns start only now that it is sure that the generation is kept. */
+    for (size_t i = 0; i < monitor->trigger_count; i++) {
+        gt_trigger *trigger = &monitor->triggers[i];
+        if (trigger->worst.found) {
+            trigger->has_fired = true;
+            trigger->fired_at = monitor->elapsed;
+            gt_recorder_add_finding(recorder, &trigger->worst);
+        }
+    }
     gt_recorder_add_request(recorder, kept);
     if (kept->end_time - recorder->pending.first_time >= recorder->options.after)
         gt_recorder_deliver(recorder);

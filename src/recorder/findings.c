@@ -19,7 +19,7 @@ void gt_finding_set(gt_finding *finding, gotrace_report report, uint64_t since)
 void gt_trigger_set_finding(gt_trigger *trigger, gotrace_report report, uint64_t since)
 {
     report.rule = trigger->rule.text;
-    report.unit = gt_unit_name(gt_metric_unit(trigger->rule.metric));
+    report.unit = gt_metric_unit_name(trigger->rule.metric);
     gt_finding_set(&trigger->worst, report, since);
 }
 
@@ -27,7 +27,7 @@ void gt_trigger_set_finding(gt_trigger *trigger, gotrace_report report, uint64_t
 void gt_monitor_request(gt_monitor *monitor, gotrace_text label, const gotrace_event *cause)
 {
     gotrace_report report = {.rule = "request",
-                             .unit = gt_unit_name(GT_UNIT_COUNT),
+                             .unit = "count",
                              .reading = 1,
                              .time = cause ? cause->time : 0,
                              .goroutine = cause ? cause->goroutine : GOTRACE_NONE,

@@ -221,16 +221,6 @@ static bool end_generation(gt_monitor *monitor)
     return true;
 }
 
-void gt_monitor_start_cooldowns(gt_monitor *monitor)
-{
-    for (gt_trigger *trigger = monitor->triggers; trigger < monitor->triggers + monitor->trigger_count;
-         trigger++)
-        if (trigger->worst.found) {
-            trigger->has_fired = true;
-            trigger->fired_at = monitor->elapsed;
-        }
-}
-
 static uint64_t select_without_branch(bool condition, uint64_t if_so, uint64_t otherwise)
 {
     return otherwise ^ ((if_so ^ otherwise) & (0 - (uint64_t)condition));

@@ -102,8 +102,6 @@ void gt_monitor_forget_ignored(gt_monitor *monitor);
 void gt_monitor_interrupt(gt_monitor *monitor);
 /* After an EndOfGeneration, the triggers whose `worst` is found have fired. False if memory is refused. */
 bool gt_monitor_follow(gt_monitor *monitor, const gotrace_event *events, size_t count);
-/* For those that fired, once it is sure that the generation is kept. */
-void gt_monitor_start_cooldowns(gt_monitor *monitor);
 
 /* findings.c */
 

@@ -54,14 +54,9 @@ typedef struct {
     gt_failure *failure;
 } parser;
 
-gt_unit gt_metric_unit(gt_metric metric)
+const char *gt_metric_unit_name(gt_metric metric)
 {
-    return metrics[metric].unit;
-}
-
-const char *gt_unit_name(gt_unit unit)
-{
-    return units[unit].name;
+    return units[metrics[metric].unit].name;
 }
 
 GT_PRINTF(3, 4) static bool refuse(parser *p, const char *where, const char *format, ...)

@@ -57,8 +57,7 @@ bool gt_rule_matches_name(const gt_rule *rule, gotrace_text name);
 bool gt_rule_matches_message(const gt_rule *rule, gotrace_text message);
 /* Whether two rules are about the same metric, name and message. */
 bool gt_rule_is_like(const gt_rule *a, const gt_rule *b);
-gt_unit gt_metric_unit(gt_metric metric);
-const char *gt_unit_name(gt_unit unit);
+const char *gt_metric_unit_name(gt_metric metric);
 
 /* cgroup.c */
 
