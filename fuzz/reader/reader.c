@@ -3,7 +3,11 @@
 #include "fuzz.h"
 
 #include <gotrace/reader.h>
+#include <gotrace/writer.h>
 
+#include <errno.h>
+#include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 #include <xxhash.h>
 
@@ -126,32 +130,85 @@ static story read_in_chunks(gotrace_mode mode, const uint8_t *data, size_t size,
     return told;
 }
 
-/* Joins a part, if the library will, and compares the end with that of one reading. Seeks anywhere, too. */
-static void read_apart(gotrace_mode mode, const uint8_t *data, size_t size, size_t first, const story *whole)
+static int append(void *context, const void *data, size_t size)
 {
-    gotrace_reader *readers[] = {create(mode), create(mode)};
+    return fwrite(data, 1, size, context) == size ? 0 : EIO;
+}
+
+/* A reader, and a writer of its events into memory. */
+typedef struct {
+    gotrace_reader *reader;
+    gotrace_writer *writer;
+    FILE *output;
+    char *bytes;
+    size_t size;
+} copy;
+
+static void begin_copy(copy *made, gotrace_mode mode, const uint8_t *data, size_t size, size_t first)
+{
+    made->reader = create(mode);
+    gotrace_reader_from_memory(made->reader, data, size);
+    REQUIRE((made->output = open_memstream(&made->bytes, &made->size)));
+    REQUIRE(gotrace_writer_create(&made->writer, NULL) == GOTRACE_OK);
+    gotrace_writer_to_callback(made->writer, append, made->output);
+    REQUIRE(gotrace_writer_start_part(made->writer, first) == GOTRACE_OK);
+}
+
+/* Returns whether there were as many, and the writer took them. */
+static bool copy_generations(const copy *from, size_t count)
+{
     gotrace_event event;
-    for (size_t i = 0; i < 2; i++) {
-        gotrace_reader_from_memory(readers[i], data, size);
-        gotrace_reader_want(readers[i], &(gotrace_type){GOTRACE_EV_END_OF_GENERATION}, 1);
-    }
-    for (size_t i = 0; i < first; i++)
-        gotrace_reader_next(readers[0], &event);
-    if (gotrace_reader_start_part(readers[1], first) == GOTRACE_OK) {
-        gotrace_reader_next(readers[1], &event);
-        gotrace_reader *reader = readers[gotrace_reader_join(readers[0], readers[1])];
+    while (count > 0 && gotrace_reader_next(from->reader, &event) == GOTRACE_OK &&
+           gotrace_writer_emit(from->writer, &event) == GOTRACE_OK)
+        count -= event.type == GOTRACE_EV_END_OF_GENERATION;
+    return count == 0;
+}
+
+/* Joins a part, if the library will. The reading must end as one does, and what was written must be valid. */
+static void copy_apart(gotrace_mode mode, const uint8_t *data, size_t size, size_t first, const story *whole)
+{
+    copy before;
+    copy after;
+    begin_copy(&before, mode, data, size, 0);
+    begin_copy(&after, mode, data, size, first);
+    if (copy_generations(&before, first) && gotrace_reader_start_part(after.reader, first) == GOTRACE_OK &&
+        copy_generations(&after, 1) && gotrace_reader_join(before.reader, after.reader)) {
+        if (gotrace_writer_join(before.writer, after.writer)) {
+            REQUIRE(fflush(after.output) == 0 && append(before.output, after.bytes, after.size) == 0);
+            copy_generations(&after, SIZE_MAX);
+            REQUIRE(gotrace_writer_error(after.writer)->status == GOTRACE_OK);
+            REQUIRE(gotrace_writer_finish(after.writer) == GOTRACE_OK && fflush(before.output) == 0);
+            REQUIRE(pulled(GOTRACE_MODE_STRICT, (const uint8_t *)before.bytes, before.size).status ==
+                    GOTRACE_END);
+        }
         story rest = {0};
-        drain(reader, &rest);
+        drain(after.reader, &rest);
         REQUIRE(rest.status == whole->status &&
-                (rest.status != GOTRACE_END || gotrace_reader_time(reader) == whole->time));
+                (rest.status != GOTRACE_END || gotrace_reader_time(after.reader) == whole->time));
     }
+    copy *const both[] = {&before, &after};
+    for (size_t i = 0; i < 2; i++) {
+        gotrace_reader_destroy(both[i]->reader);
+        gotrace_writer_destroy(both[i]->writer);
+        REQUIRE(fclose(both[i]->output) == 0);
+        free(both[i]->bytes);
+    }
+}
+
+/* Passes some generations unseen, and seeks. */
+static void seek_back(gotrace_mode mode, const uint8_t *data, size_t size, size_t first, const story *whole)
+{
+    gotrace_reader *reader = create(mode);
+    gotrace_event event;
+    gotrace_reader_from_memory(reader, data, size);
+    gotrace_reader_want(reader, &(gotrace_type){GOTRACE_EV_END_OF_GENERATION}, 1);
+    for (size_t i = 0; i < first; i++)
+        gotrace_reader_next(reader, &event);
     story sought = {0};
-    gotrace_reader_want(readers[0], NULL, 0);
-    if (gotrace_reader_seek_time(readers[0], sought.time = whole->time - whole->time / 64 * first) ==
-        GOTRACE_OK)
-        drain(readers[0], &sought);
-    gotrace_reader_destroy(readers[0]);
-    gotrace_reader_destroy(readers[1]);
+    gotrace_reader_want(reader, NULL, 0);
+    if (gotrace_reader_seek_time(reader, sought.time = whole->time - whole->time / 64 * first) == GOTRACE_OK)
+        drain(reader, &sought);
+    gotrace_reader_destroy(reader);
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
@@ -165,7 +222,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
         REQUIRE(again.status == told.status && again.digest == told.digest);
     }
     if (told.version >= 22)
-        read_apart(mode, data, size, 1 + (size_t)(dice >> 20) % 3, &told);
+        (dice >> 40 & 3 ? copy_apart : seek_back)(mode, data, size, 1 + (size_t)(dice >> 20) % 3, &told);
     if (mode == GOTRACE_MODE_STRICT && told.status == GOTRACE_END) {
         story lenient = pulled(GOTRACE_MODE_LENIENT, data, size);
         REQUIRE(lenient.status == GOTRACE_END ? lenient.digest == told.digest
