@@ -73,10 +73,11 @@ GT_HOT_INLINE bool take_as(gt_v1_order *order, gt_stream *stream, bool is_overdu
     order->upgrade.inventor->ticks = event->ticks;
     order->upgrade.inventor->warns = false;
     const gt_v1_plan *plan = gt_v1_plan_of(&order->upgrade, event);
-    gt_v1_step s = {&order->rules, stream->id, &own->proc, event, plan, type, event->args[plan->target],
-                    NULL};
-    if (signature.target || type == GOTRACE_EV_GO_SYSCALL_END_BLOCKED)
+    gt_v1_step s = {&order->rules, stream->id, &own->proc, event, plan, type, 0, NULL};
+    if (signature.target || type == GOTRACE_EV_GO_SYSCALL_END_BLOCKED) {
+        s.target_id = gt_v1_target_of(&order->upgrade, event);
         s.target = gt_map_find(&order->rules.goroutines, s.target_id);
+    }
     gt_v1_need wanted = gt_v1_need_of(&s);
     if (GT_UNLIKELY(!gt_v1_is_met(&s, wanted))) {
         /* In format 1.5 the file gives the whole order, so waiting is already a fault. */

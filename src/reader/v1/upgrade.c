@@ -9,7 +9,6 @@ static uint8_t arg_of(const gt_row *row, gotrace_field field)
 static gt_v1_plan plan_of(const gt_format *format, const gt_row *row)
 {
     gt_v1_plan plan = {
-        .target = arg_of(row, GOTRACE_FIELD_TARGET),
         .seq = format->global_sequence ? GT_NO_ARG : arg_of(row, GOTRACE_FIELD_SEQ),
         .label = arg_of(row, GOTRACE_FIELD_LABEL),
         .reason = row->implied_text_count == 1 ? gt_row_implied_text(row, NULL) : (gotrace_text){NULL, 0},
@@ -26,9 +25,10 @@ static gt_v1_plan plan_of(const gt_format *format, const gt_row *row)
 void gt_upgrade_begin(gt_upgrade *upgrade, const gt_format *format)
 {
     size_t position = 0;
+    upgrade->target_arg = format->dt_index + 1U;
+    /* Of two rows for a type, the first has every field. */
     for (const gt_row *row; (row = gt_format_next_row(format, &position));)
-        if (!upgrade->plans[row->schema.wire_type]
-                 .target) /* Of two rows for a type, the first has every field. */
+        if (!upgrade->plans[row->schema.wire_type].label)
             upgrade->plans[row->schema.wire_type] = plan_of(format, row);
 }
 
@@ -214,9 +214,9 @@ static void recast_as_status(gt_upgrade *upgrade, uint64_t status, const gt_thre
 static bool create(gt_upgrade *upgrade, gt_v1_proc *proc, const gotrace_event *event,
                    const gotrace_event *next)
 {
-    uint64_t id = event->args[gt_v1_plan_of(upgrade, event)->target];
+    uint64_t id = gt_v1_target_of(upgrade, event);
     uint64_t status = GOTRACE_GOROUTINE_RUNNABLE;
-    if (next && next->type == GOTRACE_EV_GO_STATUS && next->args[gt_v1_plan_of(upgrade, next)->target] == id)
+    if (next && next->type == GOTRACE_EV_GO_STATUS && gt_v1_target_of(upgrade, next) == id)
         gotrace_event_number(next, GOTRACE_FIELD_STATUS, &status);
     bool existed = (upgrade->delivery->queue.flags & GOTRACE_OPENING) && !proc->thread &&
                    !gt_model_live(model_of(upgrade), id);
@@ -243,7 +243,7 @@ static bool create(gt_upgrade *upgrade, gt_v1_proc *proc, const gotrace_event *e
 /* GoWaiting and GoInSyscall have been dealt with, unless they stand apart from their GoCreate. */
 static bool confirm_status(gt_upgrade *upgrade, const gotrace_event *event)
 {
-    uint64_t id = event->args[gt_v1_plan_of(upgrade, event)->target];
+    uint64_t id = gt_v1_target_of(upgrade, event);
     uint64_t status = gt_event_number(event, GOTRACE_FIELD_STATUS);
     const gt_goroutine *goroutine = gt_model_live(model_of(upgrade), id);
     if (goroutine && goroutine->status == status)
@@ -271,7 +271,7 @@ static bool block_in_syscall(gt_upgrade *upgrade, gt_v1_proc *proc)
 
 static bool exit_syscall(gt_upgrade *upgrade, gt_v1_proc *proc, const gotrace_event *event)
 {
-    uint64_t id = event->args[gt_v1_plan_of(upgrade, event)->target];
+    uint64_t id = gt_v1_target_of(upgrade, event);
     if (!gt_upgrade_syscall_exit(upgrade, id, true))
         return false;
     const gt_goroutine *goroutine = gt_model_live(model_of(upgrade), id);

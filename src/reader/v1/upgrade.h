@@ -13,7 +13,6 @@
 
 /* How to read one wire type. Its members are indexes into args. */
 typedef struct {
-    uint8_t target;
     uint8_t seq; /* GT_NO_ARG where the sequence number is implied or global */
     uint8_t label;
     uint8_t successor_args[GOTRACE_MAX_ARGS];
@@ -34,6 +33,7 @@ typedef struct {
     gt_delivery *delivery;
     gt_inventor *inventor;
     bool is_strict;
+    size_t target_arg;          /* where an event has the goroutine that it is about: after `dt` */
     gt_thread *in_pause;        /* of any proc */
     const gt_v1_proc *prologue; /* the proc that is listing the goroutines */
     gt_v1_plan plans[GT_V1_TYPE_MASK + 1];
@@ -58,6 +58,11 @@ static inline const gt_v1_plan *gt_v1_plan_of(const gt_upgrade *upgrade, const g
     return &upgrade->plans[event->schema->wire_type];
 }
 
+static inline uint64_t gt_v1_target_of(const gt_upgrade *upgrade, const gotrace_event *event)
+{
+    return event->args[upgrade->target_arg];
+}
+
 static inline bool gt_v1_is_held(const gt_v1_proc *proc)
 {
     return proc->thread && proc->thread->proc && proc->thread->proc_id == proc->id;
@@ -79,7 +84,9 @@ GT_HOT_INLINE void gt_upgrade_args(const gt_upgrade *upgrade, const gotrace_even
     const gt_v1_plan *plan = gt_v1_plan_of(upgrade, old);
 #pragma GCC unroll 6
     for (size_t i = 0; i < GOTRACE_MAX_ARGS; i++)
-        args[i] = i < signature.count ? old->args[plan->successor_args[i]] : 0;
+        args[i] = i >= signature.count         ? 0
+                  : i && i == signature.target ? gt_v1_target_of(upgrade, old)
+                                               : old->args[plan->successor_args[i]];
 }
 
 /* Builds an event's successor in the queue's slot, with its ids alone. */
@@ -176,7 +183,7 @@ GT_HOT_INLINE bool gt_upgrade_event(gt_upgrade *upgrade, gt_v1_proc *proc, const
             upgrade->delivery->queue.flags &= (uint16_t)~GOTRACE_OPENING;
         if (!gt_upgrade_alike(upgrade, proc, event, type, signature))
             return false;
-        proc->goroutine = event->args[plan->target];
+        proc->goroutine = gt_v1_target_of(upgrade, event);
         return GT_LIKELY(plan->label == GT_NO_ARG) ||
                gt_upgrade_restate(upgrade, proc->thread, GOTRACE_EV_GO_LABEL, event->args[plan->label]);
     case GOTRACE_EV_GO_STOP:
