@@ -98,7 +98,7 @@ gotrace_status gotrace_reader_seek_generation(gotrace_reader *reader, size_t ind
 gotrace_status gotrace_reader_seek_time(gotrace_reader *reader, uint64_t time)
 {
     gt_queue *queue = &reader->delivery.queue;
-    gotrace_generation next;
+    gotrace_generation next = {0};
     size_t index = 0;
     gotrace_status status = check_seekable(reader);
     while (status == GOTRACE_OK && (status = find(reader, index + 1, &next)) == GOTRACE_OK &&
