@@ -50,20 +50,6 @@ gt_segment *gt_generation_add_segment(gt_generation *generation, uint64_t owner,
     return track->last = added;
 }
 
-static bool add_table_record(gt_generation *generation, const gotrace_event *record, gt_failure *refusal)
-{
-    bool is_stack = record->type == GOTRACE_EV_STACK;
-    gt_tables *tables = &generation->tables;
-    uint64_t id = record->args[0];
-    if (is_stack ? !gt_find_stack(tables, id) : !gt_find_string(tables, id))
-        return gt_tables_add(tables, record);
-    if (is_stack && gt_generation_is_v1(generation))
-        return true; /* Go's v1 parsers allow it. */
-    gt_fail(refusal, GOTRACE_E_CORRUPT, record->offset, "%s %" PRIu64 " is %s", is_stack ? "stack" : "string",
-            id, id ? "defined twice" : "reserved, and cannot be defined");
-    return false;
-}
-
 static bool add_clock_record(gt_generation *generation, const gotrace_event *record, gt_failure *refusal)
 {
     const gt_frequency *latest = gt_latest_frequency(generation);
@@ -103,7 +89,7 @@ bool gt_generation_add_record(gt_generation *generation, const gotrace_event *re
     switch (record->type) {
     case GOTRACE_EV_STRING:
     case GOTRACE_EV_STACK:
-        return add_table_record(generation, record, refusal);
+        return gt_tables_define(&generation->tables, record, generation->format, refusal);
     case GOTRACE_EV_FREQUENCY:
     case GOTRACE_EV_CLOCK_SNAPSHOT:
         return add_clock_record(generation, record, refusal);

@@ -2,6 +2,8 @@
 
 #include "common/hash.h"
 
+#include <inttypes.h>
+
 typedef struct {
     gt_node node;
     gotrace_wire_frame frame;
@@ -27,7 +29,7 @@ bool gt_tables_clear(gt_tables *tables)
            gt_id_table_put(&tables->stacks, 0, &tables->no_stack);
 }
 
-bool gt_tables_add(gt_tables *tables, const gotrace_event *record)
+static bool add_entry(gt_tables *tables, const gotrace_event *record)
 {
     if (record->type == GOTRACE_EV_STRING) {
         gt_string *string = gt_arena_take(tables->memory, &tables->entries, sizeof *string);
@@ -44,6 +46,20 @@ bool gt_tables_add(gt_tables *tables, const gotrace_event *record)
     *(tables->last_stack ? &tables->last_stack->next : &tables->first_stack) = stack;
     tables->last_stack = stack;
     return gt_id_table_put(&tables->stacks, record->args[0], stack);
+}
+
+bool gt_tables_define(gt_tables *tables, const gotrace_event *record, const gt_format *format,
+                      gt_failure *refusal)
+{
+    bool is_stack = record->type == GOTRACE_EV_STACK;
+    uint64_t id = record->args[0];
+    if (is_stack ? !gt_find_stack(tables, id) : !gt_find_string(tables, id))
+        return add_entry(tables, record);
+    if (is_stack && format->format.family == 1)
+        return true; /* Go's v1 parsers allow it. */
+    gt_fail(refusal, GOTRACE_E_CORRUPT, record->offset, "%s %" PRIu64 " is %s", is_stack ? "stack" : "string",
+            id, id ? "defined twice" : "reserved, and cannot be defined");
+    return false;
 }
 
 static gotrace_event record_of(const gt_stack *stack)

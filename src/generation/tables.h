@@ -36,8 +36,10 @@ typedef struct {
 
 void gt_tables_init(gt_tables *tables, gt_memory *memory);
 bool gt_tables_clear(gt_tables *tables);
-/* Takes a String or Stack record with a new id. Its bytes must last as long as the tables. */
-bool gt_tables_add(gt_tables *tables, const gotrace_event *record);
+/* Takes a String or Stack record, whose bytes must last as long as the tables. One whose id is taken is left
+ * out, with the cause in `refusal`. */
+bool gt_tables_define(gt_tables *tables, const gotrace_event *record, const gt_format *format,
+                      gt_failure *refusal);
 /* Checks the names in the frames, once all strings are in. */
 bool gt_tables_close(gt_tables *tables);
 

@@ -38,7 +38,8 @@ bool gt_carry_fixed_strings(gt_policy *policy)
         record.args[0] = i + 1;
         record.data = (const uint8_t *)fixed->texts[i];
         record.data_size = fixed->sizes[i];
-        if (!gt_tables_add(&policy->generation->tables, &record))
+        if (!gt_tables_define(&policy->generation->tables, &record, generation->format,
+                              &policy->context->failure))
             return false;
         GT_POLICY_WARN(policy, INVENTED, record.type, generation->outline.end,
                        "generation %" PRIu64
