@@ -17,6 +17,7 @@ static const struct example examples[] = {
     {"gotrace convert old.trace -o new.trace && go tool trace new.trace",
      "Open a trace that Go no longer reads."},
     {"gotrace convert trace.out --to 1.22 -o for-1.22.trace", "Serve a tool that lags behind Go."},
+    {"gotrace convert trace.out --to 1.21 -o for-1.21.trace", "Serve one that reads only the old formats."},
     {0},
 };
 
@@ -24,7 +25,7 @@ const struct command convert_command = {
     .name = "convert",
     .summary = "write a trace in the latest format, or in another",
     .description = "Writes a trace of any format as a valid one in the latest format, or in that of another "
-                   "release from Go 1.22 on. Warnings say what the target could not hold. Of a damaged "
+                   "release from Go 1.5 on. Warnings say what the target could not hold. Of a damaged "
                    "trace it writes the readable part, and the exit status is 3.",
     .operand = "FILE",
     .options = options,

@@ -9,8 +9,8 @@
 
 /* clang-format off */
 #define OPTION_TO                                                                         \
-    {.name = "to", .kind = VALUE_RELEASE, .placeholder = "1.N", .v2_only = true,          \
-     .help = "write the format of this Go release, 1.22 or later (default: the latest)"}
+    {.name = "to", .kind = VALUE_RELEASE, .placeholder = "1.N",                           \
+     .help = "write the format of this Go release, 1.5 or later (default: the latest)"}
 /* clang-format on */
 
 struct rewriting {

@@ -28,7 +28,6 @@ struct option_spec {
     bool required;
     bool repeats;  /* Each use counts. Otherwise the last one does. */
     bool positive; /* Zero is refused. */
-    bool v2_only;  /* A release from before the v2 formats is refused. */
 };
 
 /* clang-format off */

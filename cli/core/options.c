@@ -70,11 +70,9 @@ static bool parse_choice(const char *const *choices, const char *text, uint64_t 
 static bool parse_release_option(struct given_option *given, struct text *wanted)
 {
     const gotrace_format *first = gotrace_format_at(0);
-    for (size_t i = 1; given->spec->v2_only && first->family == 1; i++)
-        first = gotrace_format_at(i);
     text_format(wanted, "a Go release from 1.%u to 1.%u", first->first_release,
                 gotrace_format_find(0)->last_release);
-    return parse_release(given->text, &given->number) && given->number >= first->version;
+    return parse_release(given->text, &given->number);
 }
 
 /* Returns false after describing, in `wanted`, the values that would do. */

@@ -1,4 +1,4 @@
-/* The writer: ordered events with plain texts and frames, to a v2 trace that Go's reader accepts.
+/* The writer: ordered events with plain texts and frames, to a trace that Go's reader accepts.
  *
  * It interns strings and stacks, numbers sequences, restates goroutines and procs in each generation,
  * and splits batches and generations. It takes what the reader yields, or events built for the latest
@@ -8,7 +8,11 @@
  *
  * A stream introduces each proc by ProcStatus, and each goroutine by its creation or, before the first
  * generation ends, by GoStatus. Times must not decrease. Where the thread changes and the time does
- * not, the later event is written 1 ns later, since times alone keep the order in a file. */
+ * not, the later event is written 1 ns later, since times alone keep the order in a file.
+ *
+ * From release 1.1 it also writes the v1 formats, which have no generations and follow procs, not threads.
+ * Such a trace can be read only once it is finished, since its tables come last. docs/formats.md lists what
+ * they cannot hold. */
 #ifndef GOTRACE_WRITER_H
 #define GOTRACE_WRITER_H
 
@@ -22,18 +26,19 @@ typedef struct gotrace_writer gotrace_writer;
 
 typedef struct gotrace_writer_options {
     uint32_t size;    /**< sizeof this struct. */
-    uint32_t version; /**< A v2 format, or a Go release that writes it; by default the latest. */
+    uint32_t version; /**< A format, or a Go release that writes it; by default the latest. */
     const gotrace_allocator *allocator; /**< Copied; by default malloc and free. */
     size_t max_memory;                  /**< Bytes held at once; by default 4 GiB. */
     /** A generation ends once it holds this many bytes (by default 4 MiB), or at an EndOfGeneration. It
      *  runs on through a pause, through events marked GOTRACE_OPENING, and while it is so short that
-     *  restating every goroutine would outweigh it. */
+     *  restating every goroutine would outweigh it. In v1 it bounds the bytes, at most 2 MiB, that wait for
+     *  the list of goroutines with which the trace opens. */
     uint64_t generation_size;
 } gotrace_writer_options;
 
 /** Make a writer. Give it an output before the first event.
  *  @retval GOTRACE_OK             `*writer` is the caller's to destroy. Otherwise it is NULL.
- *  @retval GOTRACE_E_UNSUPPORTED  The version is not of the v2 family, or an option is of a later release.
+ *  @retval GOTRACE_E_UNSUPPORTED  There is no such format, or an option is of a later release.
  *  @retval GOTRACE_E_NO_MEMORY, GOTRACE_E_LIMIT, GOTRACE_E_MISUSE */
 GOTRACE_API gotrace_status gotrace_writer_create(gotrace_writer **writer,
                                                  const gotrace_writer_options *options);

@@ -105,6 +105,9 @@ bool gt_row_imply_text(const gt_row *row, gotrace_text text, uint64_t *args);
 gotrace_status gt_draft_check(gotrace_encoder *encoder, gt_draft *draft);
 /* The size of a checked v2 record that stands inside a batch. */
 size_t gt_draft_size(const gt_draft *draft);
+/* Writes all of a record but its text and the length of that, and returns the end. It needs room for
+ * GT_MOST_HEAD_SIZE and the frames. This is not for the header of a v2 batch. */
+uint8_t *gt_draft_put(uint8_t *at, const gt_format *format, const gt_draft *draft);
 void gt_draft_write(gotrace_encoder *encoder, const gt_draft *draft);
 
 /* framing.c */

@@ -47,7 +47,7 @@ static bool take_frame(const gt_draft *draft, size_t *position, uint64_t values[
 
 static gotrace_status check_frames(gotrace_encoder *encoder, gt_draft *draft)
 {
-    uint64_t most = gt_encoder_is_v1(encoder) ? GT_V1_MAX_FRAMES : GT_V2_MAX_FRAMES;
+    uint64_t most = gt_most_frames(encoder->format);
     uint64_t stated = draft->args[1];
     if (stated > most && !draft->upgraded)
         return REFUSE(GOTRACE_E_LIMIT, "has %" PRIu64 " frames; format 1.%u allows %" PRIu64, stated,
@@ -67,7 +67,7 @@ static gotrace_status check_frames(gotrace_encoder *encoder, gt_draft *draft)
 
 static gotrace_status check_text(gotrace_encoder *encoder, gt_draft *draft)
 {
-    size_t most = gt_encoder_is_v1(encoder) ? GT_V1_MAX_TEXT : GT_V2_MAX_TEXT;
+    size_t most = gt_most_text(encoder->format);
     if (draft->row->layout == GT_LAYOUT_EXPERIMENT)
         most = GT_V2_MAX_BATCH;
     if (draft->data_size > most && !draft->upgraded)
@@ -149,7 +149,7 @@ static uint8_t *put_frames(uint8_t *at, const gt_format *format, const gt_draft 
     return at;
 }
 
-static uint8_t *put_record(uint8_t *at, const gt_format *format, const gt_draft *draft)
+uint8_t *gt_draft_put(uint8_t *at, const gt_format *format, const gt_draft *draft)
 {
     const gt_row *row = draft->row;
     bool stack = row->layout == GT_LAYOUT_STACK;
@@ -161,7 +161,7 @@ static uint8_t *put_record(uint8_t *at, const gt_format *format, const gt_draft 
     }
     for (size_t i = 0; i < row->schema.arg_count; i++)
         at = gt_varint_put(at, draft->args[i]);
-    return stack ? put_frames(at, format, draft) : has_text(row) ? gt_varint_put(at, draft->data_size) : at;
+    return stack ? put_frames(at, format, draft) : at;
 }
 
 void gt_draft_write(gotrace_encoder *encoder, const gt_draft *draft)
@@ -172,8 +172,10 @@ void gt_draft_write(gotrace_encoder *encoder, const gt_draft *draft)
     if (row->layout == GT_LAYOUT_EXPERIMENT || (row->layout == GT_LAYOUT_BATCH && !gt_encoder_is_v1(encoder)))
         encoder->at =
             gt_put_batch_header(encoder->at, row, draft->args, has_text(row) ? draft->data_size : 0);
+    else if (has_text(row))
+        encoder->at = gt_varint_put(gt_draft_put(encoder->at, encoder->format, draft), draft->data_size);
     else
-        encoder->at = put_record(encoder->at, encoder->format, draft);
+        encoder->at = gt_draft_put(encoder->at, encoder->format, draft);
     if (has_text(row))
         gt_output_append(encoder, draft->data, draft->data_size);
 }

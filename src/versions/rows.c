@@ -63,6 +63,6 @@ void gt_row_convert_args(const gt_row *from, const uint64_t *args, const gt_row 
 gotrace_text gt_row_implied_text(const gt_row *row, const uint64_t *args)
 {
     uint64_t kind = row->implied_text_count > 1 ? args[gt_row_find(row, GOTRACE_FIELD_KIND)] : 0;
-    const char *text = kind < row->implied_text_count ? row->implied_texts[kind] : "unknown";
+    const char *text = kind < row->implied_text_count ? row->implied_texts[kind] : GT_V1_UNKNOWN_REASON;
     return (gotrace_text){text, strlen(text)};
 }

@@ -4,7 +4,7 @@
 static const char *const gc_pauses[] = {"GC mark termination", "GC sweep termination"};
 
 static const char *const all_pauses[] = {
-    "unknown",
+    GT_V1_UNKNOWN_REASON,
     "GC mark termination",
     "GC sweep termination",
     "write heap dump",
@@ -78,7 +78,7 @@ const gt_row gt_v1_rows[] = {
     FROM_1_5(17, "GoSched",       GO_STOP,     21, FOR("runtime.Gosched"),   DT, STACK_ID, IMPLIED(REASON)),
     FROM_1_5(18, "GoPreempt",     GO_STOP,     21, FOR("preempted"),         DT, STACK_ID, IMPLIED(REASON)),
     FROM_1_5(20, "GoBlock",       GO_BLOCK,    21, FOR("unspecified"),       DT, STACK_ID, IMPLIED(REASON)),
-    FROM_1_5(16, "GoStop",        GO_BLOCK,    21, FOR("forever"),           DT, STACK_ID, IMPLIED(REASON)),
+    FROM_1_5(16, "GoStop",        GO_BLOCK,    21, FOR(GT_V1_FINAL_REASON),  DT, STACK_ID, IMPLIED(REASON)),
     FROM_1_5(19, "GoSleep",       GO_BLOCK,    21, FOR("sleep"),             DT, STACK_ID, IMPLIED(REASON)),
     FROM_1_5(22, "GoBlockSend",   GO_BLOCK,    21, FOR("chan send"),         DT, STACK_ID, IMPLIED(REASON)),
     FROM_1_5(23, "GoBlockRecv",   GO_BLOCK,    21, FOR("chan receive"),      DT, STACK_ID, IMPLIED(REASON)),

@@ -20,6 +20,10 @@
 #define GT_V2_FIRST_FIXED_TEXT "Not worker"
 #define GT_V2_LAST_FIXED_TEXT "runtime.Gosched"
 
+/* In v1, the reason of a goroutine that never runs again, and that of a pause of any other kind. */
+#define GT_V1_FINAL_REASON "forever"
+#define GT_V1_UNKNOWN_REASON "unknown"
+
 /* Go 1.11 to 1.21 cut a text that is too long for a buffer, but claim this many more bytes than they write.
  */
 #define GT_V1_FALSE_EXCESS 3
@@ -112,6 +116,9 @@ enum {
     GT_ARG_GOROUTINE_STATUS = 3,
     GT_ARG_PAUSE_KIND = 1,
     GT_ARG_PROCS = 1,
+    GT_ARG_BYTES = 1, /* of the heap, or swept */
+    GT_ARG_RECLAIMED = 2,
+    GT_ARG_PARENT = 2,
     GT_ARG_MONO = 1,
     GT_ARG_SEC = 2,
     GT_ARG_NSEC = 3
@@ -137,6 +144,16 @@ static inline const gt_row *gt_row_of(const gotrace_schema *schema)
 static inline bool gt_format_has(const gt_format *format, const gt_row *row)
 {
     return row->schema.first_version <= format->format.version && format->format.version <= row->last_version;
+}
+
+static inline size_t gt_most_text(const gt_format *format)
+{
+    return format->format.family == 1 ? GT_V1_MAX_TEXT : GT_V2_MAX_TEXT;
+}
+
+static inline size_t gt_most_frames(const gt_format *format)
+{
+    return format->format.family == 1 ? GT_V1_MAX_FRAMES : GT_V2_MAX_FRAMES;
 }
 
 static inline bool gt_row_has_dt(const gt_row *row)

@@ -5,24 +5,13 @@
 #include "writer/state.h"
 
 #include "versions/known_rows.h"
+#include "writer/admit.h"
+#include "writer/v1/writer.h"
 
-#include <inttypes.h>
 #include <string.h>
 
 /* An event that is not as simple as it seemed. Nothing has been done that its second try would not do. */
 #define TRY_AGAIN GOTRACE_NEED_INPUT
-
-static gotrace_status refuse(gotrace_writer *writer, const gotrace_event *event, const char *why)
-{
-    const char *name = gotrace_type_name(event->type);
-    return gt_fail(&writer->failure, GOTRACE_E_MISUSE, event->offset, "%s %s", name ? name : "the event",
-                   why);
-}
-
-static gotrace_status outcome(const gotrace_writer *writer)
-{
-    return gt_writer_is_broken(writer) ? writer->failure.error.status : GOTRACE_OK;
-}
 
 static bool is_goroutine_status(unsigned type)
 {
@@ -98,28 +87,16 @@ GT_HOT_INLINE gotrace_status apply(gotrace_writer *writer, gt_thread *thread, co
                                    unsigned type, gt_signature signature, uint64_t *args, bool is_calm)
 {
     gt_goroutine *actor = thread->goroutine;
-    const gotrace_text name = gt_event_name(event);
-#pragma GCC unroll 6
-    for (size_t i = 0; i < GOTRACE_MAX_ARGS; i++)
-        if (!is_calm || (i > 0 && i < signature.count))
-            args[i] = event->args[i];
-    /* A pause gets a key of its own, since two with one reason may be open on a goroutine. */
-    if (type == GOTRACE_EV_STW_BEGIN)
-        args[GT_ARG_PAUSE_KIND] = GT_UNWRITTEN_PAUSE | writer->pause_keys++;
     bool keeps_seq = (type == GOTRACE_EV_GC_ACTIVE || type == GOTRACE_EV_GC_BEGIN) && writer->is_part &&
                      gt_model_gc(&writer->model) == GT_GC_UNKNOWN;
     gt_numbering numbering = is_calm ? GT_ASSIGN_SEQ_IF_STATED : GT_ASSIGN_SEQ;
-    gt_fault fault =
-        gt_model_step(&writer->model, thread, type, args, &name, keeps_seq ? GT_CHECK_SEQ : numbering);
+    gt_fault fault = gt_apply(writer, thread, event, type, is_calm ? signature.count : GOTRACE_MAX_ARGS, args,
+                              keeps_seq ? GT_CHECK_SEQ : numbering);
     if (GT_LIKELY(!fault)) {
         note_for_statuses(writer, actor, event, type);
         return GOTRACE_OK;
     }
-    if (is_calm)
-        return TRY_AGAIN;
-    return fault == GT_FAILED ? outcome(writer)
-                              : gt_fail(&writer->failure, GOTRACE_E_MISUSE, event->offset, "%s",
-                                        gt_model_explain(&writer->model, thread, event, fault).text);
+    return is_calm ? TRY_AGAIN : gt_refuse_for(writer, thread, event, fault);
 }
 
 /* Across threads, only a later time says "later". */
@@ -159,9 +136,9 @@ GT_HOT_INLINE gotrace_status write_thread_event(gotrace_writer *writer, const go
     if (!is_calm || GT_UNLIKELY(thread->node.id != event->thread)) {
         thread = gt_model_thread(&writer->model, event->thread);
         if (GT_UNLIKELY(!thread || is_left_out(writer, thread, event, type)))
-            return outcome(writer);
+            return gt_writer_outcome(writer);
         if (GT_UNLIKELY(!fits) && !gt_writes_type(writer, type) && !gt_can_downgrade(thread, event))
-            return refuse(writer, event, "cannot be spelled out for this format here");
+            return gt_refuse(writer, event, "cannot be spelled out for this format here");
         separate_from_last_thread(writer, thread);
     }
     gt_goroutine *unstated = is_calm ? NULL : unstated_target(writer, event, signature);
@@ -175,7 +152,7 @@ GT_HOT_INLINE gotrace_status write_thread_event(gotrace_writer *writer, const go
     writer->time = GT_MAX(writer->time, event->time);
     if (type == GOTRACE_EV_STW_BEGIN) {
         put_pause(writer, thread, event);
-        return outcome(writer);
+        return gt_writer_outcome(writer);
     }
     if (!is_goroutine_status(type) || gt_writes_type(writer, type))
         intern_references(writer, event->resolved, signature, args);
@@ -190,7 +167,7 @@ GT_HOT_INLINE gotrace_status write_thread_event(gotrace_writer *writer, const go
         gt_note_stated(writer, thread, unstated);
     if (!is_calm && writer->owes_procs)
         gt_restate_procs_on(writer, thread);
-    return outcome(writer);
+    return gt_writer_outcome(writer);
 }
 
 /* Events of no thread */
@@ -228,30 +205,7 @@ GT_NOINLINE static gotrace_status write_any_event(gotrace_writer *writer, const 
         return write_thread_event(writer, event, event->type, signature, false);
     if (event->type != GOTRACE_EV_END_OF_GENERATION)
         write_side_event(writer, event);
-    return outcome(writer);
-}
-
-/* Checks what needs no model. */
-GT_HOT_INLINE gotrace_status admit(gotrace_writer *writer, const gotrace_event *event, unsigned type,
-                                   gt_signature signature)
-{
-    if (GT_UNLIKELY(type >= GT_V2_TYPE_LIMIT || event->schema != &gt_v2_rows[type].schema))
-        return refuse(writer, event, "is not of the latest format; the reader's events are");
-    if (GT_UNLIKELY((int64_t)event->time < (int64_t)writer->stream_time))
-        return gt_fail(&writer->failure, GOTRACE_E_MISUSE, event->offset,
-                       "%s has time %" PRIu64 ", which is not from that of the event before, %" PRIu64
-                       ", to 2^63",
-                       event->schema->wire_name, event->time, writer->stream_time);
-    writer->offset = event->offset;
-    if (signature.is_of_thread || type == GOTRACE_EV_CPU_SAMPLE || type == GOTRACE_EV_END_OF_GENERATION)
-        return GOTRACE_OK;
-    if (type == GOTRACE_EV_EXPERIMENTAL_BATCH)
-        return event->args[0] > UINT8_MAX || event->data_size > GT_V2_MAX_BATCH
-                   ? refuse(writer, event, "has a larger experiment or more data than the format holds")
-                   : GOTRACE_OK;
-    return type == GOTRACE_EV_CLOCK_SNAPSHOT
-               ? GOTRACE_OK
-               : refuse(writer, event, "is framing, which the writer makes itself");
+    return gt_writer_outcome(writer);
 }
 
 GT_HOT_INLINE void follow_clocks(gotrace_writer *writer, const gotrace_event *event, unsigned type)
@@ -306,11 +260,11 @@ GT_NOINLINE static gotrace_status emit(gotrace_writer *writer, const gotrace_eve
     const unsigned type = event->type;
     gotrace_status status = gt_writer_is_broken(writer)
                                 ? writer->failure.error.status
-                                : admit(writer, event, type, writer->signatures[type % GT_V2_TYPE_LIMIT]);
+                                : gt_admit(writer, event, type, writer->signatures[type % GT_V2_TYPE_LIMIT]);
     if (status)
         return status;
     if (!writer->in_generation && writer->sink.kind == GT_SINK_NONE)
-        return refuse(writer, event, "has no output to go to");
+        return gt_refuse(writer, event, "has no output to go to");
     const bool ends = type == GOTRACE_EV_END_OF_GENERATION;
     if ((ends ? gt_generation_may_end(writer) : is_full(writer, event)) && writer->in_generation)
         gt_close_generation(writer);
@@ -325,7 +279,7 @@ GT_NOINLINE static gotrace_status emit(gotrace_writer *writer, const gotrace_eve
 GT_HOT_INLINE gotrace_status emit_calmly(gotrace_writer *writer, const gotrace_event *event, unsigned type)
 {
     const gt_signature signature = gt_known_signature(type);
-    gotrace_status status = admit(writer, event, type, signature);
+    gotrace_status status = gt_admit(writer, event, type, signature);
     if (GT_LIKELY(!status) && GT_LIKELY(!(status = write_thread_event(writer, event, type, signature, true))))
         note_taken(writer, event, type);
     return status;
@@ -360,6 +314,8 @@ GT_HOT_INLINE bool is_calm_for(const gotrace_writer *writer, const gotrace_event
 gotrace_status gotrace_writer_write(gotrace_writer *writer, const gotrace_event *events, size_t count,
                                     size_t *taken)
 {
+    if (gt_writes_v1(writer))
+        return gt_v1_write(writer, events, count, taken);
     gotrace_status status = GOTRACE_OK;
     const gotrace_event *event = events;
     for (; event < events + count; event++) {
@@ -401,10 +357,12 @@ gotrace_status gotrace_writer_skip(gotrace_writer *writer, const gotrace_event *
     const unsigned type = event->type;
     const gt_signature signature = writer->signatures[type % GT_V2_TYPE_LIMIT];
     if (writer->under_way && !gt_writer_is_broken(writer))
-        return refuse(writer, event, "cannot be skipped while a trace is under way");
+        return gt_refuse(writer, event, "cannot be skipped while a trace is under way");
     gotrace_status status =
-        gt_writer_is_broken(writer) ? writer->failure.error.status : admit(writer, event, type, signature);
-    if (status == GOTRACE_OK && signature.is_of_thread) {
+        gt_writer_is_broken(writer) ? writer->failure.error.status : gt_admit(writer, event, type, signature);
+    if (status == GOTRACE_OK && signature.is_of_thread && gt_writes_v1(writer)) {
+        status = gt_v1_skip(writer, event);
+    } else if (status == GOTRACE_OK && signature.is_of_thread) {
         uint64_t args[GOTRACE_MAX_ARGS];
         gt_thread *thread = gt_model_thread(&writer->model, event->thread);
         if (thread && !is_left_out(writer, thread, event, type))

@@ -20,7 +20,7 @@ static void put_clock(gotrace_writer *writer)
     gt_batch_close(writer, batch);
 }
 
-static void begin_trace(gotrace_writer *writer)
+void gt_begin_trace(gotrace_writer *writer)
 {
     uint8_t header[GOTRACE_HEADER_SIZE];
     gt_format_header(writer->format, header);
@@ -32,11 +32,23 @@ static void begin_trace(gotrace_writer *writer)
     gt_drop_unused_wait_stacks(writer);
 }
 
+/* Between traces the model is in an opening, as the next trace will be. */
+void gt_leave_trace(gotrace_writer *writer)
+{
+    gt_batches_drop(writer);
+    gt_interned_clear(&writer->interned);
+    writer->output.size = 0;
+    writer->unstated = 0;
+    writer->under_way = writer->in_generation = writer->is_calm = false;
+    writer->calm_until = 0;
+    gt_model_begin_opening(&writer->model);
+}
+
 void gt_open_generation(gotrace_writer *writer, uint64_t time)
 {
     gt_model_next_generation(&writer->model);
     if (!writer->under_way)
-        begin_trace(writer);
+        gt_begin_trace(writer);
     writer->generation++;
     writer->generation_start = writer->sink.written + writer->output.size;
     writer->generation_events = 0;

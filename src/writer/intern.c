@@ -35,6 +35,13 @@ void gt_interned_clear(gt_interned *interned)
     interned->spare_addresses = 0;
 }
 
+void gt_forget_stale_stacks(gt_interned *interned)
+{
+    const size_t negligible = 4096;
+    if (interned->stacks_by_digest.count > negligible + 4 * interned->stacks.count)
+        gt_map_clear(&interned->stacks_by_digest);
+}
+
 /* Finds the entry with these bytes, or adds one with id 0. A `salt` makes it one of its own. */
 static gt_entry *find_or_add(gotrace_writer *writer, gt_map *table, gotrace_text bytes, uint64_t salt)
 {
@@ -51,18 +58,19 @@ static gt_entry *find_or_add(gotrace_writer *writer, gt_map *table, gotrace_text
     return found;
 }
 
-GT_COLD static gotrace_text shorten(gotrace_writer *writer, gotrace_text text, bool keeps_end)
+GT_COLD gotrace_text gt_shorten_text(gotrace_writer *writer, gotrace_text text, bool keeps_end)
 {
+    const size_t most = gt_most_text(writer->format);
     GT_WARN(&writer->warnings, GOTRACE_WARNING_SHORTENED, 0, writer->offset,
-            "a text of %zu bytes, %s, was cut to the %d that the format holds", text.size,
-            gt_quote(text).text, GT_V2_MAX_TEXT);
-    return (gotrace_text){text.data + (keeps_end ? text.size - GT_V2_MAX_TEXT : 0), GT_V2_MAX_TEXT};
+            "a text of %zu bytes, %s, was cut to the %zu that the format holds", text.size,
+            gt_quote(text).text, most);
+    return (gotrace_text){text.data + (keeps_end ? text.size - most : 0), most};
 }
 
 uint64_t gt_intern_new_text(gotrace_writer *writer, gotrace_text text)
 {
-    if (GT_UNLIKELY(text.size > GT_V2_MAX_TEXT))
-        text = shorten(writer, text, false);
+    if (GT_UNLIKELY(text.size > gt_most_text(writer->format)))
+        text = gt_shorten_text(writer, text, false);
     gt_interned *interned = &writer->interned;
     gt_entry *string = find_or_add(writer, &interned->strings, text, 0);
     if (string && !string->id)
@@ -76,8 +84,8 @@ uint64_t gt_define_text(gotrace_writer *writer, gotrace_text text, uint64_t id)
     gt_interned *interned = &writer->interned;
     id = id ? id : interned->last_string_id + 1;
     interned->last_string_id = GT_MAX(interned->last_string_id, id);
-    if (text.size > GT_V2_MAX_TEXT)
-        text = shorten(writer, text, false);
+    if (text.size > gt_most_text(writer->format))
+        text = gt_shorten_text(writer, text, false);
     gt_entry *string = find_or_add(writer, &interned->strings, text.size ? text : (gotrace_text){"", 0}, id);
     return string ? string->id = id : 0;
 }
@@ -85,7 +93,8 @@ uint64_t gt_define_text(gotrace_writer *writer, gotrace_text text, uint64_t id)
 /* The end of a function's or file's name says the most. */
 static uint64_t intern_name(gotrace_writer *writer, gotrace_text name)
 {
-    return gt_intern_text(writer, name.size > GT_V2_MAX_TEXT ? shorten(writer, name, true) : name);
+    return gt_intern_text(
+        writer, name.size > gt_most_text(writer->format) ? gt_shorten_text(writer, name, true) : name);
 }
 
 /* Go's tools show a frame with no name as nothing at all. */
@@ -126,30 +135,41 @@ static uint64_t distinct_address(gotrace_writer *writer, const gotrace_wire_fram
     return pc;
 }
 
+static uint8_t *put_frame(gotrace_writer *writer, uint8_t *at, const gotrace_frame *frame)
+{
+    gotrace_wire_frame wire = {.pc = frame->pc, .line = frame->line};
+    wire.function_id = intern_function(writer, frame);
+    wire.file_id = intern_name(writer, frame->file);
+    at = gt_varint_put(at, distinct_address(writer, &wire));
+    at = gt_varint_put(at, wire.function_id);
+    at = gt_varint_put(at, wire.file_id);
+    return gt_varint_put(at, wire.line);
+}
+
 GT_NOINLINE static uint64_t intern_frames(gotrace_writer *writer, const gotrace_stack *stack)
 {
-    size_t count = GT_MIN(stack->count, GT_V2_MAX_FRAMES);
+    size_t count = GT_MIN(stack->count, gt_most_frames(writer->format));
     if (count < stack->count)
         GT_WARN(&writer->warnings, GOTRACE_WARNING_SHORTENED, 1, writer->offset,
-                "a stack of %zu frames was cut to the innermost %d, which the format holds", stack->count,
-                GT_V2_MAX_FRAMES);
-    uint8_t bytes[GT_V2_MAX_FRAMES * 4 * GT_VARINT_MAX];
+                "a stack of %zu frames was cut to the innermost %zu, which the format holds", stack->count,
+                count);
+    gt_vector *room = &writer->interned.room_for_frames;
+    uint8_t *bytes = gt_vector_reserve(&writer->memory, room, count * 4 * GT_VARINT_MAX);
+    if (!bytes)
+        return 0;
     uint8_t *at = bytes;
-    for (const gotrace_frame *frame = stack->frames; frame < stack->frames + count; frame++) {
-        gotrace_wire_frame wire = {.pc = frame->pc, .line = frame->line};
-        wire.function_id = intern_function(writer, frame);
-        wire.file_id = intern_name(writer, frame->file);
-        at = gt_varint_put(at, distinct_address(writer, &wire));
-        at = gt_varint_put(at, wire.function_id);
-        at = gt_varint_put(at, wire.file_id);
-        at = gt_varint_put(at, wire.line);
-    }
+    for (const gotrace_frame *frame = stack->frames; frame < stack->frames + count; frame++)
+        at = writer->format->frame_args == 1 ? gt_varint_put(at, frame->pc) : put_frame(writer, at, frame);
     gt_map *stacks = &writer->interned.stacks;
     gt_entry *found =
         find_or_add(writer, stacks, (gotrace_text){(const char *)bytes, (size_t)(at - bytes)}, 0);
     if (found && !found->id) {
         found->id = stacks->count;
         found->frames = count;
+        if (writer->format->frame_args == 1 && stack->frames->function.size)
+            GT_WARN(&writer->warnings, GOTRACE_WARNING_SHORTENED, 2, writer->offset,
+                    "format 1.%u has no names in stacks, such as %s; only their addresses were kept",
+                    writer->format->format.version, gt_quote(stack->frames->function).text);
     }
     return found ? found->id : 0;
 }

@@ -1,7 +1,8 @@
 /* The writer's state, and how its parts call each other.
  *
  * emit.c takes events through the scheduler model; generation.c opens and closes generations, which
- * restate.c fills with statuses; intern.c gives ids to texts and stacks; batch.c makes the bytes.
+ * restate.c fills with statuses; intern.c gives ids to texts and stacks; batch.c makes the bytes. For the
+ * formats before 1.22, the folder v1 takes the place of all but intern.c and the output.
  *
  * After a failure every part does nothing, so only the entry points have to check. */
 #ifndef GT_WRITER_STATE_H
@@ -53,6 +54,7 @@ typedef struct {
     gt_map addresses, frames;
     const gt_entry *recent[64];
     gt_arena bytes;
+    gt_vector room_for_frames;
     uint64_t last_string_id;
     uint64_t spare_addresses;
 } gt_interned;
@@ -71,6 +73,7 @@ struct gotrace_writer {
     gt_batch samples, table;
     gt_vector output; /* whole batches, not yet written */
     gt_sink sink;
+    struct gt_v1_writer *v1; /* NULL until a trace of that family begins */
 
     bool under_way; /* the trace's header is out */
     bool in_generation;
@@ -119,10 +122,10 @@ static inline bool gt_writes_type(const gotrace_writer *writer, unsigned type)
     return writer->rows[type];
 }
 
-/* writer.c */
-
-/* Drops what is left of the trace, and keeps the stream. */
-void gt_leave_trace(gotrace_writer *writer);
+static inline bool gt_writes_v1(const gotrace_writer *writer)
+{
+    return writer->format->format.family == 1;
+}
 
 /* batch.c */
 
@@ -174,6 +177,10 @@ void gt_put_latest(gotrace_writer *writer, gt_thread *thread, unsigned type, con
 
 void gt_interned_init(gt_interned *interned, gt_memory *memory);
 void gt_interned_clear(gt_interned *interned);
+/* A stack is found faster by where the stream keeps it. This bounds the memory for that, in a long trace. */
+void gt_forget_stale_stacks(gt_interned *interned);
+/* Cuts a text to the format's limit, and warns. */
+GT_COLD gotrace_text gt_shorten_text(gotrace_writer *writer, gotrace_text text, bool keeps_end);
 /* These return an id, and 0 after a failure. */
 uint64_t gt_intern_new_text(gotrace_writer *writer, gotrace_text text);
 uint64_t gt_intern_new_stack(gotrace_writer *writer, const gotrace_stack *stack);
@@ -227,12 +234,17 @@ GT_HOT_INLINE void gt_set_wait_stack(gotrace_writer *writer, gt_goroutine *gorou
         gt_set_new_wait_stack(writer, goroutine, stack);
 }
 
+/* The one that was set last, or NULL. */
+const gotrace_stack *gt_kept_stack(const gt_goroutine *goroutine);
 /* NULL unless the goroutine is blocked or in a system call, at a known place. */
 const gotrace_stack *gt_wait_stack(const gt_goroutine *goroutine);
 void gt_drop_unused_wait_stacks(gotrace_writer *writer);
 
 /* generation.c */
 
+void gt_begin_trace(gotrace_writer *writer);
+/* Drops what is left of the trace, and keeps the stream. */
+void gt_leave_trace(gotrace_writer *writer);
 /* For an event at `time`. */
 void gt_open_generation(gotrace_writer *writer, uint64_t time);
 void gt_close_generation(gotrace_writer *writer);

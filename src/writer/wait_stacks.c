@@ -1,5 +1,6 @@
 /* Where each goroutine blocked or entered its system call, kept for the statuses of later generations and
- * traces. The stream's own frames do not last that long, so each distinct stack is copied once. */
+ * traces. The stream's own frames do not last that long, so each distinct stack is copied once.
+ * v1 has no place for them, and keeps here where each goroutine began. */
 #include "writer/state.h"
 
 #include "common/hash.h"
@@ -23,17 +24,23 @@ static bool waits(const gt_goroutine *goroutine)
     return goroutine->status == GOTRACE_GOROUTINE_WAITING || goroutine->status == GOTRACE_GOROUTINE_SYSCALL;
 }
 
-const gotrace_stack *gt_wait_stack(const gt_goroutine *goroutine)
+const gotrace_stack *gt_kept_stack(const gt_goroutine *goroutine)
 {
     const wait_stack *kept = goroutine->owner;
-    return kept && waits(goroutine) ? &kept->stack : NULL;
+    return kept ? &kept->stack : NULL;
+}
+
+const gotrace_stack *gt_wait_stack(const gt_goroutine *goroutine)
+{
+    return waits(goroutine) ? gt_kept_stack(goroutine) : NULL;
 }
 
 void gt_drop_unused_wait_stacks(gotrace_writer *writer)
 {
     gt_wait_stacks *stacks = &writer->wait_stacks;
     GT_EACH (gt_goroutine, goroutine, gt_model_goroutines(&writer->model)) {
-        wait_stack *kept = goroutine->owner = waits(goroutine) ? goroutine->owner : NULL;
+        wait_stack *kept = goroutine->owner =
+            waits(goroutine) || gt_writes_v1(writer) ? goroutine->owner : NULL;
         if (kept)
             kept->in_use = true;
     }

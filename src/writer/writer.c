@@ -3,6 +3,7 @@
 
 #include "common/options.h"
 #include "model/part.h"
+#include "writer/v1/writer.h"
 
 #include <stddef.h>
 #include <string.h>
@@ -29,7 +30,7 @@ gotrace_status gotrace_writer_create(gotrace_writer **writer, const gotrace_writ
     if (status != GOTRACE_OK)
         return status;
     const gotrace_format *format = gotrace_format_find(settled.version);
-    if (!format || format->family != 2)
+    if (!format)
         return GOTRACE_E_UNSUPPORTED;
     settled.generation_size = settled.generation_size ? settled.generation_size : DEFAULT_GENERATION_SIZE;
 
@@ -61,20 +62,9 @@ void gotrace_writer_destroy(gotrace_writer *writer)
         gt_memory_end(writer->memory);
 }
 
-/* Between traces the model is in an opening, as the next trace will be. */
-void gt_leave_trace(gotrace_writer *writer)
-{
-    gt_batches_drop(writer);
-    gt_interned_clear(&writer->interned);
-    writer->output.size = 0;
-    writer->unstated = 0;
-    writer->under_way = writer->in_generation = writer->is_calm = false;
-    writer->calm_until = 0;
-    gt_model_begin_opening(&writer->model);
-}
-
 static void direct_to(gotrace_writer *writer, gt_sink sink)
 {
+    gt_v1_leave_trace(writer);
     gt_leave_trace(writer);
     writer->sink = sink;
 }
@@ -94,12 +84,8 @@ void gotrace_writer_to_callback(gotrace_writer *writer, gotrace_write_fn write, 
     direct_to(writer, gt_sink_of_callback(write, context));
 }
 
-gotrace_status gotrace_writer_finish(gotrace_writer *writer)
+static void finish_v2(gotrace_writer *writer)
 {
-    if (gt_writer_is_broken(writer))
-        return writer->failure.error.status;
-    if (writer->sink.kind == GT_SINK_NONE)
-        return gt_fail(&writer->failure, GOTRACE_E_MISUSE, 0, "there is no output to finish");
     if (!writer->under_way)
         gt_open_generation(writer, writer->stream_time);
     /* A reader's stream that ends before the runtime's first ProcsChange. */
@@ -112,6 +98,15 @@ gotrace_status gotrace_writer_finish(gotrace_writer *writer)
     gt_force_procs_change(writer);
     if (writer->in_generation)
         gt_close_generation(writer);
+}
+
+gotrace_status gotrace_writer_finish(gotrace_writer *writer)
+{
+    if (gt_writer_is_broken(writer))
+        return writer->failure.error.status;
+    if (writer->sink.kind == GT_SINK_NONE)
+        return gt_fail(&writer->failure, GOTRACE_E_MISUSE, 0, "there is no output to finish");
+    (gt_writes_v1(writer) ? gt_v1_finish : finish_v2)(writer);
     gt_leave_trace(writer);
     writer->sink.kind = GT_SINK_NONE;
     writer->generations_before = 0;
@@ -120,6 +115,9 @@ gotrace_status gotrace_writer_finish(gotrace_writer *writer)
 
 gotrace_status gotrace_writer_start_part(gotrace_writer *writer, size_t index)
 {
+    if (gt_writes_v1(writer))
+        return gt_fail(&writer->failure, GOTRACE_E_MISUSE, 0, "a trace of format 1.%u has no parts",
+                       writer->format->format.version);
     if (writer->generation || gt_model_threads(&writer->model)->count || writer->is_part)
         return gt_fail(&writer->failure, GOTRACE_E_MISUSE, 0, "a part has to start before the first event");
     writer->is_part = true;
@@ -149,11 +147,13 @@ bool gotrace_writer_join(const gotrace_writer *before, gotrace_writer *after)
 
 uint64_t gotrace_writer_offset(const gotrace_writer *writer)
 {
+    uint64_t size = writer->sink.written + writer->output.size + writer->pending;
+    if (gt_writes_v1(writer))
+        return size + gt_v1_most_to_finish(writer);
     /* The headers of the batches that close a generation, and a status with an Active for each goroutine. */
     const uint64_t most_closing = 256 + (writer->owes_procs || !writer->procs ? 128 : 0);
     const uint64_t most_per_status = 40;
     uint64_t closing = writer->in_generation ? most_closing + most_per_status * writer->unstated : 0;
-    uint64_t size = writer->sink.written + writer->output.size + writer->pending;
     /* The next event may open a generation, which restates everything. */
     if (writer->sink.kind != GT_SINK_NONE &&
         (!writer->in_generation || size - writer->generation_start >= writer->options.generation_size)) {

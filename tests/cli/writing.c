@@ -37,6 +37,21 @@ static void convert_says_what_the_target_cannot_hold(void **state)
     assert_contains(shell(0, "gotrace dump --json --type GoBlock out")->out, "\"func\":\"0x");
 }
 
+static void all_three_write_the_old_formats(void **state)
+{
+    (void)state;
+    shell(0, "cp \"$DATA/go1.26/tour.trace\" in");
+    assert_contains(shell(0, "gotrace convert in --to 1.6 -o out")->err, "format 1.5 has no UserLog");
+    assert_contains(shell(0, "gotrace check --strict out && head -c 12 out")->out, "go 1.5 trace");
+    shell(0, "gotrace repair \"$DATA/damaged/cut-1.23.trace\" --to 1.18 -o out");
+    assert_contains(shell(0, "gotrace check --strict out && head -c 13 out")->out, "go 1.11 trace");
+    shell(0, "gotrace cut in --max-size 20kB --to 1.21 -o part >list && test $(wc -l <list) -gt 2");
+    shell(0, "for p in $(cat list); do gotrace check --strict $p && test $(wc -c <$p) -le 20000 && "
+             "grep -aq '^go 1.21 trace' $p || exit 1; done");
+    shell(0, "for p in $(cat list); do gotrace dump --type UserLog $p; done | wc -l >got && "
+             "gotrace dump --type UserLog in | wc -l | cmp - got");
+}
+
 static void the_readable_part_of_a_damaged_trace_is_written(void **state)
 {
     (void)state;
@@ -276,6 +291,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         SHELL_TEST(convert_writes_the_format_asked_for),
         SHELL_TEST(convert_says_what_the_target_cannot_hold),
+        SHELL_TEST(all_three_write_the_old_formats),
         SHELL_TEST(the_readable_part_of_a_damaged_trace_is_written),
         SHELL_TEST(a_cut_opens_in_the_true_state),
         SHELL_TEST(a_cut_inside_a_pause_begins_it_again),

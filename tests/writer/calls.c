@@ -202,7 +202,7 @@ TEST(options_and_the_memory_limit_are_checked)
         gotrace_status status;
     } cases[] = {
         {{.size = 0}, GOTRACE_E_MISUSE},
-        {{.size = size, .version = 21}, GOTRACE_E_UNSUPPORTED},
+        {{.size = size, .version = 4}, GOTRACE_E_UNSUPPORTED},
         {{.size = size, .version = 99}, GOTRACE_E_UNSUPPORTED},
         {{.size = size, .max_memory = 100}, GOTRACE_E_LIMIT},
         {{.size = size, .allocator = &hollow}, GOTRACE_E_MISUSE},

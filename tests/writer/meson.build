@@ -3,7 +3,7 @@ writing_dep = declare_dependency(
   dependencies: reading_dep,
 )
 
-foreach name : ['calls', 'formats', 'generations', 'parts', 'tables', 'traces']
+foreach name : ['calls', 'formats', 'generations', 'old_formats', 'old_stories', 'parts', 'tables', 'traces']
   test_programs += {'writer-' + name: {'sources': files(name + '.c'), 'dependencies': [writing_dep]}}
 endforeach
 

@@ -119,19 +119,6 @@ TEST(every_valid_trace_keeps_its_meaning)
     free(paths.items);
 }
 
-/* What the header allows a trace to grow by. */
-static uint64_t allowance(const gotrace_event *event)
-{
-    uint64_t size = 512 + event->data_size;
-    for (size_t slot = 0; event->resolved && slot < 2; slot++) {
-        const gotrace_stack *stack = &event->resolved->stacks[slot];
-        size += event->resolved->texts[slot].size;
-        for (size_t i = 0; i < stack->count; i++)
-            size += 40 + stack->frames[i].function.size + stack->frames[i].file.size;
-    }
-    return size;
-}
-
 /* From the first ProcsChange on, Go's viewer wants a proc for each Active event. Ties may go either way. */
 static void assert_gomaxprocs_suits_the_viewer(const struct reading *piece)
 {

@@ -80,3 +80,15 @@ const char *writer_warning(const struct writing *writing, gotrace_warning_kind k
             return warning->message;
     return "";
 }
+
+uint64_t allowance(const gotrace_event *event)
+{
+    uint64_t size = 512 + event->data_size;
+    for (size_t slot = 0; event->resolved && slot < 2; slot++) {
+        const gotrace_stack *stack = &event->resolved->stacks[slot];
+        size += event->resolved->texts[slot].size;
+        for (size_t i = 0; i < stack->count; i++)
+            size += 40 + stack->frames[i].function.size + stack->frames[i].file.size;
+    }
+    return size;
+}

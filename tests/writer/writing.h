@@ -28,6 +28,8 @@ void skip_script(struct writing *writing, const char *script);
                                        GOTRACE_CONTEXT(TIME, time)))
 void write_built(struct writing *writing, gotrace_status built);
 
+/* What the header allows a trace to grow by. */
+uint64_t allowance(const gotrace_event *event);
 /* The records of a type in the file. */
 size_t count_records(const struct writing *writing, gotrace_type type);
 /* The message of the first warning of a kind, or "". */
