@@ -48,8 +48,10 @@ gotrace_status gotrace_writer_create(gotrace_writer **writer, const gotrace_writ
         made->signatures[type] = gt_row_signature(&gt_v2_rows[type]);
         made->rows[type] = gt_v2_rows[type].schema.wire_name ? gt_format_row(made->format, type) : NULL;
     }
-#define HAS_ROW(type) made->rows[type] == &gt_v2_rows[type] &&
-    made->has_frequent_rows = GT_COMMON_TYPES(HAS_ROW) GT_FREQUENT_TYPES(HAS_ROW) true;
+    made->has_frequent_rows = true;
+#define HAS_ROW(type) made->has_frequent_rows &= made->rows[type] == &gt_v2_rows[type];
+    GT_COMMON_TYPES(HAS_ROW)
+    GT_FREQUENT_TYPES(HAS_ROW)
 #undef HAS_ROW
     gotrace_writer_reset(made);
     *writer = made;
