@@ -18,6 +18,7 @@ enum { MOST_PART_SIZE = 128 << 20, MOST_MISSES = 2 };
 struct span {
     size_t first, end;
     uint64_t size;
+    gotrace_generation start;
 };
 
 struct parts {
@@ -34,11 +35,13 @@ struct parts {
 /* Returns false if no whole generation is left. */
 static bool next_span(const struct reading *reading, struct span *span)
 {
-    *span = (struct span){span->end, span->end, 0};
+    *span = (struct span){.first = span->end, .end = span->end};
     for (gotrace_generation next; span->size < LEAST_PART_SIZE &&
                                   gotrace_reader_generation(reading->reader, span->end, &next) == GOTRACE_OK;
-         span->end++)
+         span->end++) {
+        span->start = span->size ? span->start : next;
         span->size += next.size;
+    }
     return span->end > span->first;
 }
 
@@ -97,7 +100,7 @@ static void *read_part(const struct parts *parts, const struct span *span, struc
         !spare_reader_prepare(spare, parts->reading))
         return NULL;
     gotrace_reader_want(spare->reader, work->types, work->type_count);
-    void *part = gotrace_reader_start_part(spare->reader, span->first) == GOTRACE_OK
+    void *part = gotrace_reader_start_part(spare->reader, &span->start) == GOTRACE_OK
                      ? work->begin(work->context, span->first, job)
                      : NULL;
     if (!part || take_generations(work, part, spare->reader, span->end - span->first))

@@ -13,6 +13,7 @@ struct part {
     gotrace_reader *reader;
     int fd;            /* Each reader needs a place of its own in the file. */
     size_t first, end; /* Generations. */
+    gotrace_generation start;
     uint64_t blocks;
     pthread_t thread;
 };
@@ -41,7 +42,7 @@ static uint64_t count_blocks(gotrace_reader *reader, size_t generations)
 static void *read_part(void *context)
 {
     struct part *part = context;
-    if (gotrace_reader_start_part(part->reader, part->first) == GOTRACE_OK)
+    if (gotrace_reader_start_part(part->reader, &part->start) == GOTRACE_OK)
         part->blocks = count_blocks(part->reader, part->end - part->first);
     return NULL;
 }
@@ -60,9 +61,11 @@ int main(int argc, char **argv)
     for (size_t i = 0; i < count; i++) {
         parts[i].first = generations * i / count;
         parts[i].end = generations * (i + 1) / count;
+        gotrace_reader_generation(parts[0].reader, parts[i].first, &parts[i].start);
+    }
+    for (size_t i = 0; i < count; i++)
         if (pthread_create(&parts[i].thread, NULL, read_part, &parts[i]) != 0)
             return 2;
-    }
 
     /* `whole` has read all so far. A part that joins takes its place; one that does not is read again. */
     gotrace_reader *whole = parts[0].reader;

@@ -169,10 +169,13 @@ static void copy_apart(gotrace_mode mode, const uint8_t *data, size_t size, size
 {
     copy before;
     copy after;
+    gotrace_generation start;
     begin_copy(&before, mode, data, size, 0);
     begin_copy(&after, mode, data, size, first);
-    if (copy_generations(&before, first) && gotrace_reader_start_part(after.reader, first) == GOTRACE_OK &&
-        copy_generations(&after, 1) && gotrace_reader_join(before.reader, after.reader)) {
+    if (copy_generations(&before, first) &&
+        gotrace_reader_generation(before.reader, first, &start) == GOTRACE_OK &&
+        gotrace_reader_start_part(after.reader, &start) == GOTRACE_OK && copy_generations(&after, 1) &&
+        gotrace_reader_join(before.reader, after.reader)) {
         if (gotrace_writer_join(before.writer, after.writer)) {
             REQUIRE(fflush(after.output) == 0 && append(before.output, after.bytes, after.size) == 0);
             copy_generations(&after, SIZE_MAX);

@@ -121,13 +121,13 @@ GOTRACE_API gotrace_status gotrace_reader_seek_generation(gotrace_reader *reader
  * says so. */
 GOTRACE_API gotrace_status gotrace_reader_seek_time(gotrace_reader *reader, uint64_t time);
 
-/** Start at a generation without looking at any before it, so that several readers, each on a thread and with
- * a source of its own, can read a trace at once. Until the part is joined, its events may be those of a
- * damaged trace. They differ from a whole reading in three ways: the first generation's have GOTRACE_OPENING;
- * a thread's `proc` and `goroutine` are not known before their statuses; and the first times may lie before
- * the last of the part before, which would lift them. Results are those of gotrace_reader_seek_generation.
- * From release 1.1. */
-GOTRACE_API gotrace_status gotrace_reader_start_part(gotrace_reader *reader, size_t index);
+/** Start at a generation that any reader of this trace has listed, without looking at those before it. So
+ *  several readers, each on a thread and with a source of its own, can read a trace at once. Until the part
+ * is joined, its events may be those of a damaged trace. They differ from a whole reading in three ways: the
+ *  first generation's have GOTRACE_OPENING; a thread's `proc` and `goroutine` are not known before their
+ *  statuses; and the first times may lie before the last of the part before, which would lift them. Results
+ *  are those of gotrace_reader_seek_generation. From release 1.1. */
+GOTRACE_API gotrace_status gotrace_reader_start_part(gotrace_reader *reader, const gotrace_generation *first);
 
 /** Check that a part follows from what came before. Both readers have the same options, and have just yielded
  *  an EndOfGeneration or GOTRACE_END; `before` stands where `after` started, and does not change. With true,

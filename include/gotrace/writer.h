@@ -71,16 +71,16 @@ GOTRACE_API gotrace_status gotrace_writer_write(gotrace_writer *writer, const go
 GOTRACE_API gotrace_status gotrace_writer_skip(gotrace_writer *writer, const gotrace_event *event);
 
 /** Write a part of a v2 trace, from the events of a reader that starts at generation `index`; see
- *  gotrace_reader_start_part. Call it before the first event. Only part 0 has a header. The trace then keeps
- *  the stream's own generations, whatever their size. From release 1.1, as the next.
+ *  gotrace_reader_start_part. Call it before the first event. Only part 0 has a header. No generation is then
+ *  split for its size. From release 1.1, as the next.
  *  @retval GOTRACE_E_MISUSE  The writer has taken an event, or its format is v1.
  *  @retval GOTRACE_E_NO_MEMORY, GOTRACE_E_LIMIT */
 GOTRACE_API gotrace_status gotrace_writer_start_part(gotrace_writer *writer, size_t index);
 
-/** Check that what `after` has written can follow what `before` has. Both write one format, and have just
- *  taken an EndOfGeneration; `before` does not change. With true, append the bytes of `after` to the output
- * of `before`: `after` goes on behind them, with the warnings of both. With false, discard `after` and its
- * bytes, and give their events to `before`. */
+/** Check that what `after` has written can follow what `before` has. Both write one format, to a callback or
+ * a file descriptor, and have just taken an EndOfGeneration; `before` does not change. With true, append the
+ *  bytes of `after` to the output of `before`: `after` goes on behind them, with the warnings of both. With
+ *  false, discard `after` and its bytes, and give their events to `before`. */
 GOTRACE_API bool gotrace_writer_join(const gotrace_writer *before, gotrace_writer *after);
 
 /** End the trace and write out all of it. With no event emitted, it holds only the stream's state.

@@ -231,9 +231,22 @@ static bool inherit(const gt_model *before, gt_model *after)
     return true;
 }
 
+/* Every join copies what is open, so a program that never ends its tasks or regions would cost time squared.
+ */
+static bool is_worth_copying(const gt_model *model)
+{
+    const size_t most = 16384 + 4 * model->goroutines.count;
+    size_t count = model->tasks.count;
+    GT_EACH (const gt_goroutine, goroutine, &model->goroutines)
+        for (const gt_range *range = goroutine->regions; range && count <= most; range = range->outer)
+            count++;
+    return count <= most;
+}
+
 bool gt_part_join(const gt_model *before, gt_model *after)
 {
     const gt_part *part = after->part;
     return part && !before->part && !part->is_unsure && has_facts(before, part->facts) &&
-           continues_gc(before, part) && continues_ranges(before, after) && inherit(before, after);
+           continues_gc(before, part) && is_worth_copying(before) && continues_ranges(before, after) &&
+           inherit(before, after);
 }

@@ -43,15 +43,12 @@ gotrace_status gotrace_reader_generation(gotrace_reader *reader, size_t index, g
     return status == GOTRACE_OK ? find(reader, index, generation) : status;
 }
 
-/* The generation has been found before. */
-static void start_at(gotrace_reader *reader, size_t index)
+static void start_at(gotrace_reader *reader, uint64_t offset)
 {
-    gotrace_generation generation = {0};
-    find(reader, index, &generation);
     gt_reader_restart(reader);
-    gt_decoder_seek(reader->decoder, index ? generation.offset : GOTRACE_HEADER_SIZE);
+    gt_decoder_seek(reader->decoder, offset);
     reader->loader.leaves_events_in_source = true;
-    reader->delivered = reader->start = index ? generation.offset : 0;
+    reader->delivered = reader->start = offset > GOTRACE_HEADER_SIZE ? offset : 0;
     gt_policy_start_midway(&reader->policy, reader->start);
 }
 
@@ -78,7 +75,9 @@ static bool pass_generation(gotrace_reader *reader)
 static void seek_generation(gotrace_reader *reader, size_t index)
 {
     for (size_t first = index - (index > 0); first <= index; first++) {
-        start_at(reader, first);
+        gotrace_generation generation = {.offset = GOTRACE_HEADER_SIZE};
+        find(reader, first, &generation);
+        start_at(reader, generation.offset);
         if (first > 0)
             gt_model_start_midway(&reader->delivery.model);
         if (first == index || pass_generation(reader))
@@ -114,15 +113,14 @@ gotrace_status gotrace_reader_seek_time(gotrace_reader *reader, uint64_t time)
     return GOTRACE_OK;
 }
 
-gotrace_status gotrace_reader_start_part(gotrace_reader *reader, size_t index)
+gotrace_status gotrace_reader_start_part(gotrace_reader *reader, const gotrace_generation *first)
 {
-    gotrace_generation generation;
-    gotrace_status status = gotrace_reader_generation(reader, index, &generation);
+    gotrace_status status = first->offset < GOTRACE_HEADER_SIZE ? GOTRACE_E_MISUSE : check_seekable(reader);
     if (status != GOTRACE_OK)
         return status;
-    start_at(reader, index);
-    return index == 0 || gt_part_begin(&reader->delivery.model) ? GOTRACE_OK
-                                                                : reader->context.failure.error.status;
+    start_at(reader, first->offset);
+    return !reader->start || gt_part_begin(&reader->delivery.model) ? GOTRACE_OK
+                                                                    : reader->context.failure.error.status;
 }
 
 static bool is_between_generations(const gotrace_reader *reader)

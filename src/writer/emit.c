@@ -214,6 +214,7 @@ GT_HOT_INLINE void follow_clocks(gotrace_writer *writer, const gotrace_event *ev
         return;
     memcpy(writer->clocks, event->args, sizeof writer->clocks);
     writer->clocks_time = event->time;
+    writer->has_clocks = true;
 }
 
 /* The event may yet be refused, and must then leave no mark on the times. */

@@ -47,8 +47,11 @@ void gt_leave_trace(gotrace_writer *writer)
 void gt_open_generation(gotrace_writer *writer, uint64_t time)
 {
     gt_model_next_generation(&writer->model);
-    if (!writer->under_way)
+    if (!writer->under_way) {
         gt_begin_trace(writer);
+        writer->began_with_clocks = writer->has_clocks;
+        writer->first_time = time;
+    }
     writer->generation++;
     writer->generation_start = writer->sink.written + writer->output.size;
     writer->generation_events = 0;

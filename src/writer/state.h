@@ -82,12 +82,14 @@ struct gotrace_writer {
     bool owes_procs;     /* the stream had a ProcsChange before this trace began, and none since */
     uint16_t flags_seen; /* in the stream's generation at hand */
     bool keeps_ties;
-    bool is_calm;                /* see emit.c */
-    uint64_t calm_until;         /* while `pending` is below this, the generation has room too */
-    bool is_part;                /* it keeps the stream's generations, and its count of GC events */
-    uint64_t generations_before; /* the part */
-    uint64_t generation;         /* its number in the file */
-    uint64_t generation_start;   /* the trace's size then */
+    bool is_calm;                       /* see emit.c */
+    uint64_t calm_until;                /* while `pending` is below this, the generation has room too */
+    bool is_part;                       /* it keeps the stream's generations, and its count of GC events */
+    bool has_clocks, began_with_clocks; /* from a ClockSnapshot */
+    uint64_t first_time;                /* of the trace or part */
+    uint64_t generations_before;        /* the part */
+    uint64_t generation;                /* its number in the file */
+    uint64_t generation_start;          /* the trace's size then */
     uint64_t generation_events;
     uint64_t pending; /* at most this many bytes belong to the trace and are not in `output` yet */
     size_t unstated;  /* goroutines with no status in this generation */

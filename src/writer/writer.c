@@ -132,10 +132,18 @@ static bool is_between_generations(const gotrace_writer *writer)
     return writer->under_way && !writer->in_generation && !writer->owes_procs && !gt_writer_is_broken(writer);
 }
 
+/* One writer would have carried the wall clock on, and lifted times that go back. */
+static bool continues_clocks(const gotrace_writer *before, const gotrace_writer *after)
+{
+    return (after->began_with_clocks || !before->has_clocks) &&
+           after->first_time + GT_NS_PER_SECOND >= before->stream_time;
+}
+
 bool gotrace_writer_join(const gotrace_writer *before, gotrace_writer *after)
 {
     if (!is_between_generations(before) || !is_between_generations(after) ||
         before->format != after->format || before->generation != after->generations_before ||
+        before->sink.kind == GT_SINK_MEMORY || !continues_clocks(before, after) ||
         !gt_part_join(&before->model, &after->model))
         return false;
     uint64_t written = before->sink.written + after->sink.written;

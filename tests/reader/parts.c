@@ -2,6 +2,8 @@
 #include "reader/reading.h"
 #include "synth/synth.h"
 
+#include <stdio.h>
+
 /* Returns false at the end, or at a failure. */
 static bool read_generation(gotrace_reader *reader)
 {
@@ -49,7 +51,7 @@ static struct joins read_in_parts(struct bytes trace, gotrace_mode mode, size_t 
     bool goes_on = read_generation(whole);
     for (size_t first = 1; goes_on; first += length) {
         gotrace_reader *part = reader_of(trace, mode);
-        bool is_listed = gotrace_reader_start_part(part, first) == GOTRACE_OK;
+        bool is_listed = start_part(part, first);
         for (size_t i = 0; is_listed && i < length; i++)
             goes_on = read_generation(part);
         bool is_joined = is_listed && gotrace_reader_join(whole, part);
@@ -153,7 +155,7 @@ TEST(only_neighbours_between_generations_join)
         for (unsigned mode = LENIENT; mode <= SALVAGE; mode++) {
             gotrace_reader *before = reader_of(trace, (gotrace_mode)mode);
             gotrace_reader *after = reader_of(trace, (gotrace_mode)mode);
-            assert_int_equal(gotrace_reader_start_part(after, first), GOTRACE_OK);
+            assert_true(start_part(after, first));
             assert_true(read_generation(after));
             assert_false(gotrace_reader_join(before, after));
             assert_true(read_generation(before));
@@ -164,12 +166,28 @@ TEST(only_neighbours_between_generations_join)
     free(trace.data);
 }
 
+/* Each join would copy them all. */
+TEST(parts_stop_joining_behind_very_many_open_tasks)
+{
+    for (uint64_t tasks = 1000; tasks <= 20000; tasks += 19000) {
+        char *script;
+        size_t size;
+        FILE *text = open_memstream(&script, &size);
+        assert_true(fputs(RUNNING, text) >= 0);
+        for (uint64_t task = 1; task <= tasks; task++)
+            assert_true(fprintf(text, "UserTaskBegin %u; ", (unsigned)task) > 0);
+        assert_true(fputs(AGAIN, text) >= 0 && fclose(text) == 0);
+        assert_int_equal(read_in_parts(script_trace(26, script), STRICT, 1).made, tasks == 1000);
+        free(script);
+    }
+}
+
 TEST(a_reader_that_has_failed_can_start_a_later_part)
 {
     struct bytes trace = script_trace(26, RUNNING "GoSyscallEnd; " AGAIN AGAIN);
     gotrace_reader *reader = reader_of(trace, STRICT);
     assert_false(read_generation(reader));
-    assert_int_equal(gotrace_reader_start_part(reader, 2), GOTRACE_OK);
+    assert_true(start_part(reader, 2));
     assert_true(read_generation(reader));
     gotrace_reader_destroy(reader);
     free(trace.data);
@@ -182,6 +200,7 @@ int main(void)
         cmocka_unit_test(generated_and_mutated_traces_end_as_in_one_reading),
         cmocka_unit_test(what_crosses_a_boundary_is_checked),
         cmocka_unit_test(only_neighbours_between_generations_join),
+        cmocka_unit_test(parts_stop_joining_behind_very_many_open_tasks),
         cmocka_unit_test(a_reader_that_has_failed_can_start_a_later_part),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

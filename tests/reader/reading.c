@@ -79,6 +79,13 @@ void reading_free(struct reading *reading)
     free(reading->story);
 }
 
+bool start_part(gotrace_reader *reader, size_t index)
+{
+    gotrace_generation first;
+    return gotrace_reader_generation(reader, index, &first) == GOTRACE_OK &&
+           gotrace_reader_start_part(reader, &first) == GOTRACE_OK;
+}
+
 struct reading read_trace(struct bytes trace, gotrace_mode mode)
 {
     struct reading reading = reading_start((gotrace_reader_options){.mode = mode});

@@ -26,6 +26,9 @@ struct reading reading_start(gotrace_reader_options options);
 void reading_take(struct reading *reading, size_t at_once);
 void reading_free(struct reading *reading);
 
+/* Lists the generation, and starts a part there. Returns whether both worked. */
+bool start_part(gotrace_reader *reader, size_t index);
+
 struct reading read_trace(struct bytes trace, gotrace_mode mode);
 struct reading read_script(unsigned version, const char *script, gotrace_mode mode);
 

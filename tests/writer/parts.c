@@ -13,7 +13,7 @@ static struct pair start_pair(struct bytes trace, gotrace_mode mode, unsigned ve
     struct pair pair = {reading_start((gotrace_reader_options){.mode = mode}).reader,
                         writing_start((gotrace_writer_options){.version = version})};
     gotrace_reader_from_memory(pair.reader, trace.data, trace.size);
-    if (first > 0 && gotrace_reader_start_part(pair.reader, first) != GOTRACE_OK)
+    if (first > 0 && !start_part(pair.reader, first))
         gotrace_reader_from_memory(pair.reader, NULL, 0);
     assert_int_equal(gotrace_writer_start_part(pair.writing->writer, first), GOTRACE_OK);
     return pair;
@@ -143,6 +143,8 @@ TEST(a_part_must_follow_what_was_written)
         {RUNNING "|", RUNNING, 1, false},
         {RUNNING, RUNNING "|", 1, false},
         {RUNNING "GoCreate 2; |", RUNNING "|", 1, false},
+        {"ClockSnapshot 1 2 3; " RUNNING "|", "ClockSnapshot 2 3 4; " RUNNING "|", 1, true},
+        {"ClockSnapshot 1 2 3; " RUNNING "|", RUNNING "|", 1, false},
         {RUNNING "GCBegin 7; |", RUNNING "GCActive 8; |", 1, true},
         {RUNNING "GCBegin 7; |", RUNNING "GCActive 9; |", 1, false},
     };
@@ -161,12 +163,31 @@ TEST(a_part_must_follow_what_was_written)
     }
 }
 
+TEST(no_part_joins_a_trace_in_memory_or_one_that_ends_much_later)
+{
+    static char memory[1000];
+    for (int in_memory = 0; in_memory <= 1; in_memory++) {
+        struct writing *before = writing_start((gotrace_writer_options){0});
+        struct writing *after = writing_start((gotrace_writer_options){0});
+        if (in_memory)
+            gotrace_writer_to_memory(before->writer, memory, sizeof memory);
+        assert_int_equal(gotrace_writer_start_part(after->writer, 1), GOTRACE_OK);
+        emit_script(before, RUNNING);
+        WRITE(before, in_memory ? 1000000 : 5000000000, GOTRACE_EV_END_OF_GENERATION);
+        emit_script(after, RUNNING "|");
+        assert_false(gotrace_writer_join(before->writer, after->writer));
+        writing_free(before);
+        writing_free(after);
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_generations_of_real_traces_join_in_every_format),
         cmocka_unit_test(generated_and_mutated_traces_come_out_as_from_one_writer),
         cmocka_unit_test(a_part_must_follow_what_was_written),
+        cmocka_unit_test(no_part_joins_a_trace_in_memory_or_one_that_ends_much_later),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

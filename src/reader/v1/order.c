@@ -162,7 +162,7 @@ void gt_v1_order_init(gt_v1_order *order, gt_inventor *inventor, gt_streams *str
                            streams,
                            late_exits,
                            {delivery, is_strict, .format = NULL},
-                           .upgrade = {delivery, inventor, is_strict}};
+                           .upgrade = {delivery, inventor, .is_strict = is_strict}};
     gt_map_init(&order->rules.goroutines, &delivery->context->memory, sizeof(gt_v1_goroutine));
 }
 
