@@ -6,6 +6,8 @@ cli_commands = []
 
 subdir('core')
 subdir('commands')
+subdir('filter')
+subdir('redact')
 subdir('asm')
 subdir('profile')
 subdir('watch')

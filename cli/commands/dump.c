@@ -1,77 +1,25 @@
+#include "commands/lists.h"
 #include "commands/printer.h"
 #include "commands/range.h"
 #include "core/output.h"
 #include "core/pipeline.h"
 #include "core/thread.h"
-#include "core/values.h"
 
 #include <stdlib.h>
-#include <strings.h>
 
 struct filter {
     struct range range;
     bool any_type;
     bool types[GOTRACE_TYPE_LIMIT];
-    uint64_t *goroutines; /* With none, any will do. */
-    size_t goroutine_count;
+    struct id_list goroutines; /* With none, any will do. */
 };
-
-/* Returns an exit_status. */
-typedef int add_item_fn(struct filter *filter, const struct call *call, const char *item);
-
-static int add_type(struct filter *filter, const struct call *call, const char *item)
-{
-    size_t length = strlen(item);
-    bool is_prefix = length > 0 && item[length - 1] == '*';
-    bool found = false;
-    for (unsigned type = 0; type < GOTRACE_TYPE_LIMIT; type++) {
-        if (gotrace_type_is_ordered(type) &&
-            strncasecmp(gotrace_type_name(type), item, is_prefix ? length - 1 : length + 1) == 0)
-            found = filter->types[type] = true;
-    }
-    if (!found)
-        return usage_error(call,
-                           "no ordered event has the type '%s'; types are named as in Go 1.%u, such as "
-                           "GoBlock, GCBegin or UserLog",
-                           item, gotrace_format_find(0)->version);
-    return EXIT_DONE;
-}
-
-static int add_goroutine(struct filter *filter, const struct call *call, const char *item)
-{
-    uint64_t id = 0;
-    if (!parse_number(item, &id) || id == GOTRACE_NONE)
-        return usage_error(call, "--goroutine takes ids, such as 1 or 7,42, not '%s'", item);
-    filter->goroutines = must_resize(filter->goroutines, filter->goroutine_count + 1, sizeof id);
-    filter->goroutines[filter->goroutine_count++] = id;
-    return EXIT_DONE;
-}
-
-/* Adds each item of each of the option's comma-separated lists. */
-static int add_lists(struct filter *filter, const struct call *call, const char *option, add_item_fn *add)
-{
-    int status = EXIT_DONE;
-    const char *list = NULL;
-    for (size_t i = 0; (list = option_text_at(call, option, i)); i++) {
-        for (bool more = true; more && status == EXIT_DONE;) {
-            list += strspn(list, " ");
-            size_t length = strcspn(list, ",");
-            char *item = must_format("%.*s", (int)length, list);
-            status = add(filter, call, item);
-            free(item);
-            more = list[length] != '\0';
-            list += length + more;
-        }
-    }
-    return status;
-}
 
 static bool involves_goroutine(const struct filter *filter, const gotrace_event *event)
 {
     uint64_t target = GOTRACE_NONE;
     (void)gotrace_event_number(event, GOTRACE_FIELD_TARGET, &target);
-    for (size_t i = 0; i < filter->goroutine_count; i++)
-        if (filter->goroutines[i] == event->goroutine || filter->goroutines[i] == target)
+    for (size_t i = 0; i < filter->goroutines.count; i++)
+        if (filter->goroutines.ids[i] == event->goroutine || filter->goroutines.ids[i] == target)
             return true;
     return false;
 }
@@ -119,7 +67,7 @@ static bool print_block(void *context, const struct block *block)
     for (const gotrace_event *event = block->events; event < block->events + block->count; event++) {
         uint64_t time = event->time - printing->reading->origin;
         if (time >= filter->range.from && (filter->any_type || filter->types[event->type]) &&
-            (filter->goroutine_count == 0 || involves_goroutine(filter, event)))
+            (filter->goroutines.count == 0 || involves_goroutine(filter, event)))
             printer_print(*printer, event, time);
         if (text->size > MOST_TEXT && !write_text(printing, block))
             return false;
@@ -163,10 +111,10 @@ static int run(const struct call *call)
         return usage_error(call, "give --stacks or --no-stacks, not both");
     struct filter filter = {.any_type = !option_given(call, "type")};
     int status = EXIT_USAGE;
-    if (range_from_options(&filter.range, call) && add_lists(&filter, call, "type", add_type) == EXIT_DONE &&
-        add_lists(&filter, call, "goroutine", add_goroutine) == EXIT_DONE)
+    if (range_from_options(&filter.range, call) && types_from_option(filter.types, call, "type") &&
+        goroutines_from_option(&filter.goroutines, call))
         status = dump(call, &filter);
-    free(filter.goroutines);
+    free(filter.goroutines.ids);
     return status;
 }
 

@@ -72,14 +72,14 @@ bool rewriting_check(struct rewriting *rewriting, gotrace_status status)
     return !rewriting->failed;
 }
 
-static bool write_events(struct rewriting *rewriting, const gotrace_event *events, size_t count)
+bool rewriting_write(struct rewriting *rewriting, const gotrace_event *events, size_t count)
 {
     return rewriting_check(rewriting, gotrace_writer_write(rewriting->writer, events, count, &count));
 }
 
 static bool write_block(void *context, const struct block *block)
 {
-    return block_await_turn(block) && write_events(context, block->events, block->count);
+    return block_await_turn(block) && rewriting_write(context, block->events, block->count);
 }
 
 /* A job's writer, and what that has written. */
@@ -115,7 +115,7 @@ static bool write_part(void *context, void *own, const gotrace_event *events, si
 {
     const struct part *part = own;
     return part ? gotrace_writer_write(part->writer, events, count, &count) == GOTRACE_OK
-                : write_events(((struct copying *)context)->rewriting, events, count);
+                : rewriting_write(((struct copying *)context)->rewriting, events, count);
 }
 
 static bool join_part(void *context, void *own)

@@ -36,6 +36,9 @@ void rewriting_start_over(struct rewriting *rewriting);
 /* Report the failure, if it is one, of a call to the writer. Returns whether all is still well. */
 bool rewriting_check(struct rewriting *rewriting, gotrace_status status);
 
+/* Write events, and check the result. */
+bool rewriting_write(struct rewriting *rewriting, const gotrace_event *events, size_t count);
+
 /* Write every event that the reader has left, and finish. Returns how many parts have joined. */
 size_t rewriting_copy(struct rewriting *rewriting);
 

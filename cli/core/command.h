@@ -104,6 +104,10 @@ const char *option_text_at(const struct call *call, const char *name, size_t ind
 /* What -o names; without it, "-". */
 const char *option_output(const struct call *call);
 
+/* Whether a command may hold this many bytes of its own, by --max-memory. Returns false after saying why not.
+ */
+bool is_within_limit(const struct call *call, uint64_t bytes);
+
 /* Say what is wrong with the command line, and where help is. Returns EXIT_USAGE. */
 int usage_error(const struct call *call, const char *format, ...) PRINTF_LIKE(2, 3);
 

@@ -213,3 +213,12 @@ int command_run(const struct command *command, char **words)
     free(call.options);
     return status;
 }
+
+bool is_within_limit(const struct call *call, uint64_t bytes)
+{
+    uint64_t limit = option_number(call, "max-memory", UINT64_C(4) << 30);
+    if (bytes > limit)
+        say("%s needs more than the memory limit of %s for this trace; --max-memory raises it",
+            call->command->name, show_size(limit).text);
+    return bytes <= limit;
+}

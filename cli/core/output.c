@@ -65,15 +65,17 @@ static bool spares_inputs(const struct output *output, const char *path, enum ou
 }
 
 /* Returns 0, or an errno value. */
-static int open_descriptor(struct output *output, const char *path)
+static int open_descriptor(struct output *output, const char *path, enum output_kind kind)
 {
+    mode_t most = kind == OUTPUT_SECRET ? 0600 : 0777;
     struct stat file;
     if (!find_file(path, STDOUT_FILENO, &file))
-        return errno == ENOENT ? replacement_open(&output->replacement, &output->fd, path, NULL) : errno;
+        return errno == ENOENT ? replacement_open(&output->replacement, &output->fd, path, NULL, most)
+                               : errno;
     if (is_standard_output(&file)) /* As /dev/stdout is, even when it leads to a file. */
         output->fd = fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
     else if ((output->replaces = S_ISREG(file.st_mode)))
-        return replacement_open(&output->replacement, &output->fd, path, &file);
+        return replacement_open(&output->replacement, &output->fd, path, &file, most);
     else
         output->fd = open(path, O_WRONLY | O_NOCTTY | O_CLOEXEC);
     return output->fd < 0 ? errno : 0;
@@ -98,13 +100,13 @@ struct output *output_open(const char *path, enum output_kind kind)
     enum compression compression = compression_of_path(path);
     if (kind == OUTPUT_GZIP && compression == COMPRESSION_NONE)
         compression = COMPRESSION_GZIP;
-    bool is_text = kind == OUTPUT_TEXT && compression == COMPRESSION_NONE;
+    bool is_text = (kind == OUTPUT_TEXT || kind == OUTPUT_SECRET) && compression == COMPRESSION_NONE;
     struct output *output = must_allocate(1, sizeof *output);
     output->name = must_format("%s", strcmp(path, "-") == 0 ? "standard output" : path);
     output->fd = -1;
     replacement_catch_signals();
     if (spares_inputs(output, path, kind))
-        note_failure(output, open_descriptor(output, path));
+        note_failure(output, open_descriptor(output, path, kind));
     else
         output->error = EINVAL;
     if (output->error == 0 && !is_text && isatty(output->fd)) {
@@ -119,6 +121,14 @@ struct output *output_open(const char *path, enum output_kind kind)
     /* Text on a pipe may reach the screen too, through a pager. */
     output->may_be_on_screen = is_text && (isatty(output->fd) || lseek(output->fd, 0, SEEK_CUR) < 0);
     return output;
+}
+
+bool outputs_collide(const struct output *one, const struct output *other)
+{
+    if (one->replacement && other->replacement)
+        return replacements_collide(one->replacement, other->replacement);
+    struct stat file;
+    return fstat(one->fd, &file) == 0 && !S_ISCHR(file.st_mode) && is_same_file(&file, "-", other->fd);
 }
 
 int write_all(int fd, const void *data, size_t size)

@@ -11,6 +11,7 @@ struct output;
 /* All but text are refused on a terminal. */
 enum output_kind {
     OUTPUT_TEXT,
+    OUTPUT_SECRET, /* Text that only its owner may read. */
     OUTPUT_BINARY,
     OUTPUT_GZIP, /* Compressed even if its name does not ask for that. */
     OUTPUT_TRACE /* The only kind that may replace an input. */
@@ -21,6 +22,9 @@ void output_protect(const char *const *inputs, size_t count);
 
 /* Returns NULL after saying why. The path is copied. */
 struct output *output_open(const char *path, enum output_kind kind);
+
+/* Whether two open outputs lead to one file or pipe, under whatever names. */
+bool outputs_collide(const struct output *one, const struct output *other);
 
 /* A gotrace_write_fn. It reports the first failure itself, a closed pipe aside, and then repeats it. */
 int output_write(void *output, const void *data, size_t size);

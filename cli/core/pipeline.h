@@ -7,7 +7,7 @@
 #include "core/reading.h"
 
 struct block {
-    const gotrace_event *events;
+    gotrace_event *events; /* The work may change them. */
     size_t count;
     size_t job; /* Which thread has it, from 0. */
 };

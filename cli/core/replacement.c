@@ -121,14 +121,14 @@ static char *follow_links(const char *name)
     return path;
 }
 
-static void set_permissions(int fd, const struct stat *old)
+static void set_permissions(int fd, const struct stat *old, mode_t most)
 {
     mode_t mask = umask(0);
     (void)umask(mask);
     mode_t mode = old ? old->st_mode & 0777 : 0666 & ~mask;
     if (old && fchown(fd, old->st_uid, old->st_gid) != 0 && fchown(fd, (uid_t)-1, old->st_gid) != 0)
         mode &= ~(mode_t)S_IRWXG; /* Another group must not inherit the old one's rights. */
-    (void)fchmod(fd, mode);
+    (void)fchmod(fd, mode & most);
 }
 
 static void destroy(struct replacement *self)
@@ -139,7 +139,8 @@ static void destroy(struct replacement *self)
     free(self);
 }
 
-int replacement_open(struct replacement **replacement, int *fd, const char *path, const struct stat *old)
+int replacement_open(struct replacement **replacement, int *fd, const char *path, const struct stat *old,
+                     mode_t most)
 {
     if (old && access(path, W_OK) != 0)
         return errno;
@@ -158,9 +159,18 @@ int replacement_open(struct replacement **replacement, int *fd, const char *path
         destroy(self);
         return error;
     }
-    set_permissions(*fd, old);
+    set_permissions(*fd, old, most);
     (void)fcntl(*fd, F_SETFD, FD_CLOEXEC);
     return 0;
+}
+
+bool replacements_collide(const struct replacement *one, const struct replacement *other)
+{
+    /* The folders are the same if one holds the other's temporary file. */
+    char *path = path_beside(one->target, path_name(other->temporary));
+    bool collide = strcmp(path_name(one->target), path_name(other->target)) == 0 && access(path, F_OK) == 0;
+    free(path);
+    return collide;
 }
 
 /* It renames, since not every file system has hard links. Returns 0, or an errno value. */

@@ -13,9 +13,13 @@ struct replacement;
 /* Set up the signals. A file that outgrows its limit then fails to be written, and ends no program. */
 void replacement_catch_signals(void);
 
-/* `old` is the file at `path`, or NULL. Returns 0 and a descriptor, which the caller closes before the calls
- * below; or an errno value. */
-int replacement_open(struct replacement **replacement, int *fd, const char *path, const struct stat *old);
+/* `old` is the file at `path`, or NULL; the new one has no permission beyond `most`. Returns 0 and a
+ * descriptor, which the caller closes before it places or closes the replacement; or an errno value. */
+int replacement_open(struct replacement **replacement, int *fd, const char *path, const struct stat *old,
+                     mode_t most);
+
+/* Whether they have the same target. */
+bool replacements_collide(const struct replacement *one, const struct replacement *other);
 
 /* Take the target's place, but hold on to the old file, so that this can be undone. Returns 0, or an errno
  * value. */

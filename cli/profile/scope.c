@@ -4,7 +4,7 @@
 
 #include <stdlib.h>
 
-enum { SUGGESTIONS = 10, LONGEST_SUGGESTION = 80 };
+enum { SUGGESTIONS = 10, LONGEST_SUGGESTION = 80, TASKS_IN_A_WORD = 32 };
 
 static void filter_init(struct name_filter *filter, const struct call *call, const char *option)
 {
@@ -63,6 +63,7 @@ void scope_free(struct scope *scope)
     table_free(&scope->tasks.names);
     table_free(&scope->regions.names);
     gt_map_free(&scope->chosen_tasks);
+    gt_map_free(&scope->past_tasks);
     free(scope->periods);
 }
 
@@ -71,15 +72,39 @@ static bool is_open(const struct scope *scope, uint32_t period)
     return period != 0 && scope->periods[period - 1].open_tasks > 0;
 }
 
+static void set_past(struct scope *scope, uint64_t task, bool is_past)
+{
+    uint32_t bits = id_map_get(&scope->past_tasks, task / TASKS_IN_A_WORD);
+    uint32_t bit = UINT32_C(1) << task % TASKS_IN_A_WORD;
+    id_map_set(&scope->past_tasks, task / TASKS_IN_A_WORD, is_past ? bits | bit : bits & ~bit);
+}
+
+/* 0 unless the task is chosen. */
+static uint32_t period_of(const struct scope *scope, uint64_t task)
+{
+    bool is_past = id_map_get(&scope->past_tasks, task / TASKS_IN_A_WORD) >> task % TASKS_IN_A_WORD & 1;
+    return is_past ? scope->past_period : id_map_get(&scope->chosen_tasks, task) / 2;
+}
+
+bool scope_has_task(const struct scope *scope, uint64_t task)
+{
+    return period_of(scope, task) != 0;
+}
+
 static void end_task(struct scope *scope, uint64_t task, uint64_t now)
 {
     uint32_t chosen = id_map_get(&scope->chosen_tasks, task);
     if (chosen % 2 == 0)
         return;
-    id_map_set(&scope->chosen_tasks, task, chosen - 1); /* Its regions and subtasks may still come. */
     struct task_period *period = &scope->periods[chosen / 2 - 1];
-    if (--period->open_tasks == 0)
+    bool is_past = --period->open_tasks == 0;
+    if (is_past) {
         period->end = now;
+        scope->past_period = chosen / 2;
+    }
+    /* Its regions and subtasks may still come. */
+    id_map_set(&scope->chosen_tasks, task, is_past ? 0 : chosen - 1);
+    set_past(scope, task, is_past);
 }
 
 static void begin_task(struct scope *scope, struct membership *member, const gotrace_event *event,
@@ -87,7 +112,8 @@ static void begin_task(struct scope *scope, struct membership *member, const got
 {
     uint64_t parent = 0;
     (void)gotrace_event_number(event, GOTRACE_FIELD_PARENT, &parent);
-    bool is_subtask = parent != 0 && id_map_get(&scope->chosen_tasks, parent) != 0;
+    bool is_subtask = parent != 0 && scope_has_task(scope, parent);
+    set_past(scope, task, false);
     if (!filter_matches(&scope->tasks, event) && !is_subtask) {
         id_map_set(&scope->chosen_tasks, task, 0);
         return;
@@ -105,7 +131,7 @@ static void begin_task(struct scope *scope, struct membership *member, const got
 static void begin_region(struct scope *scope, struct membership *member, const gotrace_event *event,
                          uint64_t task)
 {
-    uint32_t period = id_map_get(&scope->chosen_tasks, task) / 2;
+    uint32_t period = period_of(scope, task);
     member->depth++;
     if (member->region_depth == 0 && filter_matches(&scope->regions, event))
         member->region_depth = member->depth;

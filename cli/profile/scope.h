@@ -24,7 +24,9 @@ struct task_period {
 struct scope {
     struct name_filter tasks;
     struct name_filter regions;
-    gt_map chosen_tasks; /* By task: 2 * its period, plus 1 while it is open. */
+    gt_map chosen_tasks;  /* By task: 2 * its period, plus 1 while it is open. */
+    gt_map past_tasks;    /* Chosen ones that ended with their periods, as bits: a server has millions. */
+    uint32_t past_period; /* Any that is over. */
     struct task_period *periods;
     uint32_t period_count;
 };
@@ -53,6 +55,9 @@ static inline bool scope_has_region(const struct scope *scope, const struct memb
 {
     return scope->regions.wanted == 0 || member->region_depth > 0;
 }
+
+/* Whether a task that has begun is one of those named, or a subtask of one. */
+bool scope_has_task(const struct scope *scope, uint64_t task);
 
 /* When the goroutine's work for the chosen tasks ended: 0 if it did none, UINT64_MAX if it goes on. */
 static inline uint64_t scope_task_end(const struct scope *scope, const struct membership *member)

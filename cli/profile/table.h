@@ -20,7 +20,16 @@ struct table {
     gt_map by_hash;
 };
 
+/* About what an entry takes beyond its bytes. */
+enum { TABLE_ENTRY_COST = 128 };
+
 uint32_t table_intern(struct table *table, const void *data, size_t size);
+
+static inline gotrace_text table_text(const struct table *table, uint32_t index)
+{
+    return (gotrace_text){table->entries[index].data, table->entries[index].size};
+}
+
 void table_free(struct table *table);
 
 #endif

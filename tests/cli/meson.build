@@ -29,4 +29,13 @@ if not meson.is_cross_build()
       'depends': [small_parts_exe],
     },
   }
+  foreach area : ['filtering', 'redacting']
+    test_programs += {
+      'cli-' + area: {
+        'sources': files(area + '.c', 'deeds.c', 'shell.c'),
+        'dependencies': [command_dep, gotrace_cli_dep],
+        'depends': [gotrace_exe],
+      },
+    }
+  endforeach
 endif

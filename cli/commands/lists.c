@@ -1,0 +1,68 @@
+#include "commands/lists.h"
+
+#include "core/values.h"
+
+#include <gotrace/event.h>
+#include <stdlib.h>
+#include <string.h>
+#include <strings.h>
+
+bool for_each_item(const struct call *call, const char *option, list_item_fn *take, void *context)
+{
+    bool is_well = true;
+    const char *list = NULL;
+    for (size_t i = 0; (list = option_text_at(call, option, i)); i++) {
+        for (bool more = true; more && is_well;) {
+            list += strspn(list, " ");
+            size_t length = strcspn(list, ",");
+            char *item = must_format("%.*s", (int)length, list);
+            is_well = take(context, call, item);
+            free(item);
+            more = list[length] != '\0';
+            list += length + more;
+        }
+    }
+    return is_well;
+}
+
+static bool add_type(void *context, const struct call *call, const char *item)
+{
+    bool *types = context;
+    size_t length = strlen(item);
+    bool is_prefix = length > 0 && item[length - 1] == '*';
+    bool found = false;
+    for (unsigned type = 0; type < GOTRACE_TYPE_LIMIT; type++) {
+        if (gotrace_type_is_ordered(type) &&
+            strncasecmp(gotrace_type_name(type), item, is_prefix ? length - 1 : length + 1) == 0)
+            found = types[type] = true;
+    }
+    if (!found)
+        (void)usage_error(call,
+                          "no ordered event has the type '%s'; types are named as in Go 1.%u, such as "
+                          "GoBlock, GCBegin or UserLog",
+                          item, gotrace_format_find(0)->version);
+    return found;
+}
+
+bool types_from_option(bool types[GOTRACE_TYPE_LIMIT], const struct call *call, const char *option)
+{
+    return for_each_item(call, option, add_type, types);
+}
+
+static bool add_goroutine(void *context, const struct call *call, const char *item)
+{
+    struct id_list *goroutines = context;
+    uint64_t id = 0;
+    if (!parse_number(item, &id) || id == GOTRACE_NONE) {
+        (void)usage_error(call, "--goroutine takes ids, such as 1 or 7,42, not '%s'", item);
+        return false;
+    }
+    goroutines->ids = must_resize(goroutines->ids, goroutines->count + 1, sizeof id);
+    goroutines->ids[goroutines->count++] = id;
+    return true;
+}
+
+bool goroutines_from_option(struct id_list *goroutines, const struct call *call)
+{
+    return for_each_item(call, "goroutine", add_goroutine, goroutines);
+}
