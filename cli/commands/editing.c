@@ -7,6 +7,7 @@ struct last_stage {
     struct rewriting *rewriting;
     uint64_t start;
     bool has_clock; /* The output's format has a ClockSnapshot. */
+    bool has_lead;  /* The writer begins it 1 ns before the first event that it is given. */
     bool has_begun;
 };
 
@@ -22,7 +23,7 @@ gotrace_event event_caused_by(const gotrace_event *cause, gotrace_type type)
                            .goroutine = cause->goroutine};
 }
 
-/* The writer puts a trace's ClockSnapshot 1 ns before the first event that it is given. */
+/* The writer moves the snapshot back again, with its clocks. */
 static bool begin_with_clock(struct last_stage *last, const gotrace_event *first)
 {
     enum { MONO = 1, NSEC = 3 };
@@ -58,7 +59,7 @@ static bool write_events(struct stage *stage, gotrace_event *events, size_t coun
     }
     for (size_t i = 0; i < count && !last->has_begun; i++)
         begin_with_status(last, &events[i]);
-    for (size_t i = 0; i < count && last->has_clock && events[i].time == last->start; i++)
+    for (size_t i = 0; i < count && last->has_lead && events[i].time == last->start; i++)
         events[i].time++;
     return rewriting_write(last->rewriting, events, count);
 }
@@ -76,6 +77,7 @@ void editing_run(struct rewriting *rewriting, struct stage *const *stages, size_
                               .rewriting = rewriting,
                               .start = start,
                               .has_clock = gotrace_format_schema(format, GOTRACE_EV_CLOCK_SNAPSHOT) != NULL};
+    last.has_lead = last.has_clock || format->family == 1;
     for (size_t i = 0; i < count; i++)
         stages[i]->next = i + 1 < count ? stages[i + 1] : &last.stage;
     pipeline_run(&rewriting->reading, UINT64_MAX, MIN(rewriting->jobs, 2), edit_block, stages[0]);

@@ -141,8 +141,9 @@ static bool finish(struct stage *stage)
 
 void short_syscalls_init(struct short_syscalls *syscalls, const struct call *call)
 {
-    *syscalls = (struct short_syscalls){
-        .stage = {.take = take, .finish = finish}, .call = call, .least = option_number(call, "min-syscall", 0)};
+    *syscalls = (struct short_syscalls){.stage = {.take = take, .finish = finish},
+                                        .call = call,
+                                        .least = option_number(call, "min-syscall", 0)};
 }
 
 void short_syscalls_free(struct short_syscalls *syscalls)

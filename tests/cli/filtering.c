@@ -253,8 +253,9 @@ static void any_task_gives_a_valid_trace(void **state)
 static void times_still_count_from_the_first_event(void **state)
 {
     (void)state;
-    static const char *const cases[][2] = {
-        {"go1.26", "1.26"}, {"go1.26", "1.22"}, {"go1.22", "1.26"}, {"go1.23", "1.23"}, {"go1.21", "1.25"}};
+    static const char *const cases[][2] = {{"go1.26", "1.26"}, {"go1.26", "1.22"}, {"go1.22", "1.26"},
+                                           {"go1.23", "1.23"}, {"go1.21", "1.25"}, {"go1.26", "1.21"},
+                                           {"go1.21", "1.7"}};
     for (size_t i = 0; i < COUNT_OF(cases); i++)
         shell(0,
               "cp \"$DATA/%s/tour.trace\" in && gotrace filter in --goroutine 1 --to %s -o out && "

@@ -32,11 +32,10 @@ static void no_planted_secret_is_left(void **state)
         for (size_t j = 0; j < COUNT_OF(planted); j++)
             assert_contains(texts, planted[j]);
         for (size_t j = 0; gotrace_format_at(j); j++)
-            if (gotrace_format_at(j)->family == 2)
-                shell(0,
-                      "gotrace redact '%s' --to 1.%u -o out && ! grep -aiE "
-                      "'s3cr3t|billing|main\\.|/tmp|idna' out",
-                      traces.items[i].text, gotrace_format_at(j)->version);
+            shell(0,
+                  "gotrace redact '%s' --to 1.%u -o out && ! grep -aiE "
+                  "'s3cr3t|billing|main\\.|/tmp|idna' out",
+                  traces.items[i].text, gotrace_format_at(j)->version);
         texts = shell(0, "gotrace check --strict out && gotrace strings out")->out;
         for (size_t j = 0; j < COUNT_OF(left); j++)
             assert_contains(texts, left[j]);
