@@ -13,6 +13,7 @@ static void filter_init(struct name_filter *filter, const struct call *call, con
         table_intern(&filter->names, name, strlen(name));
     filter->option = option;
     filter->wanted = filter->names.count;
+    filter->has_matched = must_allocate(filter->wanted + 1, sizeof *filter->has_matched);
 }
 
 static bool filter_matches(struct name_filter *filter, const gotrace_event *event)
@@ -23,7 +24,7 @@ static bool filter_matches(struct name_filter *filter, const gotrace_event *even
     for (uint32_t i = 0; i < filter->wanted; i++) {
         const struct table_entry *wanted = &filter->names.entries[i];
         if (wanted->size == name.size && (name.size == 0 || memcmp(wanted->data, name.data, name.size) == 0))
-            return filter->matched = true;
+            return filter->matched = filter->has_matched[i] = true;
     }
     if (!filter->matched && filter->names.count <= filter->wanted + SUGGESTIONS)
         table_intern(&filter->names, name.data, name.size);
@@ -32,9 +33,15 @@ static bool filter_matches(struct name_filter *filter, const gotrace_event *even
 
 static bool filter_was_found(const struct name_filter *filter, const char *trace)
 {
+    struct text message = {0};
+    for (uint32_t i = 0; filter->matched && i < filter->wanted; i++)
+        if (!filter->has_matched[i]) {
+            text_quoted(&message, table_text(&filter->names, i));
+            say("%s: warning: it has no %s named %s", trace, filter->option, text_terminated(&message));
+            text_free(&message);
+        }
     if (filter->wanted == 0 || filter->matched)
         return true;
-    struct text message = {0};
     for (uint32_t i = 0; i < MIN(filter->names.count, filter->wanted + SUGGESTIONS); i++) {
         const struct table_entry *name = &filter->names.entries[i];
         if (i > 0)
@@ -60,6 +67,8 @@ void scope_init(struct scope *scope, const struct call *call)
 
 void scope_free(struct scope *scope)
 {
+    free(scope->tasks.has_matched);
+    free(scope->regions.has_matched);
     table_free(&scope->tasks.names);
     table_free(&scope->regions.names);
     gt_map_free(&scope->chosen_tasks);

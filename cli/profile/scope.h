@@ -12,7 +12,8 @@ struct name_filter {
     const char *option;
     struct table names; /* Those asked for, then a few others from the trace, to suggest. */
     uint32_t wanted;    /* How many were asked for. With none, everything passes. */
-    bool matched;
+    bool *has_matched;  /* For each of those. */
+    bool matched;       /* Any. */
 };
 
 /* An interval in which one goroutine has chosen tasks open. Those that it starts meanwhile share it. */
@@ -67,7 +68,8 @@ static inline uint64_t scope_task_end(const struct scope *scope, const struct me
     return member->period ? scope->periods[member->period - 1].end : 0;
 }
 
-/* Returns false, after saying which names `trace` does have, if an option matched nothing. */
+/* Returns false, after saying which names `trace` does have, if an option matched nothing. Warns of a
+ * single name that did not. */
 bool scope_was_found(const struct scope *scope, const char *trace);
 
 #endif

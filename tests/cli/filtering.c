@@ -277,6 +277,15 @@ static void it_says_what_it_removed_and_leaves_no_text_of_that(void **state)
     shell(1, "gotrace strings out | grep -E '^(unused|task|region|key|value)'");
 }
 
+static void one_mistyped_task_of_two_gets_a_warning(void **state)
+{
+    (void)state;
+    const char *said =
+        shell(0, "gotrace filter \"$DATA/go1.26/tour.trace\" --task request --task nope -o out")->err;
+    assert_int_equal(count_occurrences(said, "warning: it has no task named \"nope\"\n"), 1);
+    assert_int_equal(count_occurrences(said, "warning"), 1);
+}
+
 static void what_cannot_be_done_is_refused(void **state)
 {
     (void)state;
@@ -326,6 +335,7 @@ int main(void)
         SHELL_TEST(any_task_gives_a_valid_trace),
         SHELL_TEST(times_still_count_from_the_first_event),
         SHELL_TEST(it_says_what_it_removed_and_leaves_no_text_of_that),
+        SHELL_TEST(one_mistyped_task_of_two_gets_a_warning),
         SHELL_TEST(what_cannot_be_done_is_refused),
         SHELL_TEST(any_jobs_and_any_source_give_the_same_bytes),
     };
