@@ -119,12 +119,13 @@ void gt_put_record(gotrace_writer *writer, gt_batch *batch, unsigned type, const
 
 void gt_put_latest(gotrace_writer *writer, gt_thread *thread, unsigned type, const uint64_t *args)
 {
-    uint64_t own[GOTRACE_MAX_ARGS];
+    uint64_t own[GOTRACE_MAX_ARGS] = {0};
     const gt_row *row = writer->rows[type];
-    if (row != &gt_v2_rows[type])
+    if (row != &gt_v2_rows[type]) {
         gt_row_convert_args(&gt_v2_rows[type], args, row, own);
-    gt_put_event(writer, thread, type, row == &gt_v2_rows[type] ? args : own,
-                 (gt_signature){.count = row->schema.arg_count});
+        args = own;
+    }
+    gt_put_event(writer, thread, type, args, (gt_signature){.count = row->schema.arg_count});
 }
 
 void gt_put_experiment(gotrace_writer *writer, const gotrace_event *event)
