@@ -119,7 +119,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 
     gotrace_event event;
     uint64_t digest = 0;
-    bool has_gomaxprocs = false;
+    uint64_t gomaxprocs = 0;
     for (uint64_t index = 0; gotrace_reader_next(reader, &event) == GOTRACE_OK; index++) {
         gotrace_status status = (index < skipped ? gotrace_writer_skip : gotrace_writer_emit)(writer, &event);
         /* A trace cannot open in some states that only a crafted one reaches. */
@@ -127,7 +127,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
             break;
         require_ok(status, GOTRACE_OK, gotrace_writer_error(writer));
         digest = mix(format, digest, &event);
-        has_gomaxprocs |= event.type == GOTRACE_EV_PROCS_CHANGE;
+        gotrace_event_number(&event, GOTRACE_FIELD_PROCS, &gomaxprocs);
     }
     uint64_t bound = gotrace_writer_offset(writer);
     require_ok(gotrace_writer_finish(writer), GOTRACE_OK, gotrace_writer_error(writer));
@@ -136,7 +136,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     uint64_t digest_read = read_back(format, &out);
     /* The writer adds events to a slice, for format 1.22, and for GOMAXPROCS. */
     REQUIRE(digest_read == digest || skipped || options.version == 22 ||
-            (format->family == 2 && !has_gomaxprocs));
+            (format->family == 2 && gomaxprocs == 0));
     gotrace_writer_destroy(writer);
     gotrace_reader_destroy(reader);
     free(out.data);

@@ -149,13 +149,13 @@ TARGET GT_HOT_INLINE bool open_window(gt_kernel *kernel, const gt_run *run)
 /* Each gets a copy of the loop, without the others' work. */
 typedef enum { DECODE_V2, DECODE_V1, DECODE_1_5, SKIM_V1 } walk_kind;
 
-/* Whether the record of `size` bytes from varint `index` is only its arguments, and those are short. */
-TARGET GT_HOT_INLINE bool is_simple(const gt_window *window, const gt_shape *shape, size_t index,
-                                    __m256i args, size_t size, walk_kind kind)
+/* Whether the record of `size` bytes at `record` is only its arguments, and those are short. */
+TARGET GT_HOT_INLINE bool is_simple(const uint8_t *record, const gt_shape *shape, __m256i args, size_t size,
+                                    walk_kind kind)
 {
     uint32_t long_ones = (uint32_t)_mm256_movemask_ps(_mm256_castsi256_ps(args));
     return GT_LIKELY(!((long_ones | GT_ALWAYS_REFUSED) & shape->refusals)) &&
-           GT_LIKELY(kind == DECODE_V2 || !(((window->values[index] >> 7) + 2 - size) & shape->length_check));
+           GT_LIKELY(kind == DECODE_V2 || !((record[1] + 2U - size) & shape->length_check));
 }
 
 TARGET GT_HOT_INLINE void store_head_and_args(gotrace_event *event, const gt_shape *shape, __m256i values)
@@ -196,7 +196,7 @@ TARGET GT_HOT_INLINE bool walk(gt_kernel *kernel, gt_run *run, gotrace_event **e
         size_t end = window->starts[next];
         const uint32_t *args = &window->values[index + shape->first_arg];
         __m256i values = load(args);
-        if (GT_LIKELY(is_simple(window, shape, index, values, end - start, kind))) {
+        if (GT_LIKELY(is_simple(window->bytes + start, shape, values, end - start, kind))) {
             ticks += args[dt_index] >> shape->shifts[dt_index];
             if (kind != SKIM_V1)
                 store_head_and_args(event, shape, values);

@@ -147,9 +147,11 @@ bool gt_v1_check_length(const gt_v1_index *index, const gotrace_event *record, u
 static bool skim(gt_v1_index *index)
 {
     uint64_t start = gotrace_decoder_offset(index->decoder);
+    /* What follows these two says whether a frequency is in its place. */
+    bool may_skim =
+        index->segment && index->last_type != GOTRACE_EV_FREQUENCY && index->last_type != GOTRACE_EV_STACK;
     const gt_place *place =
-        index->segment ? gt_decoder_skim(index->decoder, GOTRACE_EV_GO_SYSCALL_END_BLOCKED, SEGMENT_SIZE)
-                       : NULL;
+        may_skim ? gt_decoder_skim(index->decoder, GOTRACE_EV_GO_SYSCALL_END_BLOCKED, SEGMENT_SIZE) : NULL;
     if (place && place->offset > start) {
         index->segment->size = (size_t)(place->offset - index->segment->offset);
         index->ticks = place->ticks;
