@@ -154,8 +154,8 @@ static void end_part(void *context, void *own)
 size_t summary_collect(struct summary *summary, struct reading *reading, size_t jobs)
 {
     struct collection collection = {summary, reading};
-    const struct part_work work = {&collection, noted_types, COUNT(noted_types), begin_part, note_events,
-                                   join_part,   end_part};
+    const struct part_work work = {&collection, noted_types, COUNT(noted_types), begin_part,
+                                   note_events, join_part,   end_part,           true};
     *summary = (struct summary){0};
     size_t joined = jobs > 1 && has_parts(reading) ? run_parts(reading, jobs, &work) : 0;
     /* The first event gives the origin, whatever its type. */

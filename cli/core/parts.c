@@ -32,12 +32,13 @@ struct parts {
     struct turns turns;
 };
 
-/* Returns false if no whole generation is left. */
-static bool next_span(const struct reading *reading, struct span *span)
+/* Of about `wanted` bytes, or with 0 the least. Returns false if no whole generation is left. */
+static bool next_span(const struct reading *reading, struct span *span, uint64_t wanted)
 {
     *span = (struct span){.first = span->end, .end = span->end};
-    for (gotrace_generation next; span->size < LEAST_PART_SIZE &&
-                                  gotrace_reader_generation(reading->reader, span->end, &next) == GOTRACE_OK;
+    for (gotrace_generation next;
+         gotrace_reader_generation(reading->reader, span->end, &next) == GOTRACE_OK &&
+         (span->size < LEAST_PART_SIZE || span->size + next.size / 2 < wanted);
          span->end++) {
         span->start = span->size ? span->start : next;
         span->size += next.size;
@@ -49,7 +50,7 @@ bool has_parts(const struct reading *reading)
 {
     struct span span = {0};
     /* A limit is for all of the command, and a part's need for memory is not that of the whole. */
-    return !reading->options.max_memory && next_span(reading, &span) && next_span(reading, &span);
+    return !reading->options.max_memory && next_span(reading, &span, 0) && next_span(reading, &span, 0);
 }
 
 /* Returns false if the events end first, or are refused. */
@@ -96,7 +97,7 @@ static void *read_part(const struct parts *parts, const struct span *span, struc
                        size_t job)
 {
     const struct part_work *work = parts->work;
-    if (parts->is_over || span->first == 0 || span->size > MOST_PART_SIZE ||
+    if (parts->is_over || span->first == 0 || (span->size > MOST_PART_SIZE && !work->splits_by_jobs) ||
         !spare_reader_prepare(spare, parts->reading))
         return NULL;
     gotrace_reader_want(spare->reader, work->types, work->type_count);
@@ -140,7 +141,8 @@ static void *run_job(void *context)
 size_t run_parts(struct reading *reading, size_t jobs, const struct part_work *work)
 {
     struct parts parts = {reading, work, .turns = NEW_TURNS};
-    for (struct span span = {0}; next_span(reading, &span); parts.all[parts.count++] = span)
+    const uint64_t wanted = work->splits_by_jobs ? input_plain_size(reading->input) / jobs : 0;
+    for (struct span span = {0}; next_span(reading, &span, wanted); parts.all[parts.count++] = span)
         parts.all = must_resize(parts.all, parts.count + 1, sizeof span);
     pthread_t threads[MOST_JOBS];
     jobs = MIN(jobs, parts.count);

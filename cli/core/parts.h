@@ -1,6 +1,6 @@
 /* A file's generations, worked on in parts. Each job takes the next part, reads it with a reader of its own,
  * and joins the result to those before. A part that does not join is read again, by the reader before it.
- * The parts depend on the file alone, so the result is the same for any number of jobs. */
+ * As a rule the parts depend on the file alone, so the result is the same for any number of jobs. */
 #ifndef CLI_PARTS_H
 #define CLI_PARTS_H
 
@@ -20,6 +20,9 @@ struct part_work {
      */
     bool (*join)(void *context, void *part);
     void (*end)(void *context, void *part); /* May be NULL. */
+    /* The result is small, and the same for any split. Each job then gets one part, and never waits for
+     * another. */
+    bool splits_by_jobs;
 };
 
 /* Whether the trace has generations enough for two parts. */
