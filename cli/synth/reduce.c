@@ -24,19 +24,12 @@ static bool is_smaller(const struct trace_info *a, const struct trace_info *b)
     return b->soundness == DAMAGED || a->records == b->records ? a->size < b->size : a->records < b->records;
 }
 
-static bool fails_alike(struct reduction *reduction, gotrace_text trace)
-{
-    struct run_result result = trial_run(&reduction->trial, trace);
-    return result.kind == reduction->failure.kind && result.number == reduction->failure.number &&
-           result.matches;
-}
-
 /* Keeps the edit if it helps. */
 static bool try_edit(struct search *search, enum edit_kind kind, size_t first, size_t end)
 {
     struct reduction *r = search->reduction;
-    if (trial_is_over(&r->trial) || !editor_apply(&r->editor, text_view(&r->best), &r->info,
-                                                  (struct edit){kind, first, end}, &search->candidate))
+    if (trial_is_over(r->trial) || !editor_apply(&r->editor, text_view(&r->best), &r->info,
+                                                 (struct edit){kind, first, end}, &search->candidate))
         return false;
     gotrace_text trace = text_view(&search->candidate);
     uint64_t digest = XXH3_64bits(trace.data, trace.size);
@@ -44,7 +37,8 @@ static bool try_edit(struct search *search, enum edit_kind kind, size_t first, s
         return false;
     search->rejected[digest % REMEMBERED] = digest;
     struct trace_info info = editor_inspect(&r->editor, trace);
-    if (info.soundness < r->info.soundness || !is_smaller(&info, &r->info) || !fails_alike(r, trace))
+    if (info.soundness < r->info.soundness || !is_smaller(&info, &r->info) ||
+        !r->fails_alike(r->context, trace))
         return false;
     struct text old = r->best;
     r->best = search->candidate;
@@ -59,7 +53,7 @@ static bool try_edit(struct search *search, enum edit_kind kind, size_t first, s
 static size_t count_items(struct search *search, enum edit_kind kind)
 {
     struct reduction *r = search->reduction;
-    return r->trial.interrupted || r->trial.failed ? 0 : editor_count_items(&r->editor, &r->info, kind);
+    return r->trial->interrupted || r->trial->failed ? 0 : editor_count_items(&r->editor, &r->info, kind);
 }
 
 /* Takes off as much as it can at one end, by halves. */

@@ -7,8 +7,9 @@
 
 struct reduction {
     struct editor editor;
-    struct trial trial;
-    struct run_result failure; /* The one to keep. */
+    struct trial *trial;
+    bool (*fails_alike)(void *context, gotrace_text trace); /* Runs the trial's program on a candidate. */
+    void *context;
     struct text best;
     struct trace_info info; /* Of `best`. */
 };

@@ -8,13 +8,26 @@
 
 #define DEFAULT_TIMEOUT UINT64_C(10000000000)
 
+struct shrinking {
+    struct trial trial;
+    struct run_result failure; /* The one to keep. */
+};
+
+static bool fails_alike(void *context, gotrace_text trace)
+{
+    struct shrinking *shrinking = context;
+    struct run_result result = trial_run(&shrinking->trial, trace);
+    return result.kind == shrinking->failure.kind && result.number == shrinking->failure.number &&
+           result.matches;
+}
+
 /* Learns how the program fails on the whole trace. Returns false after saying why there is nothing to keep.
  */
-static bool learn_failure(struct reduction *reduction)
+static bool learn_failure(struct shrinking *shrinking, gotrace_text trace)
 {
-    const struct trial *trial = &reduction->trial;
+    struct trial *trial = &shrinking->trial;
     const char *name = trial->words[0];
-    struct run_result result = reduction->failure = trial_run(&reduction->trial, text_view(&reduction->best));
+    struct run_result result = shrinking->failure = trial_run(trial, trace);
     if (result.kind == ENDED_UNKNOWN)
         return trial->interrupted && !fail("interrupted");
     if (!result.matches)
@@ -35,11 +48,11 @@ static bool learn_failure(struct reduction *reduction)
 static void report(const struct reduction *reduction, const struct trace_info *before)
 {
     const struct trace_info *after = &reduction->info;
-    if (reduction->trial.interrupted)
+    if (reduction->trial->interrupted)
         say("warning: interrupted; this is the smallest trace so far");
     say("from %s records (%s) to %s (%s) in %s run%s; the trace is %s", show_count(before->records).text,
         show_size(before->size).text, show_count(after->records).text, show_size(after->size).text,
-        show_count(reduction->trial.runs).text, plural(reduction->trial.runs),
+        show_count(reduction->trial->runs).text, plural(reduction->trial->runs),
         after->soundness == VALID ? "valid" : "not valid, nor was the input");
 }
 
@@ -47,13 +60,13 @@ static int shrink(const struct call *call, struct reduction *reduction, struct o
 {
     struct trace_info before = reduction->info =
         editor_inspect(&reduction->editor, text_view(&reduction->best));
-    bool fails = trial_open(&reduction->trial, call->program, option_text(call, "match"),
+    bool fails = trial_open(reduction->trial, call->program, option_text(call, "match"),
                             option_number(call, "timeout", DEFAULT_TIMEOUT)) &&
-                 learn_failure(reduction);
+                 learn_failure(reduction->context, text_view(&reduction->best));
     if (fails)
         reduce(reduction);
-    trial_close(&reduction->trial);
-    if (!fails || reduction->trial.failed ||
+    trial_close(reduction->trial);
+    if (!fails || reduction->trial->failed ||
         output_write(output, reduction->best.data, reduction->best.size) != 0)
         return EXIT_FAILED;
     report(reduction, &before);
@@ -62,7 +75,9 @@ static int shrink(const struct call *call, struct reduction *reduction, struct o
 
 static int run(const struct call *call)
 {
-    struct reduction reduction = {0};
+    struct shrinking shrinking;
+    struct reduction reduction = {
+        .trial = &shrinking.trial, .fails_alike = fails_alike, .context = &shrinking};
     struct input *input = input_open(call->operand);
     const gotrace_format *format = input ? input_format(input) : NULL;
     reduction.best.data = format ? input_load(input, &reduction.best.size) : NULL;
