@@ -12,6 +12,7 @@ subdir('asm')
 subdir('profile')
 subdir('watch')
 subdir('synth')
+subdir('fuzz')
 
 command_list = ''
 foreach name : cli_commands

@@ -28,6 +28,7 @@ struct option_spec {
     bool required;
     bool repeats;  /* Each use counts. Otherwise the last one does. */
     bool positive; /* Zero is refused. */
+    bool suffices; /* With it, no other is required. */
 };
 
 /* clang-format off */
@@ -54,10 +55,11 @@ struct text;
 
 struct command {
     const char *name;
-    const char *summary;      /* A short phrase in lower case. */
-    const char *description;  /* Sentences; a newline starts a paragraph. */
-    const char *operand;      /* The name of its operand, such as "FILE"; NULL if it takes none. */
-    bool operand_repeats;     /* See for_each_operand. */
+    const char *summary;     /* A short phrase in lower case. */
+    const char *description; /* Sentences; a newline starts a paragraph. */
+    const char *operand;     /* The name of its operand, such as "FILE"; NULL if it takes none. */
+    bool operand_repeats;    /* See for_each_operand. */
+    bool operand_is_optional;
     bool takes_program;       /* It ends with `-- CMD [ARG...]`. */
     bool program_is_optional; /* With `takes_program`. */
     const struct option_spec *options;

@@ -37,7 +37,8 @@ void help_synopsis(struct text *text, const struct command *command)
     bool has_optional = false;
     text_format(text, "gotrace %s", command->name);
     if (command->operand)
-        text_format(text, " %s%s", command->operand, command->operand_repeats ? "..." : "");
+        text_format(text, command->operand_is_optional ? " [%s%s]" : " %s%s", command->operand,
+                    command->operand_repeats ? "..." : "");
     for (const struct option_spec *spec = command->options; spec && spec->name; spec++) {
         if (!spec->required)
             has_optional = true;

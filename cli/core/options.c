@@ -167,7 +167,10 @@ static int take_operand(struct call *call, const char *word)
 static int check_complete(const struct call *call)
 {
     const struct command *command = call->command;
-    if (command->operand && !call->operand)
+    for (size_t i = 0; i < call->option_count; i++)
+        if (call->options[i].spec->suffices)
+            return EXIT_DONE;
+    if (command->operand && !command->operand_is_optional && !call->operand)
         return usage_error(call, "%s needs a %s", command->name, command->operand);
     for (const struct option_spec *spec = command->options; spec && spec->name; spec++) {
         if (!spec->required || option_given(call, spec->name))

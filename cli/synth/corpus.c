@@ -1,12 +1,11 @@
 #include "synth/corpus.h"
 
+#include "core/path.h"
 #include "core/progress.h"
 
-#include <errno.h>
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
 
 static int write_one(const char *path, uint64_t seed, corpus_maker *make, void *context)
 {
@@ -23,8 +22,8 @@ int corpus_write(const struct call *call, const gotrace_format *format, corpus_m
         return write_one(out, seed, make, context);
     if (strcmp(out, "-") == 0)
         return usage_error(call, "--count writes into a folder, which -o must name");
-    if (mkdir(out, 0777) != 0 && errno != EEXIST)
-        return fail("cannot make the folder %s: %s", out, strerror(errno));
+    if (!make_folder(out))
+        return EXIT_FAILED;
     int status = EXIT_DONE;
     for (uint64_t i = 0; i < count && status == EXIT_DONE; i++) {
         char *path = must_format("%s/1.%u-%" PRIu64 ".trace", out, format->version, seed + i);

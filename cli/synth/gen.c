@@ -1,3 +1,4 @@
+#include "synth/corners.h"
 #include "synth/corpus.h"
 
 #include <gotrace/synth.h>
@@ -13,18 +14,19 @@ static int make(void *options, uint64_t seed, struct output *output)
 
 static int run(const struct call *call)
 {
+    if (option_given(call, "list-corners"))
+        return corners_list();
     gotrace_generate_options options = {
         .size = sizeof options,
         .version = (uint32_t)option_number(call, "to", 0),
         .events = option_number(call, "events", 0),
+        .flags = option_given(call, "records") ? GOTRACE_GENERATE_RECORDS : 0,
     };
-    const gotrace_format *format = gotrace_format_find(options.version);
-    int status = corpus_write(call, format, make, &options);
-    if (status == EXIT_DONE && format->family == 1)
-        say("warning: in format 1.%u the records are lexically valid, and no more; they tell no story that a "
-            "scheduler could",
-            format->version);
-    return status;
+    if (!corners_from_option(&options.avoid, call))
+        return EXIT_USAGE;
+    if (options.avoid && options.flags)
+        return usage_error(call, "--records has no corners to avoid");
+    return corpus_write(call, gotrace_format_find(options.version), make, &options);
 }
 
 static const struct option_spec options[] = {
@@ -38,12 +40,16 @@ static const struct option_spec options[] = {
      .kind = VALUE_RELEASE,
      .placeholder = "1.N",
      .help = "write the format of this Go release (default: the latest)"},
+    OPTION_AVOID,
+    {.name = "list-corners", .suffices = true, .help = "name and describe the corners, and do no more"},
+    {.name = "records", .help = "write random records, which are lexically valid and no more"},
     {0},
 };
 
 static const struct example examples[] = {
     {"gotrace gen --seed 7 --events 10000 -o odd.trace", "Make one trace."},
     {"gotrace gen --count 500 --events 200 --to 1.22 -o corpus", "Fill a folder, to start a fuzzer from."},
+    {"gotrace gen --to 1.19 --avoid all -o plain.trace", "Make one that a real runtime might have written."},
     {0},
 };
 
@@ -51,10 +57,10 @@ const struct command gen_command = {
     .name = "gen",
     .summary = "make up valid but unusual traces, to test a consumer",
     .description =
-        "Runs a model scheduler at random. Go's reader accepts the result, which has what real "
-        "programs seldom show: stolen procs, callbacks from C, coroutine switches, reused and huge "
-        "ids, ranges open at either end, tied times, and empty, binary or longest texts and stacks.\n"
-        "For the formats before Go 1.22 it writes random records, which are lexically valid and no more.",
+        "Runs a model scheduler at random, in any format. Go's reader accepts the result, which has corners "
+        "that real programs seldom show: stolen procs, callbacks from C, huge ids, tied times, binary texts "
+        "and "
+        "more. Each is in about half of all traces, unless it is avoided.",
     .options = options,
     .examples = examples,
     .run = run,

@@ -1,3 +1,5 @@
+#include "synth/mutate.h"
+
 #include "core/input.h"
 #include "core/report.h"
 #include "synth/corpus.h"
@@ -16,19 +18,28 @@ struct source {
     uint64_t edits;
 };
 
+bool mutate_trace(struct text *trace, uint64_t edits, uint64_t seed)
+{
+    for (uint64_t i = 0; i < edits; i++) {
+        /* Padding the size of every batch can triple a trace of empty ones. */
+        size_t capacity = 3 * (trace->size + ROOM_TO_GROW);
+        (void)text_reserve(trace, capacity - trace->size);
+        trace->size = gotrace_mutate((uint8_t *)trace->data, trace->size, capacity, seed + (i << 32));
+        if (trace->size == 0)
+            return !fail("out of memory");
+    }
+    return true;
+}
+
 static int make(void *context, uint64_t seed, struct output *output)
 {
     const struct source *source = context;
-    size_t size = source->size;
-    uint8_t *data = memcpy(must_allocate(size, 1), source->data, size);
-    for (uint64_t i = 0; i < source->edits && size > 0; i++) {
-        /* Padding the size of every batch can triple a trace of empty ones. */
-        data = must_resize(data, 3, size + ROOM_TO_GROW);
-        size = gotrace_mutate(data, size, 3 * (size + ROOM_TO_GROW), seed + (i << 32));
-    }
-    (void)output_write(output, data, size);
-    free(data);
-    return size > 0 ? EXIT_DONE : fail("out of memory");
+    struct text trace = {0};
+    text_bytes(&trace, (const char *)source->data, source->size);
+    bool is_made = mutate_trace(&trace, source->edits, seed);
+    (void)output_write(output, trace.data, trace.size);
+    text_free(&trace);
+    return is_made ? EXIT_DONE : EXIT_FAILED;
 }
 
 /* Reports any damage, beyond which the mutator cannot see. Returns an exit_status. */

@@ -6,8 +6,6 @@
 
 #include <stdlib.h>
 
-#define DEFAULT_TIMEOUT UINT64_C(10000000000)
-
 struct shrinking {
     struct trial trial;
     struct run_result failure; /* The one to keep. */
@@ -35,13 +33,12 @@ static bool learn_failure(struct shrinking *shrinking, gotrace_text trace)
                      trial->match);
     if (result.kind == ENDED_BY_EXIT && result.number == 0 && !trial->match)
         return !fail("%s succeeds on this trace, so there is nothing to shrink", name);
-    if (result.kind == ENDED_BY_TIMEOUT)
-        say("%s runs for more than %s, which is the failure to keep; if it is only slow, raise --timeout",
-            name, show_duration(trial->timeout).text);
-    else if (result.kind == ENDED_BY_SIGNAL)
-        say("%s ends by signal %d (%s)", name, result.number, strsignal(result.number));
-    else
-        say("%s exits with status %d", name, result.number);
+    char *ending = trial_describe(trial, result);
+    say("%s %s%s", name, ending,
+        result.kind == ENDED_BY_TIMEOUT
+            ? ", which is the failure to keep; if it is only slow, raise --timeout"
+            : "");
+    free(ending);
     return true;
 }
 
@@ -60,8 +57,7 @@ static int shrink(const struct call *call, struct reduction *reduction, struct o
 {
     struct trace_info before = reduction->info =
         editor_inspect(&reduction->editor, text_view(&reduction->best));
-    bool fails = trial_open(reduction->trial, call->program, option_text(call, "match"),
-                            option_number(call, "timeout", DEFAULT_TIMEOUT)) &&
+    bool fails = trial_open(reduction->trial, call, 0) &&
                  learn_failure(reduction->context, text_view(&reduction->best));
     if (fails)
         reduce(reduction);
@@ -103,11 +99,7 @@ static const struct option_spec options[] = {
      .kind = VALUE_TEXT,
      .placeholder = "TEXT",
      .help = "keep only traces on which CMD prints this text, on either stream"},
-    {.name = "timeout",
-     .kind = VALUE_DURATION,
-     .placeholder = "TIME",
-     .positive = true,
-     .help = "the time limit for one run of CMD (default 10s)"},
+    OPTION_TIMEOUT,
     {0},
 };
 

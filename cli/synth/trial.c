@@ -4,6 +4,8 @@
 #include "core/clock.h"
 #include "core/output.h"
 #include "core/program.h"
+#include "core/values.h"
+#include "synth/descendants.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -12,31 +14,21 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/resource.h>
+#include <sys/stat.h>
 #include <sys/wait.h>
-#include <time.h>
 #include <unistd.h>
 
-enum { BILLION = 1000000000, CHUNK_SIZE = 64 << 10 };
+enum { CHUNK_SIZE = 64 << 10 };
 
-/* A signal that was ignored when we started, as under nohup, stays so. */
-static void hold_signals(struct trial *trial)
-{
-    static const int stops[] = {SIGHUP, SIGINT, SIGTERM};
-    (void)signal(SIGCHLD, SIG_DFL);
-    (void)sigemptyset(&trial->awaited);
-    (void)sigaddset(&trial->awaited, SIGCHLD);
-    for (size_t i = 0; i < COUNT(stops); i++) {
-        struct sigaction action;
-        if (sigaction(stops[i], NULL, &action) == 0 && action.sa_handler != SIG_IGN)
-            (void)sigaddset(&trial->awaited, stops[i]);
-    }
-    (void)sigprocmask(SIG_BLOCK, &trial->awaited, &trial->old_mask);
-}
+#define DEFAULT_TIMEOUT (10 * SECOND)
+#define MEMORY_INTERVAL (50 * MILLISECOND)
 
-bool trial_open(struct trial *trial, char *const *program, const char *match, uint64_t timeout)
+bool trial_open(struct trial *trial, const struct call *call, uint64_t most_memory)
 {
-    *trial = (struct trial){.match = match, .timeout = timeout};
-    hold_signals(trial);
+    *trial = (struct trial){.match = option_text(call, "match"),
+                            .timeout = option_number(call, "timeout", DEFAULT_TIMEOUT),
+                            .most_memory = most_memory};
+    stops_hold(&trial->stops);
     (void)setrlimit(RLIMIT_CORE, &(struct rlimit){0, 0}); /* The program is meant to crash, many times. */
     const char *parent = getenv("TMPDIR");
     parent = parent && *parent ? parent : "/tmp";
@@ -48,8 +40,10 @@ bool trial_open(struct trial *trial, char *const *program, const char *match, ui
     }
     trial->folder = folder;
     trial->trace_path = must_format("%s/candidate.trace", folder);
-    trial->log_path = match ? must_format("%s/output", folder) : must_format("/dev/null");
-    trial->words = program_words(program, trial->trace_path);
+    for (int stream = 0; stream < RUN_STREAMS; stream++)
+        trial->log_paths[stream] = trial->match || most_memory ? must_format("%s/output-%d", folder, stream)
+                                                               : must_format("/dev/null");
+    trial->words = program_words(call->program, trial->trace_path);
     return true;
 }
 
@@ -71,11 +65,11 @@ static int start(const struct trial *trial, pid_t *child)
     posix_spawnattr_t attributes;
     (void)posix_spawn_file_actions_init(&files);
     (void)posix_spawn_file_actions_addopen(&files, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
-    (void)posix_spawn_file_actions_addopen(&files, STDOUT_FILENO, trial->log_path,
-                                           O_WRONLY | O_CREAT | O_TRUNC, 0600);
-    (void)posix_spawn_file_actions_adddup2(&files, STDOUT_FILENO, STDERR_FILENO);
+    for (int stream = 0; stream < RUN_STREAMS; stream++)
+        (void)posix_spawn_file_actions_addopen(&files, STDOUT_FILENO + stream, trial->log_paths[stream],
+                                               O_WRONLY | O_CREAT | O_TRUNC, 0600);
     (void)posix_spawnattr_init(&attributes);
-    (void)posix_spawnattr_setsigmask(&attributes, &trial->old_mask);
+    (void)posix_spawnattr_setsigmask(&attributes, &trial->stops.old_mask);
     (void)posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETPGROUP | POSIX_SPAWN_SETSIGMASK);
     int error = posix_spawnp(child, trial->words[0], &files, &attributes, trial->words, environ);
     (void)posix_spawnattr_destroy(&attributes);
@@ -83,45 +77,52 @@ static int start(const struct trial *trial, pid_t *child)
     return error;
 }
 
-/* Sleeps until a signal comes, for at most a second. Returns whether one did. */
-static bool await_signal(struct trial *trial, uint64_t nanoseconds)
-{
-    struct timespec most = {.tv_nsec = (long)MIN(nanoseconds, BILLION - 1)};
-    int number = sigtimedwait(&trial->awaited, NULL, &most);
-    trial->interrupted |= number > 0 && number != SIGCHLD;
-    return number > 0;
-}
-
 bool trial_is_over(struct trial *trial)
 {
-    while (await_signal(trial, 0))
-        continue;
+    trial->interrupted = stops_poll(&trial->stops);
     return trial->interrupted || trial->failed;
 }
 
-static struct run_result await_end(struct trial *trial, pid_t child)
+static uint64_t log_size(const struct trial *trial, enum run_stream stream)
 {
-    /* The child is reaped last, so that its group's id cannot have passed to another process. */
-    siginfo_t end = {0};
-    uint64_t start = monotonic_time();
-    uint64_t spent = 0;
-    while (waitid(P_PID, (id_t)child, &end, WEXITED | WNOHANG | WNOWAIT) == 0 && end.si_pid == 0 &&
-           !trial->interrupted && (spent = monotonic_time() - start) < trial->timeout)
-        (void)await_signal(trial, trial->timeout - spent);
-    (void)kill(-child, SIGKILL);
-    (void)kill(child, SIGKILL);
-    (void)waitpid(child, NULL, 0);
-    if (end.si_pid == 0)
-        return (struct run_result){.kind = trial->interrupted ? ENDED_UNKNOWN : ENDED_BY_TIMEOUT};
-    return (struct run_result){.kind = end.si_code == CLD_EXITED ? ENDED_BY_EXIT : ENDED_BY_SIGNAL,
-                               .number = end.si_status};
+    struct stat file;
+    return stat(trial->log_paths[stream], &file) == 0 ? (uint64_t)file.st_size : 0;
 }
 
-static bool log_matches(const struct trial *trial)
+/* A limit on the address space would not do, since Go and the sanitizers reserve far more than they use. */
+static bool takes_too_much(const struct trial *trial)
+{
+    return trial->most_memory &&
+           descendants_memory() + log_size(trial, RUN_STDOUT) + log_size(trial, RUN_STDERR) >
+               trial->most_memory;
+}
+
+/* Leaves the child unreaped, so that its group's id cannot pass to another process. */
+static struct run_result await_end(struct trial *trial, pid_t child)
+{
+    const uint64_t start = monotonic_time();
+    for (;;) {
+        siginfo_t end = {0};
+        uint64_t spent = monotonic_time() - start;
+        if (waitid(P_PID, (id_t)child, &end, WEXITED | WNOHANG | WNOWAIT) == 0 && end.si_pid != 0)
+            return (struct run_result){.kind = end.si_code == CLD_EXITED ? ENDED_BY_EXIT : ENDED_BY_SIGNAL,
+                                       .number = end.si_status,
+                                       .duration = spent};
+        if ((trial->interrupted = trial->stops.signal))
+            return (struct run_result){.kind = ENDED_UNKNOWN};
+        if (spent >= trial->timeout)
+            return (struct run_result){.kind = ENDED_BY_TIMEOUT};
+        if (spent >= MEMORY_INTERVAL && takes_too_much(trial))
+            return (struct run_result){.kind = ENDED_BY_MEMORY};
+        (void)stops_await(&trial->stops, MIN(trial->timeout - spent, MEMORY_INTERVAL));
+    }
+}
+
+static bool log_matches(const struct trial *trial, enum run_stream stream)
 {
     size_t length = strlen(trial->match);
     char *window = must_allocate(CHUNK_SIZE + length, 1);
-    int fd = open(trial->log_path, O_RDONLY | O_CLOEXEC);
+    int fd = open(trial->log_paths[stream], O_RDONLY | O_CLOEXEC);
     bool found = length == 0;
     ssize_t got = 0;
     for (off_t at = 0; fd >= 0 && !found && (got = pread(fd, window, CHUNK_SIZE + length, at)) > 0;
@@ -147,8 +148,37 @@ struct run_result trial_run(struct trial *trial, gotrace_text trace)
     }
     trial->runs++;
     struct run_result result = await_end(trial, child);
-    result.matches = !trial->match || log_matches(trial);
+    (void)kill(-child, SIGKILL);
+    (void)kill(child, SIGKILL);
+    (void)waitpid(child, NULL, 0);
+    if (trial->most_memory)
+        descendants_end();
+    result.matches = !trial->match || log_matches(trial, RUN_STDOUT) || log_matches(trial, RUN_STDERR);
     return result;
+}
+
+void trial_output(const struct trial *trial, enum run_stream stream, size_t most, struct text *text)
+{
+    uint64_t size = log_size(trial, stream);
+    size_t wanted = (size_t)MIN(size, most);
+    int fd = open(trial->log_paths[stream], O_RDONLY | O_CLOEXEC);
+    text->size = 0;
+    if (fd < 0)
+        return;
+    ssize_t got = pread(fd, text_reserve(text, wanted), wanted, (off_t)(size - wanted));
+    text->size = (size_t)MAX(got, 0);
+    (void)close(fd);
+}
+
+char *trial_describe(const struct trial *trial, struct run_result result)
+{
+    if (result.kind == ENDED_BY_TIMEOUT)
+        return must_format("runs for more than %s", show_duration(trial->timeout).text);
+    if (result.kind == ENDED_BY_MEMORY)
+        return must_format("takes more than %s of memory", show_size(trial->most_memory).text);
+    if (result.kind == ENDED_BY_SIGNAL)
+        return must_format("ends by signal %d (%s)", result.number, strsignal(result.number));
+    return must_format("exits with status %d", result.number);
 }
 
 static int remove_entry(const char *path, const struct stat *file, int kind, struct FTW *place)
@@ -165,7 +195,8 @@ void trial_close(struct trial *trial)
     program_words_free(trial->words);
     free(trial->folder);
     free(trial->trace_path);
-    free(trial->log_path);
+    for (int stream = 0; stream < RUN_STREAMS; stream++)
+        free(trial->log_paths[stream]);
     (void)trial_is_over(trial);
-    (void)sigprocmask(SIG_SETMASK, &trial->old_mask, NULL);
+    stops_release(&trial->stops);
 }

@@ -1,6 +1,7 @@
 #include "watch/folder.h"
 
 #include "core/output.h"
+#include "core/path.h"
 
 #include <dirent.h>
 #include <errno.h>
@@ -14,23 +15,6 @@
 /* Names sort by time: gotrace-20260102T150405.000000Z-region.trace. */
 #define FOUR_DIGITS "[0-9][0-9][0-9][0-9]"
 #define OUR_NAMES "gotrace-" FOUR_DIGITS FOUR_DIGITS "T" FOUR_DIGITS "*Z-*[a-z].trace"
-
-bool folder_prepare(const struct folder *folder)
-{
-    char *path = must_format("%s/", folder->path);
-    int error = *folder->path ? 0 : ENOENT;
-    for (char *slash = path; !error && (slash = strchr(slash + 1, '/'));) {
-        *slash = '\0';
-        error = mkdir(path, 0777) == 0 || errno == EEXIST ? 0 : errno;
-        *slash = '/';
-    }
-    if (!error && access(path, R_OK | W_OK | X_OK) != 0)
-        error = errno;
-    if (error)
-        say("cannot write to the folder '%s': %s", folder->path, strerror(error));
-    free(path);
-    return !error;
-}
 
 static char *new_path(const struct folder *folder, const char *rule)
 {
@@ -80,7 +64,7 @@ static void keep_budget(const struct folder *folder, const char *newest, uint64_
 
 char *folder_save(const struct folder *folder, const gotrace_snapshot *snapshot)
 {
-    if (!folder_prepare(folder)) /* It may have been cleared away since. */
+    if (!make_folder(folder->path)) /* It may have been cleared away since. */
         return NULL;
     char *path = new_path(folder, snapshot->reports[0]->rule);
     struct output *output = output_open(path, OUTPUT_BINARY);

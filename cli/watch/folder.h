@@ -12,9 +12,6 @@ struct folder {
     uint64_t most_bytes;
 };
 
-/* Make the folder if need be. Returns false after saying why it cannot be written. */
-bool folder_prepare(const struct folder *folder);
-
 /* Write a snapshot, then remove the oldest until the budget holds. Returns its path, which the caller frees,
  * or NULL after saying why not. */
 char *folder_save(const struct folder *folder, const gotrace_snapshot *snapshot);

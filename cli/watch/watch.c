@@ -1,3 +1,4 @@
+#include "core/path.h"
 #include "watch/session.h"
 
 #include <stdlib.h>
@@ -22,7 +23,7 @@ static int set_rules(gotrace_recorder *recorder, const struct call *call)
 static int watch(struct session *session, const struct call *call, bool is_url)
 {
     session_catch_signals();
-    if (!folder_prepare(&session->folder) || !text_open(&session->lines, "-"))
+    if (!make_folder(session->folder.path) || !text_open(&session->lines, "-"))
         return EXIT_FAILED;
     int status = is_url ? watch_url(session, call) : watch_pipe(session);
     session_settle(session);

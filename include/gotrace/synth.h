@@ -11,6 +11,26 @@
 extern "C" {
 #endif
 
+/** Something that valid traces may hold and real ones seldom do, which the generator can be told to avoid. */
+typedef struct gotrace_corner {
+    const char *name;                     /**< Such as "huge-proc-ids". */
+    const char *description;              /**< A phrase in lower case. */
+    uint64_t bit;                         /**< For `avoid`. Later releases keep the name and the bit. */
+    uint32_t first_version, last_version; /**< The formats that show it; UINT32_MAX if it has no end. */
+} gotrace_corner;
+
+/** Avoiding these gives a trace that a real runtime might have written. */
+#define GOTRACE_ALL_CORNERS UINT64_MAX
+
+/** The corners in turn, from 0; then NULL. Results are static. */
+GOTRACE_API const gotrace_corner *gotrace_corner_at(size_t index);
+
+/** NULL if there is none of that name. */
+GOTRACE_API const gotrace_corner *gotrace_corner_find(const char *name);
+
+/** Write random records, which are lexically valid and no more, in place of a scheduler's run. */
+#define GOTRACE_GENERATE_RECORDS UINT64_C(1)
+
 typedef struct gotrace_generate_options {
     uint32_t size;    /**< sizeof this struct. */
     uint32_t version; /**< A format, or a Go release that writes it; by default the latest. */
@@ -18,11 +38,13 @@ typedef struct gotrace_generate_options {
     size_t max_memory;                  /**< Bytes held at once; by default 4 GiB. It needs a few MiB. */
     /** How many events to make up; by default 1000. Framing, tables and restated statuses come on top. */
     uint64_t events;
+    uint64_t avoid; /**< The bits of corners. Each of the others is in about half of all traces. */
+    uint64_t flags; /**< GOTRACE_GENERATE_RECORDS, or 0. */
 } gotrace_generate_options;
 
-/** Make up a trace from a seed, and hand it to `write` in pieces. A v2 trace is one that Go's reader accepts:
- *  the run of a model scheduler, with every stable event type and the corners that real programs seldom
- *  reach. A v1 trace is lexically valid, and no more. Nothing is kept after the call.
+/** Make up a trace from a seed, and hand it to `write` in pieces. It is one that Go's reader accepts:
+ *  the run of a model scheduler, with every stable event type of its format and the corners that real
+ *  programs seldom reach. Nothing is kept after the call.
  *  @retval GOTRACE_OK
  *  @retval GOTRACE_E_IO           `write` failed.
  *  @retval GOTRACE_E_UNSUPPORTED  There is no such format, or an option is of a later release.

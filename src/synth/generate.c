@@ -1,11 +1,11 @@
-/* The generator's public functions, and its v1 streams, which are random records. */
+/* The generator's public functions, and its streams of random records. */
 #include "synth/generate.h"
 
 #include "common/options.h"
 
 #define DEFAULT_EVENTS 1000
 
-static gotrace_status generate_v1(gt_generator *generator)
+static gotrace_status generate_records(gt_generator *generator)
 {
     gt_rng *rng = &generator->rng;
     const gt_format *format = generator->format;
@@ -36,12 +36,13 @@ static gotrace_status generate(gt_rng rng, const gotrace_generate_options *given
     if (status != GOTRACE_OK)
         return status;
     const gotrace_format *format = gotrace_format_find(options.version);
-    if (!format)
+    if (!format || (options.flags & ~GOTRACE_GENERATE_RECORDS))
         return GOTRACE_E_UNSUPPORTED;
     gt_generator generator = {
         .rng = rng,
         .format = gt_format_of(format),
         .events_left = options.events ? options.events : DEFAULT_EVENTS,
+        .corners = gt_corners_of(format) & ~options.avoid,
         .write = write,
         .context = context,
     };
@@ -50,7 +51,7 @@ static gotrace_status generate(gt_rng rng, const gotrace_generate_options *given
     if (!write ||
         !gt_memory_init(&generator.memory, options.allocator, options.max_memory, &failure, &offset))
         return GOTRACE_E_MISUSE;
-    status = format->family == 1 ? generate_v1(&generator) : gt_generate_v2(&generator);
+    status = options.flags ? generate_records(&generator) : gt_generate_run(&generator);
     gt_memory_end(generator.memory);
     return status;
 }

@@ -1,4 +1,4 @@
-/* The two generators behind gotrace_generate. */
+/* What the two generators behind gotrace_generate share. */
 #ifndef GT_GENERATE_H
 #define GT_GENERATE_H
 
@@ -11,6 +11,7 @@ typedef struct {
     gt_rng rng;
     const gt_format *format;
     uint64_t events_left;
+    uint64_t corners; /* the bits of those that a trace may have */
     gt_memory memory;
     gotrace_write_fn write;
     void *context;
@@ -21,8 +22,8 @@ static inline bool gt_generator_is_done(const gt_generator *generator)
     return generator->events_left == 0 || gt_rng_is_exhausted(&generator->rng);
 }
 
-/* generate_v2.c */
+/* run.c */
 
-gotrace_status gt_generate_v2(gt_generator *generator);
+gotrace_status gt_generate_run(gt_generator *generator);
 
 #endif

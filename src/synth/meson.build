@@ -1,4 +1,4 @@
 allocating_sources += files(
-  'generate.c', 'generate_v2.c', 'initial_statuses.c', 'mutate.c', 'mutate_plan.c', 'other_actions.c', 'records.c',
-  'rng.c', 'scheduler_actions.c', 'simulation.c',
+  'collector_actions.c', 'corners.c', 'generate.c', 'initial_statuses.c', 'mutate.c', 'mutate_plan.c', 'records.c',
+  'rng.c', 'run.c', 'scheduler_actions.c', 'simulation.c', 'user_actions.c',
 )

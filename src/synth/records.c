@@ -4,33 +4,40 @@
 
 #include <string.h>
 
-gotrace_text gt_random_text(gt_rng *rng, char room[GT_V2_MAX_TEXT])
+static gotrace_text long_text(gt_rng *rng, bool may_be_binary, char room[GT_V2_MAX_TEXT])
+{
+    size_t size = gt_one_in(rng, 2) ? GT_V2_MAX_TEXT : (size_t)gt_random_length(rng, GT_V2_MAX_TEXT);
+    gt_rng seeded = gt_rng_from_seed(gt_random_below(rng, 256)); /* so it costs a fuzzer one byte */
+    bool binary = gt_one_in(rng, 2) && may_be_binary;
+    for (size_t i = 0; i < size; i++)
+        room[i] = (char)(binary ? gt_random_below(&seeded, 256) : 'a' + gt_random_below(&seeded, 26));
+    return (gotrace_text){room, size};
+}
+
+gotrace_text gt_random_text(gt_rng *rng, uint64_t corners, char room[GT_V2_MAX_TEXT])
 {
     static const char *const plain[] = {"request", "query", "render", "cache.get", "retry", "flush"};
-    static const char *const odd[] = {
-        "",
-        " ",
-        "a\nb\r\n",
-        "\"'\\",
-        "<b>&amp;</b>",
-        "%s%n",
-        "a;b,c=d",
-        "../..",
-        "\x1b[31m",
-        "\xe6\x97\xa5\xe6\x9c\xac",
-        "\xf0\x9f\x98",
-        "\xff\xfe",
-    };
-    if (gt_one_in(rng, 10)) {
-        size_t size = gt_one_in(rng, 2) ? GT_V2_MAX_TEXT : (size_t)gt_random_length(rng, GT_V2_MAX_TEXT);
-        gt_rng seeded =
-            gt_rng_from_seed(gt_random_below(rng, 256)); /* so a long text costs a fuzzer one byte */
-        bool binary = gt_one_in(rng, 2);
-        for (size_t i = 0; i < size; i++)
-            room[i] = (char)(binary ? gt_random_below(&seeded, 256) : 'a' + gt_random_below(&seeded, 26));
-        return (gotrace_text){room, size};
+    static const char *const markup[] = {" ",
+                                         "a\nb\r\n",
+                                         "\"'\\",
+                                         "<b>&amp;</b>",
+                                         "%s%n",
+                                         "a;b,c=d",
+                                         "../..",
+                                         "\x1b[31m",
+                                         "\xe6\x97\xa5\xe6\x9c\xac"};
+    static const char *const binary[] = {"\xf0\x9f\x98", "\xff\xfe"};
+    static const gt_corner kinds[] = {GT_EMPTY_TEXTS, GT_MARKUP_TEXTS, GT_MARKUP_TEXTS, GT_BINARY_TEXTS,
+                                      GT_LONG_TEXTS};
+    const char *text = GT_PICK(rng, plain);
+    gt_corner kind = GT_PICK(rng, kinds);
+    if (gt_one_in(rng, 3) && (corners & GT_CORNER_BIT(kind))) {
+        if (kind == GT_LONG_TEXTS)
+            return long_text(rng, corners & GT_CORNER_BIT(GT_BINARY_TEXTS), room);
+        text = kind == GT_EMPTY_TEXTS    ? ""
+               : kind == GT_MARKUP_TEXTS ? GT_PICK(rng, markup)
+                                         : GT_PICK(rng, binary);
     }
-    const char *text = gt_one_in(rng, 4) ? GT_PICK(rng, odd) : GT_PICK(rng, plain);
     return (gotrace_text){text, strlen(text)};
 }
 
@@ -84,7 +91,7 @@ bool gt_random_data(gt_rng *rng, const gt_format *format, gotrace_builder *build
     if (schema->field_count == schema->arg_count ||
         schema->fields[schema->arg_count].storage != GOTRACE_STORAGE_INLINE_TEXT)
         return false;
-    gotrace_text text = gt_random_text(rng, (char *)builder->frame_bytes);
+    gotrace_text text = gt_random_text(rng, GOTRACE_ALL_CORNERS, (char *)builder->frame_bytes);
     if (text.size == 0 && schema->type == GOTRACE_EV_STRING && format->format.family == 1)
         text = (gotrace_text){"", 1}; /* the nearest to empty that v1 allows */
     event->data = (const uint8_t *)text.data;

@@ -4,12 +4,13 @@
 
 #include <gotrace/encoder.h>
 
+#include "synth/corners.h"
 #include "synth/rng.h"
 #include "versions/versions.h"
 
 /* Makes up a text, which is static or in `room`. Most are short and plain; some are empty, binary, meant to
  * trip a display, or as long as v2 allows. */
-gotrace_text gt_random_text(gt_rng *rng, char room[GT_V2_MAX_TEXT]);
+gotrace_text gt_random_text(gt_rng *rng, uint64_t corners, char room[GT_V2_MAX_TEXT]);
 
 /* Any row but an experimental one. */
 const gt_row *gt_random_row(gt_rng *rng, const gt_format *format);

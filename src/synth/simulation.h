@@ -1,6 +1,9 @@
 /* A simulated Go program: its threads, procs and goroutines, and the actions that they take at random.
  *
- * It makes up their ids, and chooses what a runtime could do next. Their state is in the writer's model. */
+ * It makes up their ids, and chooses what a runtime could do next. Their state is in the writer's model.
+ *
+ * A corner that only changes values takes the same draws whether it is on or off. So a seed tells the same
+ * story without it, which is how a failure can be laid to that corner. */
 #ifndef GT_SIMULATION_H
 #define GT_SIMULATION_H
 
@@ -19,6 +22,8 @@
 typedef struct {
     uint64_t id;
     size_t inherited; /* regions that were open before the trace began */
+    bool is_worker;   /* it has been labelled */
+    bool is_stuck;    /* it has blocked for ever */
 } gt_sim_goroutine;
 
 typedef struct {
@@ -38,9 +43,8 @@ typedef struct {
     gt_sim_goroutine goroutines[GT_SIM_GOROUTINES];
     uint64_t tasks[GT_SIM_TASKS]; /* the open ones; 0 for a free place */
     size_t thread_count, proc_count, goroutine_count;
-    bool starts_in_gc;
+    uint64_t corners; /* the bits of this trace's */
     bool opening;
-    bool has_huge_ids;
     uint64_t ids_used;
     uint64_t heap;
     uint64_t generation_events;
@@ -72,29 +76,49 @@ enum {
 /* Something that a thread may do, if gt_sim_allows it. `run` does nothing if it finds no one to do it to. */
 typedef struct {
     void (*run)(gt_sim *sim, uint64_t thread, gotrace_type type);
-    gotrace_type type; /* a format without it has no such action */
+    gotrace_type type; /* a format that cannot say it has no such action */
     uint8_t when;
     uint8_t weight;
-    bool is_required; /* without it the program could deadlock, so every trace has it */
+    int need; /* a gt_corner, without which a trace lacks the action; or one of these */
 } gt_action;
 
-/* Both end with an action whose `run` is NULL. */
+enum {
+    GT_USUAL = -1,
+    GT_REQUIRED = -2 /* without it the program could deadlock, so every trace has it */
+};
+
+/* Each ends with an action whose `run` is NULL. */
 extern const gt_action gt_scheduler_actions[];
-extern const gt_action gt_other_actions[];
+extern const gt_action gt_collector_actions[];
+extern const gt_action gt_user_actions[];
+
+static inline bool gt_sim_has(const gt_sim *sim, gt_corner corner)
+{
+    return sim->corners & GT_CORNER_BIT(corner);
+}
+
+/* Now and then, in a trace with the corner. */
+static inline bool gt_sim_strays(gt_sim *sim, gt_corner corner, size_t odds)
+{
+    return gt_one_in(sim->rng, odds) && gt_sim_has(sim, corner);
+}
 
 /* simulation.c */
 
-/* Makes up the ids, texts and frames. All else must be set, or zero. */
+/* Chooses the corners, and makes up the ids, texts and frames. All else must be set, or zero. */
 void gt_sim_randomize(gt_sim *sim);
 
 bool gt_sim_format_has(const gt_sim *sim, gotrace_type type);
-uint64_t gt_sim_new_id(gt_sim *sim);
+/* `huge` is the corner for this kind of id. */
+uint64_t gt_sim_new_id(gt_sim *sim, gt_corner huge);
 gotrace_text gt_sim_text(gt_sim *sim);
 
 /* What the thread holds. */
 const gt_thread *gt_sim_held(const gt_sim *sim, uint64_t thread);
-/* Whether the ranges that are open let a runtime write such an event on the thread. */
-bool gt_sim_allows(const gt_sim *sim, uint64_t thread, gotrace_type type);
+/* That of the goroutine that the thread holds. */
+gt_sim_goroutine *gt_sim_place(gt_sim *sim, uint64_t thread);
+/* Whether the ranges that are open, and the corners, let the thread write such an event. */
+bool gt_sim_allows(gt_sim *sim, uint64_t thread, gotrace_type type);
 
 /* One with this status, or NULL. Status 0 finds a free place, or a proc that is not stated yet. */
 gt_sim_goroutine *gt_sim_find_goroutine(gt_sim *sim, unsigned status);
@@ -103,10 +127,17 @@ const uint64_t *gt_sim_find_proc(gt_sim *sim, unsigned status);
 /* Writes an event of the thread, with a time and stacks made up for it. No value may use the rng. */
 #define GT_SIM_EMIT(sim, thread, ...) gt_sim_emit(sim, thread, GOTRACE_BUILD(&(sim)->builder, 0, __VA_ARGS__))
 void gt_sim_emit(gt_sim *sim, uint64_t thread, gotrace_status built);
+/* With its one text. */
+void gt_sim_emit_text(gt_sim *sim, uint64_t thread, gotrace_type type, const char *text);
 /* The action for an event that needs no values. */
 void gt_sim_emit_bare(gt_sim *sim, uint64_t thread, gotrace_type type);
 
 void gt_sim_end_generation(gt_sim *sim);
+
+/* collector_actions.c */
+
+/* Makes a worker of the goroutine that has just started, now and then. */
+void gt_sim_offer_work(gt_sim *sim, uint64_t thread);
 
 /* initial_statuses.c */
 

@@ -82,6 +82,7 @@ struct gotrace_writer {
     bool owes_procs;     /* the stream had a ProcsChange before this trace began, and none since */
     uint16_t flags_seen; /* in the stream's generation at hand */
     bool keeps_ties;
+    uint8_t habits;
     bool is_calm;                       /* see emit.c */
     uint64_t calm_until;                /* while `pending` is below this, the generation has room too */
     bool is_part;                       /* it keeps the stream's generations, and its count of GC events */

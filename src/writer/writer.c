@@ -182,6 +182,11 @@ void gt_writer_keep_ties(gotrace_writer *writer)
     writer->keeps_ties = true;
 }
 
+void gt_writer_take_habits(gotrace_writer *writer, unsigned habits)
+{
+    writer->habits = (uint8_t)habits;
+}
+
 const gt_model *gt_writer_model(const gotrace_writer *writer)
 {
     return &writer->model;

@@ -77,7 +77,8 @@ static void label_goroutine(gotrace_writer *writer, gt_v1_step step)
     gt_v1_proc *proc = gt_v1_acting_proc(writer, step);
     const uint8_t *bytes = proc->bytes.data;
     if (!proc->goroutine || gt_writer_is_broken(writer) ||
-        bytes[proc->last_record] != GT_V1_FORM(writer, GO_START)->first_byte) {
+        (bytes[proc->last_record] != GT_V1_FORM(writer, GO_START)->first_byte &&
+         bytes[proc->last_record] != writer->v1->forms.local[GOTRACE_EV_GO_START].first_byte)) {
         gt_v1_warn(writer, GT_V1_LOSS_LABEL);
         return;
     }
@@ -133,7 +134,7 @@ static void end_callback(gotrace_writer *writer, gt_v1_step step)
 static void end_blocked_syscall(gotrace_writer *writer, gt_v1_step step)
 {
     gt_v1_goroutine *goroutine = gt_v1_find_goroutine(writer, step.actor);
-    if (goroutine)
+    if (goroutine && !gt_v1_defer_exit(writer, goroutine))
         gt_v1_make_runnable(writer, gt_v1_proc_of(writer, step.proc), goroutine, 0);
 }
 

@@ -5,6 +5,9 @@
 /* Clear of those that the reader makes up. */
 #define FIRST_NEW_GOROUTINE_ID (2 * GT_FIRST_SPARE_ID)
 
+/* Go's parser orders the collector's events, and those that need no order, as these two goroutines'. */
+#define FIRST_RESERVED_ID (UINT64_MAX - 1)
+
 #define BLOCK_IDS 512
 
 /* The runtime counts ids up, so one that has ended costs little more than a bit. */
@@ -58,7 +61,7 @@ void gt_v1_renumber(gotrace_writer *writer, gt_v1_goroutine *goroutine)
 {
     gt_v1_id_set *ids = &writer->v1->goroutine_ids;
     uint64_t id = goroutine->node.id;
-    if (GT_UNLIKELY(id == 0 || id == GOTRACE_NONE || !claim(ids, id))) {
+    if (GT_UNLIKELY(id == 0 || id >= FIRST_RESERVED_ID || !claim(ids, id))) {
         gt_v1_warn(writer, GT_V1_LOSS_GOROUTINE_ID);
         id = claim_spare(ids);
     }

@@ -15,9 +15,8 @@ static const gt_row *row_in_last_format(const gt_row *row)
     return last;
 }
 
-static gt_v1_form form_of(const gt_format *format, const gt_row *row)
+static gt_v1_form form_of(const gt_format *format, const gt_row *row, const gt_row *last)
 {
-    const gt_row *last = row_in_last_format(row);
     gt_v1_form form = {row, gt_row_first_byte(format, row),
                        .is_as_in_last = row->schema.arg_count == last->schema.arg_count};
     for (uint8_t i = 0; i < row->schema.arg_count; i++) {
@@ -39,7 +38,7 @@ void gt_v1_forms_init(gt_v1_forms *forms, const gt_format *format)
 {
     size_t position = 0;
     for (const gt_row *row; (row = gt_format_next_row(format, &position));) {
-        const gt_v1_form form = form_of(format, row);
+        const gt_v1_form form = form_of(format, row, row_in_last_format(row));
         const unsigned type = row->schema.type;
         if (!forms->of_type[type].row)
             forms->of_type[type] = form;
@@ -49,6 +48,8 @@ void gt_v1_forms_init(gt_v1_forms *forms, const gt_format *format)
             *(row->implied_number == GOTRACE_GOROUTINE_WAITING ? &forms->waiting : &forms->in_syscall) = form;
         else if (gt_row_find(row, GOTRACE_FIELD_LABEL) >= 0)
             forms->labelled_start = form;
+        else if (type < GT_COUNT(forms->local) && row != forms->of_type[type].row)
+            forms->local[type] = form_of(format, row, forms->of_type[type].row);
     }
     forms->of_type[GOTRACE_EV_USER_REGION_END] = forms->of_type[GOTRACE_EV_USER_REGION_BEGIN];
     const gotrace_text final = {GT_V1_FINAL_REASON, sizeof GT_V1_FINAL_REASON - 1};
@@ -170,7 +171,8 @@ static void put_table(gotrace_writer *writer, gt_v1_proc *batch, const gt_map *t
                                 .data = (const uint8_t *)entry->bytes.data,
                                 .data_size = entry->bytes.size,
                                 .frames_size = is_stack ? entry->bytes.size : 0,
-                                .frame_args = writer->format->frame_args};
+                                .frame_args = writer->format->frame_args,
+                                .padded = writer->habits & GT_HABIT_PADDED_STACKS};
         append(writer, batch, &draft);
         if (!is_stack)
             gt_v1_put_text(writer, batch, entry->bytes);
@@ -186,6 +188,9 @@ void gt_v1_put_tables(gotrace_writer *writer)
     begin_batch(writer, &batch, writer->time, writer->v1->seq);
     append(writer, &batch,
            &(gt_draft){.row = GT_V1_FORM(writer, FREQUENCY)->row, .args = {GT_NS_PER_SECOND}});
+    if (writer->v1->timer)
+        append(writer, &batch,
+               &(gt_draft){.row = GT_V1_FORM(writer, TIMER_GOROUTINE)->row, .args = {writer->v1->timer}});
     put_table(writer, &batch, &writer->interned.strings, GT_V1_FORM(writer, STRING)->row);
     put_table(writer, &batch, &writer->interned.stacks, GT_V1_FORM(writer, STACK)->row);
     gt_v1_close_batch(writer, &batch);

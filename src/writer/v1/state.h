@@ -7,6 +7,7 @@
 
 #include "encoder/encoder.h"
 #include "writer/v1/writer.h"
+#include "writer/writer.h"
 
 #define GT_V1_TYPE_LIMIT (GOTRACE_EV_FUTILE_WAKEUP + 1)
 
@@ -29,7 +30,8 @@ typedef struct {
 #define GT_V1_REASON_SLOTS 64U
 
 typedef struct {
-    gt_v1_form of_type[GT_V1_TYPE_LIMIT]; /* the plainest */
+    gt_v1_form of_type[GT_V1_TYPE_LIMIT];        /* the plainest */
+    gt_v1_form local[GOTRACE_EV_GO_UNBLOCK + 1]; /* with no sequence number */
     gt_v1_form labelled_start, waiting, in_syscall;
     gt_v1_reason stops[GT_V1_REASON_SLOTS], blocks[GT_V1_REASON_SLOTS];
     const gt_v1_form *final_block; /* Go's parser takes this one for the goroutine's end */
@@ -78,6 +80,21 @@ typedef struct {
     uint64_t next_spare;
 } gt_v1_id_set;
 
+/* When a system call ended. The time is 0 if that is the record's own. */
+typedef struct {
+    uint64_t id; /* of the goroutine, in the file */
+    uint64_t time, seq;
+} gt_v1_exit;
+
+/* What the habits need to know of a goroutine. One that has lost its slot is written without them. */
+typedef struct {
+    uint64_t id, next_seq;
+    const gt_v1_proc *proc; /* of its latest start or wakeup */
+    gt_v1_exit exit;        /* still to be written, unless its id is 0 */
+} gt_v1_recent;
+
+#define GT_V1_RECENT_SLOTS 64U
+
 /* What a format cannot hold, beside whole types of events. */
 typedef enum {
     GT_V1_LOSS_BLOCK_REASON = GT_V2_TYPE_LIMIT,
@@ -124,6 +141,9 @@ typedef struct gt_v1_writer {
     gt_v1_proc *first_started;
     gt_v1_proc *host; /* of the prologue, which has to precede its batches in the file */
     gt_vector held;   /* those */
+
+    uint64_t timer; /* the goroutine that runs timers, or 0 */
+    gt_v1_recent recent[GT_V1_RECENT_SLOTS];
 
     /* These last until a reset. */
     gt_map goroutines, procs;
@@ -262,6 +282,24 @@ GT_HOT_INLINE void gt_v1_put(gotrace_writer *writer, gt_v1_proc *proc, const gt_
               GT_COUNT(((const uint64_t[]){__VA_ARGS__})))
 #define GT_V1_PUT(writer, proc, type, ...) GT_V1_PUT_AS(writer, proc, GT_V1_FORM(writer, type), __VA_ARGS__)
 
+/* habits.c */
+
+const gt_v1_form *gt_v1_nearest_form(gotrace_writer *writer, const gt_v1_proc *proc,
+                                     const gt_v1_goroutine *goroutine, unsigned type);
+/* Notes that the goroutine's system call has ended. Returns false if that has to be written now. */
+bool gt_v1_defer_exit(gotrace_writer *writer, const gt_v1_goroutine *goroutine);
+/* The exit that was deferred, or else one for the next record. */
+gt_v1_exit gt_v1_take_exit(gotrace_writer *writer, const gt_v1_goroutine *goroutine);
+
+/* For the goroutine's next start or wakeup. */
+GT_HOT_INLINE const gt_v1_form *gt_v1_counted_form(gotrace_writer *writer, const gt_v1_proc *proc,
+                                                   const gt_v1_goroutine *goroutine, unsigned type)
+{
+    return GT_UNLIKELY(writer->habits & GT_HABIT_LOCAL_EVENTS)
+               ? gt_v1_nearest_form(writer, proc, goroutine, type)
+               : &writer->v1->forms.of_type[type];
+}
+
 /* entries.c */
 
 /* Takes the outermost frame for the goroutine's entry, unless it has one. */
@@ -321,8 +359,9 @@ gt_v1_proc *gt_v1_run_actor(gotrace_writer *writer, gt_v1_step step);
 /* Of a runnable goroutine, on a started proc that has none. */
 GT_HOT_INLINE void gt_v1_start(gotrace_writer *writer, gt_v1_proc *proc, gt_v1_goroutine *goroutine)
 {
+    const gt_v1_form *form = gt_v1_counted_form(writer, proc, goroutine, GOTRACE_EV_GO_START);
     const uint64_t seq = goroutine->seq++;
-    GT_V1_PUT(writer, proc, GO_START, 0, goroutine->id, seq);
+    GT_V1_PUT_AS(writer, proc, form, 0, goroutine->id, seq);
     goroutine->status = GOTRACE_GOROUTINE_RUNNING;
     goroutine->proc = proc;
     proc->goroutine = goroutine;
@@ -335,8 +374,9 @@ GT_HOT_INLINE void gt_v1_start(gotrace_writer *writer, gt_v1_proc *proc, gt_v1_g
 GT_HOT_INLINE void gt_v1_unblock(gotrace_writer *writer, gt_v1_proc *proc, gt_v1_goroutine *goroutine,
                                  uint64_t stack)
 {
+    const gt_v1_form *form = gt_v1_counted_form(writer, proc, goroutine, GOTRACE_EV_GO_UNBLOCK);
     const uint64_t seq = goroutine->seq++;
-    GT_V1_PUT(writer, proc, GO_UNBLOCK, 0, goroutine->id, seq, stack);
+    GT_V1_PUT_AS(writer, proc, form, 0, goroutine->id, seq, stack);
     goroutine->status = GOTRACE_GOROUTINE_RUNNABLE;
 }
 

@@ -57,12 +57,13 @@ void gt_v1_create_as(gotrace_writer *writer, gt_v1_proc *proc, gt_v1_goroutine *
     goroutine->seq++;
 }
 
-/* The record stands at the true time, so it needs none of its own. In format 1.5 it gives its place in the
- * global sequence once more. */
+/* In format 1.5 the record gives a place in the global sequence, not in the goroutine's. Its local form is of
+ * no use: Go's parser lays that to the wrong goroutine, and refuses the trace. */
 static void exit_syscall(gotrace_writer *writer, gt_v1_proc *proc, gt_v1_goroutine *goroutine)
 {
-    const uint64_t seq = writer->format->global_sequence ? writer->v1->seq + 1 : goroutine->seq;
-    GT_V1_PUT(writer, proc, GO_SYSCALL_END_BLOCKED, 0, goroutine->id, seq, 0);
+    const gt_v1_exit exit = gt_v1_take_exit(writer, goroutine);
+    const uint64_t seq = writer->format->global_sequence ? exit.seq : goroutine->seq;
+    GT_V1_PUT(writer, proc, GO_SYSCALL_END_BLOCKED, 0, goroutine->id, seq, exit.time);
     goroutine->seq++;
     goroutine->status = GOTRACE_GOROUTINE_RUNNABLE;
 }

@@ -19,8 +19,9 @@ static void add_actions(action_mix *mix, const gt_sim *sim, gt_rng *rng, const g
     for (const gt_action *action = actions; action->run && mix->count < MOST_ACTIONS; action++) {
         size_t factor = gt_random_below(rng, 8);
         mix->actions[mix->count] = action;
-        mix->weights[mix->count] = action->weight * (action->is_required ? GT_MAX(factor, 2) : factor);
-        mix->count += gt_sim_format_has(sim, action->type);
+        mix->weights[mix->count] = action->weight * (action->need == GT_USUAL ? factor : GT_MAX(factor, 2));
+        mix->count += gt_sim_format_has(sim, action->type) &&
+                      (action->need < 0 || gt_sim_has(sim, (gt_corner)action->need));
     }
 }
 
@@ -64,22 +65,26 @@ static gotrace_status run_simulation(gt_sim *sim)
 {
     action_mix mix = {.count = 0};
     gt_rng seeded = gt_rng_from_seed(gt_random_up_to(sim->rng, UINT32_MAX));
-    add_actions(&mix, sim, &seeded, gt_scheduler_actions);
-    add_actions(&mix, sim, &seeded, gt_other_actions);
     gt_sim_randomize(sim);
+    add_actions(&mix, sim, &seeded, gt_scheduler_actions);
+    add_actions(&mix, sim, &seeded, gt_collector_actions);
+    add_actions(&mix, sim, &seeded, gt_user_actions);
+    gt_writer_take_habits(sim->writer, (gt_sim_has(sim, GT_LATE_SYSCALL_EXITS) ? GT_HABIT_LATE_EXITS : 0U) |
+                                           (gt_sim_has(sim, GT_LOCAL_EVENTS) ? GT_HABIT_LOCAL_EVENTS : 0U) |
+                                           (gt_sim_has(sim, GT_PADDED_STACKS) ? GT_HABIT_PADDED_STACKS : 0U));
     gt_sim_emit_initial_statuses(sim);
     while (sim->status == GOTRACE_OK && !gt_generator_is_done(sim->generator)) {
         uint64_t thread = pick_thread(sim);
         const gt_action *action = pick_action(&mix, sim->rng, state_of(gt_sim_held(sim, thread)));
         if (gt_sim_allows(sim, thread, action->type))
             action->run(sim, thread, action->type);
-        if (sim->generation_events >= MOST_GENERATION_EVENTS)
+        if (sim->generation_events >= MOST_GENERATION_EVENTS && !gt_model_has_pauses(sim->model))
             gt_sim_end_generation(sim);
     }
     return sim->status == GOTRACE_OK ? gotrace_writer_finish(sim->writer) : sim->status;
 }
 
-gotrace_status gt_generate_v2(gt_generator *generator)
+gotrace_status gt_generate_run(gt_generator *generator)
 {
     gt_memory *memory = &generator->memory;
     gt_sim *sim = gt_allocate(memory, sizeof *sim);
