@@ -33,7 +33,8 @@ cp testdata/damaged/killed-1.26.trace crashed.trace
 cp testdata/damaged/killed-1.21.trace killed.trace
 gotrace gen --events 20 -o crash.trace
 printf '#!/bin/sh\\necho index out of range; exit 2\\n' > viewer
-chmod +x viewer
+printf '#!/bin/sh\\n' > consumer
+chmod +x viewer consumer
 """
 
 
@@ -50,7 +51,7 @@ def transcripts(page: str) -> Iterator[list[Command]]:
 
 
 def example(block: str) -> list[Command]:
-    lines = block.replace("\\\n", "").splitlines()
+    lines = block.replace("\\\n", "").replace("gotrace fuzz ", "gotrace fuzz --runs 5 ").splitlines()
     return [Command(re.sub(r" && go tool .*", "", line.strip())) for line in lines]
 
 

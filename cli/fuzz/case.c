@@ -54,8 +54,8 @@ static void describe(struct text *text, const struct failure_case *failure, char
         add_shell_word(text, *word);
     program_words_free(words);
     text_char(text, '\n');
-    add_output(text, "Standard error", &failure->outcome.output[RUN_STDERR]);
-    add_output(text, "Standard output", &failure->outcome.output[RUN_STDOUT]);
+    add_output(text, "Standard error", &failure->verdict.output[RUN_STDERR]);
+    add_output(text, "Standard output", &failure->verdict.output[RUN_STDOUT]);
 }
 
 static bool save(const char *path, enum output_kind kind, const struct text *contents)
@@ -68,8 +68,8 @@ static bool save(const char *path, enum output_kind kind, const struct text *con
 
 bool case_save(const struct failure_case *failure, const struct call *call)
 {
-    char *trace_path = case_path(call, &failure->outcome.signature, ".trace");
-    char *text_path = case_path(call, &failure->outcome.signature, ".txt");
+    char *trace_path = case_path(call, &failure->verdict.signature, ".trace");
+    char *text_path = case_path(call, &failure->verdict.signature, ".txt");
     struct text text = {0};
     describe(&text, failure, call->program, trace_path);
     bool is_saved = save(trace_path, OUTPUT_TRACE, &failure->trace) && save(text_path, OUTPUT_TEXT, &text);
@@ -82,7 +82,7 @@ bool case_save(const struct failure_case *failure, const struct call *call)
 void case_free(struct failure_case *failure)
 {
     text_free(&failure->trace);
-    outcome_free(&failure->outcome);
+    verdict_free(&failure->verdict);
     free(failure->ending);
     free(failure->cause);
 }

@@ -8,7 +8,7 @@
 struct failure_case {
     struct text trace;
     struct trace_info info;
-    struct outcome outcome; /* On that trace. */
+    struct verdict verdict; /* On that trace. */
     char *ending;           /* See trial_describe. */
     char *cause;            /* A sentence on its corners, or NULL. */
 };

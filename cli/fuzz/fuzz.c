@@ -67,7 +67,7 @@ static int work(struct search *search)
     if (!is_well)
         board->is_over = true;
     trial_close(&runner.trial);
-    outcome_free(&runner.latest);
+    verdict_free(&runner.latest);
     text_free(&sample.trace);
     return is_well ? EXIT_DONE : EXIT_FAILED;
 }
@@ -244,8 +244,8 @@ static const struct option_spec options[] = {
 };
 
 static const struct example examples[] = {
-    {"gotrace fuzz -o findings -- ./viewer", "Look for failures for a minute."},
-    {"gotrace fuzz trace.out -o findings --mutate --seconds 600 --to 1.21 -- ./viewer --in={}",
+    {"gotrace fuzz -o findings -- ./consumer", "Look for failures for a minute."},
+    {"gotrace fuzz trace.out -o findings --mutate --seconds 600 --to 1.21 -- ./consumer --in={}",
      "Try an old format, and near misses of a real trace too."},
     {0},
 };

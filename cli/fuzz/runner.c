@@ -6,7 +6,7 @@ static const size_t most_output[RUN_STREAMS] = {[RUN_STDOUT] = 16 << 10, [RUN_ST
 bool runner_fails(struct runner *runner, gotrace_text trace)
 {
     struct trial *trial = &runner->trial;
-    struct outcome *latest = &runner->latest;
+    struct verdict *latest = &runner->latest;
     if (trial_is_over(trial))
         return false;
     struct run_result result = latest->result = trial_run(trial, trace);
@@ -26,8 +26,8 @@ bool runner_fails_as(struct runner *runner, gotrace_text trace, uint64_t key)
     return runner_fails(runner, trace) && runner->latest.signature.key == key;
 }
 
-void outcome_free(struct outcome *outcome)
+void verdict_free(struct verdict *verdict)
 {
     for (enum run_stream stream = 0; stream < RUN_STREAMS; stream++)
-        text_free(&outcome->output[stream]);
+        text_free(&verdict->output[stream]);
 }

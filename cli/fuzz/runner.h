@@ -4,7 +4,7 @@
 
 #include "fuzz/board.h"
 
-struct outcome {
+struct verdict {
     struct run_result result;
     struct signature signature;
     struct text output[RUN_STREAMS];
@@ -13,7 +13,7 @@ struct outcome {
 struct runner {
     struct trial trial;
     struct board *board;
-    struct outcome latest; /* Its signature and output are set only if it failed. */
+    struct verdict latest; /* Its signature and output are set only if it failed. */
 };
 
 /* Whether the program fails in any way, or with --match prints the text. */
@@ -21,6 +21,6 @@ bool runner_fails(struct runner *runner, gotrace_text trace);
 
 bool runner_fails_as(struct runner *runner, gotrace_text trace, uint64_t key);
 
-void outcome_free(struct outcome *outcome);
+void verdict_free(struct verdict *verdict);
 
 #endif

@@ -22,8 +22,8 @@ static void copy_text(struct text *copy, gotrace_text text)
 
 static void keep_latest(struct study *study, gotrace_text trace)
 {
-    struct outcome spare = study->failure.outcome;
-    study->failure.outcome = study->runner->latest;
+    struct verdict spare = study->failure.verdict;
+    study->failure.verdict = study->runner->latest;
     study->runner->latest = spare;
     copy_text(&study->failure.trace, trace);
 }
@@ -45,16 +45,16 @@ static bool keep_if_alike(void *context, gotrace_text trace)
 
 static bool is_slow(const struct study *study)
 {
-    return study->failure.outcome.result.kind >= ENDED_BY_TIMEOUT;
+    return study->failure.verdict.result.kind >= ENDED_BY_TIMEOUT;
 }
 
 /* A study takes hundreds of runs, which cannot each wait for the whole limit. */
 static void tighten_limit(const struct study *study)
 {
     struct trial *trial = &study->runner->trial;
-    if (study->failure.outcome.result.kind == ENDED_BY_TIMEOUT)
+    if (study->failure.verdict.result.kind == ENDED_BY_TIMEOUT)
         trial->timeout = MIN(trial->timeout, MAX(trial->timeout / 20, 2 * study->runner->board->slowest));
-    if (study->failure.outcome.result.kind == ENDED_BY_MEMORY)
+    if (study->failure.verdict.result.kind == ENDED_BY_MEMORY)
         trial->most_memory = MIN(trial->most_memory, MAX(trial->most_memory / 8, 256 << 20));
 }
 
@@ -104,7 +104,7 @@ static bool save(struct study *study, const struct call *call)
 
 static void announce(const struct study *study, const char *program)
 {
-    const struct signature *signature = &study->failure.outcome.signature;
+    const struct signature *signature = &study->failure.verdict.signature;
     say("%s: %s %s%s%s%s%s", signature->name, program, study->failure.ending, *signature->message ? ": " : "",
         signature->message, *signature->frames ? ", in " : "", signature->frames);
 }
@@ -117,7 +117,7 @@ static bool study_new(struct study *study, const struct sample *sample, const st
     struct reduction reduction = {.trial = trial, .fails_alike = keep_if_alike, .context = study};
     editor_open(&reduction.editor, gotrace_format_find(sample->options.version));
     study->failure.info = editor_inspect(&reduction.editor, text_view(&sample->trace));
-    study->failure.ending = trial_describe(trial, study->failure.outcome.result);
+    study->failure.ending = trial_describe(trial, study->failure.verdict.result);
     announce(study, call->program[0]);
     bool is_saved = save(study, call);
     if (is_saved) {
@@ -155,7 +155,7 @@ bool study_failure(struct finding *finding, struct runner *runner, const struct 
         return true;
     struct study study = {.runner = runner, .finding = finding};
     keep_latest(&study, text_view(&sample->trace));
-    finding->signature = study.failure.outcome.signature;
+    finding->signature = study.failure.verdict.signature;
     bool is_well = true;
     /* A valid trace makes a better case than a mutant. */
     if (!finding->is_saved || (sample->is_valid && !finding->is_valid)) {

@@ -1,4 +1,4 @@
-/* Any bytes make a valid trace, which in v2 the strict reader accepts. */
+/* Any bytes make a valid trace, which the strict reader accepts. */
 #include "encoder/written.h"
 
 #include <gotrace/reader.h>
@@ -6,7 +6,7 @@
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
-    static const uint8_t versions[] = {26, 25, 23, 22, 26, 26, 21, 5};
+    static const uint8_t versions[] = {26, 25, 23, 22, 21, 11, 7, 5};
     if (size == 0)
         return 0;
     gotrace_generate_options options = {.size = sizeof options,
@@ -19,7 +19,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     gotrace_reader_options strict = {.size = sizeof strict, .mode = GOTRACE_MODE_STRICT};
     REQUIRE(gotrace_reader_create(&reader, &strict) == GOTRACE_OK);
     gotrace_reader_from_memory(reader, trace.data, trace.size);
-    for (gotrace_event event; options.version >= 22 && gotrace_reader_next(reader, &event) == GOTRACE_OK;)
+    for (gotrace_event event; gotrace_reader_next(reader, &event) == GOTRACE_OK;)
         continue;
     REQUIRE(gotrace_reader_error(reader)->status == GOTRACE_OK);
     gotrace_reader_destroy(reader);

@@ -54,6 +54,7 @@ static const gotrace_corner corners[GT_CORNER_COUNT] = {
     CORNER(LONG_GAPS,  "long-gaps",  5, LATEST, "up to minutes pass between two events"),
     CORNER(LATE_CLOCK, "late-clock", 5, LATEST, "the clock starts at up to 26 days"),
 
+    CORNER(GOMAXPROCS_ONCE,    "gomaxprocs-once",    5, V1_END, "GOMAXPROCS is stated at the start, and perhaps never again"),
     CORNER(LATE_SYSCALL_EXITS, "late-syscall-exits", 5, V1_END, "the end of a system call is recorded when its goroutine next runs"),
     CORNER(FUTILE_WAKEUPS,     "futile-wakeups",     5, V1_END, "a goroutine wakes for nothing, and says so"),
     CORNER(LOCAL_EVENTS,       "local-events",       7, V1_END, "starts and wakeups leave out the sequence number that their proc implies"),

@@ -54,13 +54,18 @@ static void emit_thread_statuses(gt_sim *sim, uint64_t thread, bool is_running)
                               states[choice].goroutine);
 }
 
+static void state_gomaxprocs(gt_sim *sim)
+{
+    GT_SIM_EMIT(sim, sim->threads[0].id, GOTRACE_EV_PROCS_CHANGE, GOTRACE_NUMBER(PROCS, sim->proc_count));
+}
+
 void gt_sim_emit_initial_statuses(gt_sim *sim)
 {
     gt_rng *rng = sim->rng;
     sim->opening = true;
     emit_thread_statuses(sim, sim->threads[0].id, true); /* This one has started the trace. */
     if (!gt_sim_has(sim, GT_NO_GOMAXPROCS))
-        GT_SIM_EMIT(sim, sim->threads[0].id, GOTRACE_EV_PROCS_CHANGE, GOTRACE_NUMBER(PROCS, sim->proc_count));
+        state_gomaxprocs(sim);
     for (size_t i = 1; i < sim->thread_count; i++)
         emit_thread_statuses(sim, sim->threads[i].id, false);
     if (gt_sim_has(sim, GT_GC_AT_START))
@@ -75,5 +80,8 @@ void gt_sim_emit_initial_statuses(gt_sim *sim)
                               gt_one_in(rng, 2) ? GOTRACE_GOROUTINE_RUNNABLE : GOTRACE_GOROUTINE_WAITING);
     uint64_t task = gt_sim_new_id(sim, GT_HUGE_TASK_IDS);
     sim->tasks[0] = gt_sim_strays(sim, GT_UNKNOWN_TASKS, 2) ? task : 0;
+    /* From 1.22 on, Go's reader takes the first of a v1 trace for the end of its prologue, and drops it. */
+    if (sim->generator->format->format.family == 1 && !gt_sim_has(sim, GT_GOMAXPROCS_ONCE))
+        state_gomaxprocs(sim);
     sim->opening = false;
 }

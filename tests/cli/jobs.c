@@ -26,7 +26,8 @@ static void sound_traces(void **state)
         shell(0, "cat \"$DATA/go%s.trace\" >in", names[i]);
         expect_the_same_for_any_jobs();
     }
-    shell(0, "gotrace gen --seed 2 --events 30000 -o in");
+    const char *summary = shell(0, "gotrace gen --seed 2 --events 30000 -o in && gotrace check in")->out;
+    assert_true(number_after(summary, "generations ") > 7);
     expect_the_same_for_any_jobs();
 }
 

@@ -29,6 +29,18 @@ if not meson.is_cross_build()
       'depends': [small_parts_exe],
     },
   }
+  planted_exe = executable('planted', 'planted.c', dependencies: gotrace_static_dep)
+  test_programs += {
+    'cli-fuzzing': {
+      'sources': files('fuzzing.c', 'shell.c'),
+      'dependencies': [
+        command_dep,
+        gotrace_cli_dep,
+        declare_dependency(compile_args: '-DPLANTED="@0@"'.format(planted_exe.full_path())),
+      ],
+      'depends': [gotrace_exe, planted_exe],
+    },
+  }
   foreach area : ['filtering', 'redacting']
     test_programs += {
       'cli-' + area: {

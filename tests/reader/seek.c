@@ -94,7 +94,7 @@ TEST(seeking_gives_the_events_of_reading_from_the_start)
     assert_true(generations > 2 * paths.count);
     free(paths.items);
     generations = 0;
-    for (unsigned seed = 0; seed < 25; seed++) {
+    for (unsigned seed = 0; seed < 40; seed++) {
         struct bytes trace = generated(22 + seed % 5, seed, 600);
         generations += assert_seeks_alike(trace, &random);
         free(trace.data);

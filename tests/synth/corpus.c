@@ -26,13 +26,43 @@ static void gen_writes_what_the_library_makes(void **state)
     free(expected.data);
 }
 
-static void gen_says_what_a_v1_stream_is(void **state)
+static void gen_takes_corners_by_name(void **state)
 {
     (void)state;
-    struct outcome outcome = RUN(GOTRACE_COMMAND, "gen", "--to", "1.5", "-o", "-");
+    uint64_t two = gotrace_corner_find("tied-times")->bit | gotrace_corner_find("local-events")->bit;
+    const struct {
+        const char *list;
+        uint64_t corners;
+    } cases[] = {{"tied-times, local-events", two}, {"all", GOTRACE_ALL_CORNERS}};
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        struct bytes expected = generated_without(cases[i].corners, 11, 1, 0);
+        struct outcome outcome =
+            RUN(GOTRACE_COMMAND, "gen", "--to", "1.11", "--avoid", cases[i].list, "-o", "-");
+        assert_string_equal(outcome.err, "");
+        assert_true(same_bytes(output_of(outcome), expected));
+        outcome_free(&outcome);
+        free(expected.data);
+    }
+    assert_fails(RUN(GOTRACE_COMMAND, "gen", "--avoid", "tied-times,nonsense", "-o", "-"), 2, "'nonsense'");
+    assert_fails(RUN(GOTRACE_COMMAND, "gen", "--avoid", "all", "--records", "-o", "-"), 2, "--records");
+
+    struct outcome list = RUN(GOTRACE_COMMAND, "gen", "--list-corners");
+    assert_int_equal(list.status, 0);
+    const gotrace_corner *corner;
+    for (size_t i = 0; (corner = gotrace_corner_at(i)); i++) {
+        assert_contains(list.out, corner->name);
+        assert_contains(list.out, corner->description);
+    }
+    outcome_free(&list);
+}
+
+static void gen_writes_random_records_on_request(void **state)
+{
+    (void)state;
+    struct outcome outcome = RUN(GOTRACE_COMMAND, "gen", "--records", "--to", "1.5", "-o", "-");
     assert_int_equal(outcome.status, 0);
-    assert_contains(outcome.err, "lexically valid, and no more");
     assert_int_equal(lexically_valid(output_of(outcome)).version, 5);
+    assert_false(is_valid(output_of(outcome)));
     outcome_free(&outcome);
 }
 
@@ -99,7 +129,8 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(gen_writes_what_the_library_makes),
-        cmocka_unit_test(gen_says_what_a_v1_stream_is),
+        cmocka_unit_test(gen_takes_corners_by_name),
+        cmocka_unit_test(gen_writes_random_records_on_request),
         cmocka_unit_test(a_count_fills_a_folder_named_by_seed),
         cmocka_unit_test(mutate_follows_its_seed),
         cmocka_unit_test(mutate_reports_bad_input),

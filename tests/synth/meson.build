@@ -1,5 +1,6 @@
 test_programs += {
   'synth-generate': {'sources': files('generate.c'), 'dependencies': [codec_dep]},
+  'synth-corners': {'sources': files('corners.c'), 'dependencies': [codec_dep]},
   'synth-mutate': {
     'sources': files('mutate.c') + billing_sources + billing_harness_sources,
     'dependencies': [codec_dep],

@@ -4,12 +4,19 @@
 
 #include "encoder/codec.h"
 
-static inline struct bytes generated(unsigned version, uint64_t seed, uint64_t events)
+static inline struct bytes generated_without(uint64_t corners, unsigned version, uint64_t seed,
+                                             uint64_t events)
 {
     struct bytes trace = {0};
-    gotrace_generate_options options = {.size = sizeof options, .version = version, .events = events};
+    gotrace_generate_options options = {
+        .size = sizeof options, .version = version, .events = events, .avoid = corners};
     assert_int_equal(gotrace_generate(seed, &options, append_bytes, &trace), GOTRACE_OK);
     return trace;
+}
+
+static inline struct bytes generated(unsigned version, uint64_t seed, uint64_t events)
+{
+    return generated_without(0, version, seed, events);
 }
 
 static inline bool same_bytes(struct bytes a, struct bytes b)
