@@ -17,7 +17,7 @@ static const gotrace_corner corners[GT_CORNER_COUNT] = {
     CORNER(COROUTINES,         "coroutines",         23, LATEST, "goroutines are created blocked, and switch to each other"),
     CORNER(THREADLESS_WAKEUPS, "threadless-wakeups", 22, LATEST, "a goroutine is woken from no thread"),
     CORNER(SYSCALLS_AT_START,  "syscalls-at-start",  5,  LATEST, "goroutines are in system calls when the trace begins"),
-    CORNER(NO_GOMAXPROCS,      "no-gomaxprocs",      22, LATEST, "GOMAXPROCS is stated late, or never"),
+    CORNER(NO_GOMAXPROCS,      "no-gomaxprocs",      22, LATEST, "GOMAXPROCS is not stated at the start"),
     CORNER(LOW_GOMAXPROCS,     "low-gomaxprocs",     5,  LATEST, "GOMAXPROCS drops below procs that go on working"),
     CORNER(SHORT_GENERATIONS,  "short-generations",  22, LATEST, "generations end after a few events"),
 

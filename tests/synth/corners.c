@@ -57,9 +57,9 @@ static void note_values(struct story *story, const gotrace_event *event)
 {
     gotrace_stack stack;
     gotrace_text text;
-    /* What the writer repeats in a new generation has no stack of its own. */
-    bool may_be_repeated = event->type == GOTRACE_EV_GO_STATUS_STACK || event->type == GOTRACE_EV_STW_BEGIN;
-    if (!may_be_repeated && gotrace_event_stack(event, GOTRACE_FIELD_STACK, &stack)) {
+    /* The writer repeats statuses, and supplies GOMAXPROCS in the end, with no stack of their own. */
+    bool may_be_added = event->type == GOTRACE_EV_GO_STATUS_STACK || story->gomaxprocs == 0;
+    if (!may_be_added && gotrace_event_stack(event, GOTRACE_FIELD_STACK, &stack)) {
         note(story, "empty-stacks", stack.count == 0);
         note(story, "deep-stacks", stack.count == 128);
     }
