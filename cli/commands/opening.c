@@ -29,5 +29,5 @@ bool opening_is_first_status(struct opening *opening, const gotrace_event *event
 
 void opening_free(struct opening *opening)
 {
-    gt_map_free(&opening->goroutines);
+    map_free(&opening->goroutines);
 }

@@ -12,7 +12,6 @@ void stack_cache_init(struct stack_cache *cache, render_stack_fn *render)
 {
     *cache = (struct stack_cache){.render = render};
     own_memory_init(&cache->memory);
-    gt_map_init(&cache->stacks, &cache->memory.memory, sizeof(struct cached_stack));
 }
 
 void stack_cache_print(struct stack_cache *cache, struct text *out, const gotrace_stack *stack)
@@ -27,7 +26,7 @@ void stack_cache_print(struct stack_cache *cache, struct text *out, const gotrac
     }
     struct cached_stack *cached = gt_map_find(&cache->stacks, stack->digest);
     if (!cached) {
-        cached = must_have(gt_map_add(&cache->stacks, stack->digest));
+        cached = must_have(gt_map_put(&cache->memory.memory, &cache->stacks, stack->digest, sizeof *cached));
         cached->start = cache->rendered.size;
         cache->render(&cache->rendered, stack);
         cached->size = cache->rendered.size - cached->start;

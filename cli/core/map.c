@@ -6,14 +6,18 @@ void own_memory_init(struct own_memory *own)
     (void)gt_memory_init(&own->memory, NULL, UINT64_MAX, &own->failure, &own->offset);
 }
 
+static struct own_memory shared;
+
 void *map_add(gt_map *map, uint64_t id, size_t record_size)
 {
-    static struct own_memory shared;
     if (!shared.memory.limit)
         own_memory_init(&shared);
-    if (!map->memory)
-        gt_map_init(map, &shared.memory, record_size);
-    return must_have(gt_map_add(map, id));
+    return must_have(gt_map_put(&shared.memory, map, id, record_size));
+}
+
+void map_free(gt_map *map)
+{
+    gt_map_free(&shared.memory, map);
 }
 
 void id_map_set(gt_map *map, uint64_t id, uint32_t value)

@@ -1,5 +1,5 @@
-/* The library's hash table, for one thread of the command. Here a zeroed gt_map is empty, and adding to one
- * ends the program when memory runs out. */
+/* The library's hash table, for one thread of the command. Here, adding to one ends the program when memory
+ * runs out. */
 #ifndef CLI_MAP_H
 #define CLI_MAP_H
 
@@ -15,8 +15,9 @@ struct own_memory {
 
 void own_memory_init(struct own_memory *own);
 
-/* As gt_map_add, for the main thread alone. All records of a map have the same size. */
+/* As gt_map_put and gt_map_free, for the main thread alone. */
 void *map_add(gt_map *map, uint64_t id, size_t record_size);
+void map_free(gt_map *map);
 
 /* A map from ids to numbers, in which 0 stands for an id that is absent. */
 

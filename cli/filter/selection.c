@@ -36,7 +36,8 @@ static struct goroutine *meet(struct selection *selection, uint64_t id)
         return NULL;
     if (selection->listed.count > 0)
         id_map_set(&selection->listed, id, MET);
-    return must_have(gt_map_find_or_add(&selection->goroutines, id));
+    return must_have(
+        gt_map_find_or_put(&selection->memory.memory, &selection->goroutines, id, sizeof(struct goroutine)));
 }
 
 static void forget(struct selection *selection, struct goroutine *goroutine)
@@ -375,14 +376,13 @@ void selection_init(struct selection *selection, const struct call *call, const 
         id_map_set(&selection->listed, goroutines->ids[i], NOT_MET);
     scope_init(&selection->scope, call);
     own_memory_init(&selection->memory);
-    gt_map_init(&selection->goroutines, &selection->memory.memory, sizeof(struct goroutine));
 }
 
 void selection_free(struct selection *selection)
 {
     gt_memory_end(selection->memory.memory);
     scope_free(&selection->scope);
-    gt_map_free(&selection->listed);
-    gt_map_free(&selection->procs);
-    gt_map_free(&selection->open_tasks);
+    map_free(&selection->listed);
+    map_free(&selection->procs);
+    map_free(&selection->open_tasks);
 }

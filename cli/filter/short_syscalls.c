@@ -148,7 +148,7 @@ void short_syscalls_init(struct short_syscalls *syscalls, const struct call *cal
 
 void short_syscalls_free(struct short_syscalls *syscalls)
 {
-    gt_map_free(&syscalls->open_calls);
-    gt_map_free(&syscalls->stated_procs);
+    map_free(&syscalls->open_calls);
+    map_free(&syscalls->stated_procs);
     held_events_free(&syscalls->held);
 }

@@ -371,8 +371,8 @@ uint64_t collect(struct reading *reading, struct profile_builder *builder)
     profile->start = MIN(builder->range.from, collector.now);
     profile->duration = MIN(builder->range.until, collector.now) - profile->start;
 
-    gt_map_free(&collector.stacks_by_digest);
-    gt_map_free(&collector.goroutines_by_id);
+    map_free(&collector.stacks_by_digest);
+    map_free(&collector.goroutines_by_id);
     free(collector.goroutines);
     return collector.cpu_samples;
 }

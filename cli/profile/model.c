@@ -143,7 +143,7 @@ void profile_finish(struct profile *profile, bool for_binary)
         profile->count += sample->count;
         profile->nanoseconds = saturated_sum(profile->nanoseconds, sample->nanoseconds);
     }
-    gt_map_free(&profile->samples.by_key);
+    map_free(&profile->samples.by_key);
     free(copying.locations);
     dictionary_destroy(profile->dictionary);
     profile->dictionary = copying.to;

@@ -34,6 +34,6 @@ void samples_free(struct sample_set *set)
 {
     free(set->items);
     free(set->occurrences);
-    gt_map_free(&set->by_key);
+    map_free(&set->by_key);
     *set = (struct sample_set){0};
 }

@@ -71,8 +71,8 @@ void scope_free(struct scope *scope)
     free(scope->regions.has_matched);
     table_free(&scope->tasks.names);
     table_free(&scope->regions.names);
-    gt_map_free(&scope->chosen_tasks);
-    gt_map_free(&scope->past_tasks);
+    map_free(&scope->chosen_tasks);
+    map_free(&scope->past_tasks);
     free(scope->periods);
 }
 

@@ -33,6 +33,6 @@ void table_free(struct table *table)
     for (uint32_t i = 0; i < table->count; i++)
         free(table->entries[i].data);
     free(table->entries);
-    gt_map_free(&table->by_hash);
+    map_free(&table->by_hash);
     *table = (struct table){0};
 }

@@ -73,7 +73,9 @@ static gotrace_frame know_frame(struct redactor *redactor, const gotrace_frame *
     if (known && known->old.line == frame->line && is_same_view(known->old.function, frame->function) &&
         is_same_view(known->old.file, frame->file))
         return known->redacted;
-    known = known ? known : must_have(gt_map_add(&redactor->frames, frame->pc));
+    known =
+        known ? known
+              : must_have(gt_map_put(&redactor->memory.memory, &redactor->frames, frame->pc, sizeof *known));
     known->old = *frame;
     return known->redacted = redact_frame(redactor, frame, &redactor->generation_memory);
 }
@@ -100,7 +102,8 @@ static struct known_stack *know_stack(struct redactor *redactor, const gotrace_s
 {
     struct known_stack *known = gt_map_find(&redactor->stacks, stack->digest);
     if (!known) {
-        known = must_have(gt_map_add(&redactor->stacks, stack->digest));
+        known =
+            must_have(gt_map_put(&redactor->memory.memory, &redactor->stacks, stack->digest, sizeof *known));
         known->alone.stacks[0] = redact_frames(redactor, stack);
         known->with_reason = known->alone;
     }
@@ -225,8 +228,6 @@ void redactor_init(struct redactor *redactor, const struct call *call, const boo
     *redactor = (struct redactor){.stage.take = take, .call = call, .library.release = format->last_release};
     memcpy(redactor->keeps, keeps, sizeof redactor->keeps);
     own_memory_init(&redactor->memory);
-    gt_map_init(&redactor->stacks, &redactor->memory.memory, sizeof(struct known_stack));
-    gt_map_init(&redactor->frames, &redactor->memory.memory, sizeof(struct known_frame));
     study_types(redactor);
 }
 

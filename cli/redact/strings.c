@@ -51,7 +51,7 @@ static void end_generation(struct census *census)
         census->uses[census->definitions[i].text] |=
             id_map_get(&census->uses_by_id, census->definitions[i].id);
     census->definition_count = 0;
-    gt_map_free(&census->uses_by_id);
+    map_free(&census->uses_by_id);
 }
 
 static void note_fields(struct census *census, const gotrace_event *record)

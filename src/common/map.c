@@ -16,14 +16,19 @@ static size_t bucket_count(const gt_map *map)
 
 void gt_map_init(gt_map *map, gt_memory *memory, size_t record_size)
 {
-    *map = (gt_map){.multiplier = FIRST_MULTIPLIER, .record_size = record_size, .memory = memory};
+    *map = (gt_map){.record_size = record_size, .memory = memory};
 }
 
-void gt_map_free(gt_map *map)
+void *gt_map_add(gt_map *map, uint64_t id)
 {
-    gt_release(map->memory, map->buckets);
-    gt_arena_free(map->memory, &map->records);
-    gt_map_init(map, map->memory, map->record_size);
+    return gt_map_put(map->memory, map, id, map->record_size);
+}
+
+void gt_map_free(gt_memory *memory, gt_map *map)
+{
+    gt_release(memory, map->buckets);
+    gt_arena_free(memory, &map->records);
+    *map = (gt_map){0};
 }
 
 void gt_map_clear(gt_map *map)
@@ -49,13 +54,14 @@ static void rehash(gt_map *map)
         chain(map, node);
 }
 
-static bool grow(gt_map *map)
+static bool grow(gt_memory *memory, gt_map *map)
 {
     unsigned shift = map->buckets ? map->shift - 1 : 64 - FIRST_BITS;
-    gt_node **buckets = gt_allocate(map->memory, (uint64_t)sizeof(gt_node *) << (64 - shift));
+    gt_node **buckets = gt_allocate(memory, (uint64_t)sizeof(gt_node *) << (64 - shift));
     if (!buckets)
         return false;
-    gt_release(map->memory, map->buckets);
+    map->multiplier = map->buckets ? map->multiplier : FIRST_MULTIPLIER;
+    gt_release(memory, map->buckets);
     map->buckets = buckets;
     map->shift = shift;
     rehash(map);
@@ -75,18 +81,18 @@ static void shorten_chain(gt_map *map, const gt_node *node)
     rehash(map);
 }
 
-void *gt_map_add(gt_map *map, uint64_t id)
+void *gt_map_put(gt_memory *memory, gt_map *map, uint64_t id, size_t size)
 {
     /* A collision costs a mispredicted branch, so a table is kept sparse while that is cheap. */
     size_t buckets = bucket_count(map);
-    if (map->count >= buckets / (buckets < SPARSE_BUCKETS ? 16 : 2) && !grow(map))
+    if (map->count >= buckets / (buckets < SPARSE_BUCKETS ? 16 : 2) && !grow(memory, map))
         return NULL;
     gt_node *node = map->spare;
     if (node)
         map->spare = node->chain;
-    else if (!(node = gt_arena_take(map->memory, &map->records, map->record_size)))
+    else if (!(node = gt_arena_take(memory, &map->records, size)))
         return NULL;
-    memset(node, 0, map->record_size);
+    memset(node, 0, size);
     node->id = id;
     node->previous = map->last;
     *(map->last ? &map->last->next : &map->first) = node;

@@ -1,4 +1,5 @@
-/* A hash table from 64-bit ids to records that never move, and that it lists in the order they came. */
+/* A hash table from 64-bit ids to records that never move, and that it lists in the order they came.
+ * All zeros is an empty one. */
 #ifndef GT_MAP_H
 #define GT_MAP_H
 
@@ -24,11 +25,12 @@ typedef struct {
 } gt_map;
 
 void gt_map_init(gt_map *map, gt_memory *memory, size_t record_size);
-void gt_map_free(gt_map *map);
+void gt_map_free(gt_memory *memory, gt_map *map);
 /* Removes every record, in time proportional to their number, and keeps the memory. */
 void gt_map_clear(gt_map *map);
 
-/* Adds a zeroed record for an id that has none. NULL if memory is refused. */
+/* Adds a zeroed record for an id that has none. All of a map's have one size. NULL if memory is refused. */
+void *gt_map_put(gt_memory *memory, gt_map *map, uint64_t id, size_t size);
 void *gt_map_add(gt_map *map, uint64_t id);
 void gt_map_remove(gt_map *map, void *record);
 
@@ -46,6 +48,12 @@ static inline void *gt_map_find(const gt_map *map, uint64_t id)
     while (node && GT_UNLIKELY(node->id != id))
         node = node->chain;
     return node;
+}
+
+static inline void *gt_map_find_or_put(gt_memory *memory, gt_map *map, uint64_t id, size_t size)
+{
+    void *record = gt_map_find(map, id);
+    return record ? record : gt_map_put(memory, map, id, size);
 }
 
 static inline void *gt_map_find_or_add(gt_map *map, uint64_t id)

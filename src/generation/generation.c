@@ -2,13 +2,6 @@
 
 #include <inttypes.h>
 
-void gt_generation_init(gt_generation *generation, gt_context *context)
-{
-    *generation = (gt_generation){.context = context};
-    gt_map_init(&generation->tracks, &context->memory, sizeof(gt_track));
-    gt_tables_init(&generation->tables, &context->memory);
-}
-
 bool gt_generation_begin(gt_generation *generation, const gt_format *format, uint64_t max_tracks)
 {
     generation->format = format;
@@ -19,7 +12,7 @@ bool gt_generation_begin(gt_generation *generation, const gt_format *format, uin
     generation->side_events.entries.size = generation->frequencies.size = 0;
     gt_map_clear(&generation->tracks);
     gt_arena_rewind(&generation->memory);
-    return gt_tables_clear(&generation->tables);
+    return gt_tables_begin(&generation->tables, &generation->context->memory);
 }
 
 bool gt_generation_close(gt_generation *generation)
@@ -42,10 +35,10 @@ gt_segment *gt_generation_add_segment(gt_generation *generation, uint64_t owner,
                 gt_generation_is_v1(generation) ? "procs" : "threads", generation->max_tracks);
         return NULL;
     }
-    gt_segment *added = gt_generation_take(generation, sizeof *added);
-    if (!added || (!track && !(track = gt_map_add(&generation->tracks, owner))))
+    gt_memory *memory = &generation->context->memory;
+    gt_segment *added = gt_arena_copy(memory, &generation->memory, &segment, sizeof segment);
+    if (!added || (!track && !(track = gt_map_put(memory, &generation->tracks, owner, sizeof *track))))
         return NULL;
-    *added = segment;
     *(track->last ? &track->last->next : &track->first) = added;
     return track->last = added;
 }

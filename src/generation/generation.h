@@ -57,8 +57,7 @@ typedef struct {
     gt_context *context;
 } gt_generation;
 
-void gt_generation_init(gt_generation *generation, gt_context *context);
-/* Empties it, for the next to be loaded. */
+/* Empties it, for the next to be loaded. Before the first, all but `context` is zero. */
 bool gt_generation_begin(gt_generation *generation, const gt_format *format, uint64_t max_tracks);
 bool gt_generation_close(gt_generation *generation);
 

@@ -5,12 +5,6 @@ typedef struct {
     void *entry;
 } pointer_node;
 
-void gt_id_table_init(gt_id_table *table, gt_memory *memory)
-{
-    *table = (gt_id_table){0};
-    gt_map_init(&table->large, memory, sizeof(pointer_node));
-}
-
 void gt_id_table_clear(gt_id_table *table, size_t expected)
 {
     table->small.size = table->first_gap = 0;
@@ -18,18 +12,17 @@ void gt_id_table_clear(gt_id_table *table, size_t expected)
     gt_map_clear(&table->large);
 }
 
-bool gt_id_table_put(gt_id_table *table, uint64_t id, void *entry)
+bool gt_id_table_put(gt_memory *memory, gt_id_table *table, uint64_t id, void *entry)
 {
     const uint64_t head_start = 1024;
     if (id >= head_start + 8 * (uint64_t)table->count++) {
-        pointer_node *added = gt_map_add(&table->large, id);
+        pointer_node *added = gt_map_put(memory, &table->large, id, sizeof *added);
         if (added)
             added->entry = entry;
         return added;
     }
     size_t length = table->small.size / sizeof entry;
-    if (id >= length &&
-        !gt_vector_append(table->large.memory, &table->small, ((size_t)id + 1 - length) * sizeof entry))
+    if (id >= length && !gt_vector_append(memory, &table->small, ((size_t)id + 1 - length) * sizeof entry))
         return false;
     void **small = table->small.data;
     for (; length < id; length++)

@@ -12,11 +12,10 @@ typedef struct {
     size_t first_gap; /* the lowest id that `small` lacks */
 } gt_id_table;
 
-void gt_id_table_init(gt_id_table *table, gt_memory *memory);
 /* Empties the table. `expected` entries may come in any order. */
 void gt_id_table_clear(gt_id_table *table, size_t expected);
 /* For an id that has no entry. */
-bool gt_id_table_put(gt_id_table *table, uint64_t id, void *entry);
+bool gt_id_table_put(gt_memory *memory, gt_id_table *table, uint64_t id, void *entry);
 
 GT_PURE void *gt_id_table_find_large(const gt_id_table *table, uint64_t id);
 

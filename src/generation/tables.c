@@ -9,24 +9,18 @@ typedef struct {
     gotrace_wire_frame frame;
 } first_frame;
 
-void gt_tables_init(gt_tables *tables, gt_memory *memory)
+bool gt_tables_begin(gt_tables *tables, gt_memory *memory)
 {
-    *tables = (gt_tables){.no_string.hash = gt_hash(NULL, 0, 0), .memory = memory};
-    gt_id_table_init(&tables->strings, memory);
-    gt_id_table_init(&tables->stacks, memory);
-    gt_map_init(&tables->first_frames, memory, sizeof(first_frame));
-}
-
-bool gt_tables_clear(gt_tables *tables)
-{
+    tables->memory = memory;
+    tables->no_string.hash = gt_hash(NULL, 0, 0);
     tables->first_stack = tables->last_stack = NULL;
     tables->missing_names.count = 0;
     gt_id_table_clear(&tables->strings, 0);
     gt_id_table_clear(&tables->stacks, 0);
     gt_map_clear(&tables->first_frames);
     gt_arena_rewind(&tables->entries);
-    return gt_id_table_put(&tables->strings, 0, &tables->no_string) &&
-           gt_id_table_put(&tables->stacks, 0, &tables->no_stack);
+    return gt_id_table_put(memory, &tables->strings, 0, &tables->no_string) &&
+           gt_id_table_put(memory, &tables->stacks, 0, &tables->no_stack);
 }
 
 static bool add_entry(gt_tables *tables, const gotrace_event *record)
@@ -36,7 +30,7 @@ static bool add_entry(gt_tables *tables, const gotrace_event *record)
         if (string)
             *string = (gt_string){{(const char *)record->data, record->data_size},
                                   gt_hash(record->data, record->data_size, 0)};
-        return string && gt_id_table_put(&tables->strings, record->args[0], string);
+        return string && gt_id_table_put(tables->memory, &tables->strings, record->args[0], string);
     }
     gt_stack *stack = gt_arena_take(tables->memory, &tables->entries, sizeof *stack);
     if (!stack)
@@ -45,7 +39,7 @@ static bool add_entry(gt_tables *tables, const gotrace_event *record)
                         record->data, record->data_size, (uint32_t)record->args[1]};
     *(tables->last_stack ? &tables->last_stack->next : &tables->first_stack) = stack;
     tables->last_stack = stack;
-    return gt_id_table_put(&tables->stacks, record->args[0], stack);
+    return gt_id_table_put(tables->memory, &tables->stacks, record->args[0], stack);
 }
 
 bool gt_tables_define(gt_tables *tables, const gotrace_event *record, const gt_format *format,
@@ -88,7 +82,8 @@ static bool count_missing_names(gt_tables *tables, bool notes_firsts)
         gotrace_wire_frame frame;
         for (size_t position = 0; gotrace_event_next_frame(&record, &position, &frame);) {
             if (notes_firsts && !gt_map_find(&tables->first_frames, frame.pc)) {
-                first_frame *first = gt_map_add(&tables->first_frames, frame.pc);
+                first_frame *first =
+                    gt_map_put(tables->memory, &tables->first_frames, frame.pc, sizeof *first);
                 if (!first)
                     return false;
                 first->frame = frame;

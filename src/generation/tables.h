@@ -34,8 +34,8 @@ typedef struct {
     gt_memory *memory;
 } gt_tables;
 
-void gt_tables_init(gt_tables *tables, gt_memory *memory);
-bool gt_tables_clear(gt_tables *tables);
+/* Empties them, if they are not all zeros. */
+bool gt_tables_begin(gt_tables *tables, gt_memory *memory);
 /* Takes a String or Stack record, whose bytes must last as long as the tables. One whose id is taken is left
  * out, with the cause in `refusal`. */
 bool gt_tables_define(gt_tables *tables, const gotrace_event *record, const gt_format *format,

@@ -13,10 +13,6 @@ void gt_model_init(gt_model *model, gt_memory *memory, uint64_t max_threads, uin
         .max_procs = max_procs,
         .memory = memory,
     };
-    gt_map_init(&model->goroutines, memory, sizeof(gt_goroutine));
-    gt_map_init(&model->procs, memory, sizeof(gt_proc));
-    gt_map_init(&model->threads, memory, sizeof(gt_thread));
-    gt_map_init(&model->tasks, memory, sizeof(gt_node));
 }
 
 void gt_model_next_generation(gt_model *model)
@@ -50,12 +46,12 @@ void gt_model_start_midway(gt_model *model)
     model->starts_midway = true;
 }
 
-static void *find_or_add(gt_map *map, uint64_t id, uint64_t limit, const char *things)
+static void *find_or_add(gt_memory *memory, gt_map *map, uint64_t id, size_t size, uint64_t limit,
+                         const char *things)
 {
-    void *record = gt_map_find(map, id);
-    if (record || map->count < limit)
-        return record ? record : gt_map_add(map, id);
-    gt_fail(map->memory->failure, GOTRACE_E_LIMIT, *map->memory->offset,
+    if (map->count < limit || gt_map_find(map, id))
+        return gt_map_find_or_put(memory, map, id, size);
+    gt_fail(memory->failure, GOTRACE_E_LIMIT, *memory->offset,
             "the trace has more %s than the limit of %" PRIu64, things, limit);
     return NULL;
 }
@@ -64,7 +60,8 @@ gt_thread *gt_model_add_thread(gt_model *model, uint64_t id)
 {
     if (id == GOTRACE_NONE)
         return &model->no_thread;
-    gt_thread *thread = find_or_add(&model->threads, id, model->max_threads, "threads");
+    gt_thread *thread =
+        find_or_add(model->memory, &model->threads, id, sizeof *thread, model->max_threads, "threads");
     if (thread)
         thread->proc_id = thread->goroutine_id = GOTRACE_NONE;
     return thread;
@@ -72,7 +69,7 @@ gt_thread *gt_model_add_thread(gt_model *model, uint64_t id)
 
 gt_proc *gt_model_proc(gt_model *model, uint64_t id)
 {
-    return find_or_add(&model->procs, id, model->max_procs, "procs");
+    return find_or_add(model->memory, &model->procs, id, sizeof(gt_proc), model->max_procs, "procs");
 }
 
 uint64_t gt_model_spare_id(const gt_model *model, uint64_t *used)

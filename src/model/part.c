@@ -30,11 +30,8 @@ typedef struct gt_part {
 
 bool gt_part_begin(gt_model *model)
 {
-    if (!(model->part = gt_allocate(model->memory, sizeof *model->part)))
-        return false;
-    *model->part = (gt_part){.least_task = UINT64_MAX};
-    gt_map_init(&model->part->old_regions, model->memory, sizeof(old_regions));
-    return true;
+    const gt_part blank = {.least_task = UINT64_MAX};
+    return (model->part = gt_arena_copy(model->memory, &model->ranges, &blank, sizeof blank));
 }
 
 /* `type` is that of the event that states it. */
@@ -183,9 +180,11 @@ static bool continues_ranges(const gt_model *before, gt_model *after)
         if (task->id >= part->least_task && task->id <= part->most_task)
             return false;
     GT_EACH (const gt_goroutine, goroutine, &before->goroutines) {
+        if (!goroutine->regions)
+            continue;
         old_regions *old =
-            goroutine->regions ? gt_map_find_or_add(&part->old_regions, goroutine->node.id) : NULL;
-        if (goroutine->regions && (!old || !gt_ranges_copy(after, goroutine->regions, &old->regions)))
+            gt_map_find_or_put(after->memory, &part->old_regions, goroutine->node.id, sizeof *old);
+        if (!old || !gt_ranges_copy(after, goroutine->regions, &old->regions))
             return false;
     }
     for (const early_end *end = part->first_end; end; end = end->next) {
@@ -217,7 +216,7 @@ static bool inherit(const gt_model *before, gt_model *after)
         thread->seen = GT_MAX(thread->seen, old->seen);
     }
     GT_EACH (const gt_node, task, &before->tasks)
-        if (!gt_map_add(&after->tasks, task->id))
+        if (!gt_map_put(after->memory, &after->tasks, task->id, sizeof *task))
             return false;
     for (const early_end *end = after->part->first_end; end; end = end->next)
         if (end->goroutine == GOTRACE_NONE && gt_map_find(&before->tasks, end->task) &&

@@ -80,7 +80,8 @@ static gt_fault steal_proc(const gt_step *s)
 
 static gt_goroutine *begin_counting(const gt_step *s, uint64_t status)
 {
-    gt_goroutine *goroutine = gt_map_find_or_add(&s->model->goroutines, gt_step_subject(s));
+    gt_goroutine *goroutine =
+        gt_map_find_or_put(s->model->memory, &s->model->goroutines, gt_step_subject(s), sizeof *goroutine);
     if (goroutine) {
         goroutine->status = (uint8_t)status;
         goroutine->counter = (gt_counter){0, s->model->generation};
@@ -276,8 +277,10 @@ static gt_fault change_task(const gt_step *s, bool begins)
 {
     gt_map *tasks = &s->model->tasks;
     gt_node *task = gt_map_find(tasks, gt_step_subject(s));
+    if (begins && task)
+        return GT_ALREADY_OPEN;
     if (begins)
-        return task ? GT_ALREADY_OPEN : gt_map_add(tasks, gt_step_subject(s)) ? GT_FINE : GT_FAILED;
+        return gt_map_put(s->model->memory, tasks, gt_step_subject(s), sizeof *task) ? GT_FINE : GT_FAILED;
     if (task)
         gt_map_remove(tasks, task);
     return GT_FINE;

@@ -21,7 +21,7 @@ void gt_delivery_init(gt_delivery *delivery, const gt_generation *generation, gt
     delivery->is_under_way = false;
     gt_model_init(&delivery->model, &delivery->context->memory, max_threads, max_procs);
     gt_resolver_init(&delivery->resolver, &generation->tables);
-    gt_merge_init(&delivery->merge, &delivery->context->memory);
+    delivery->merge = (gt_merge){.memory = &delivery->context->memory};
 }
 
 void gt_delivery_begin(gt_delivery *delivery, uint64_t frequency)

@@ -8,12 +8,6 @@ struct gt_wait {
     gt_turn *first;
 };
 
-void gt_merge_init(gt_merge *merge, gt_memory *memory)
-{
-    *merge = (gt_merge){.memory = memory};
-    gt_map_init(&merge->waits, memory, sizeof(struct gt_wait));
-}
-
 void gt_merge_clear(gt_merge *merge)
 {
     gt_map_clear(&merge->waits);
@@ -50,7 +44,7 @@ bool gt_merge_park(gt_merge *merge, uint64_t key)
     gt_turn *stream = merge->current;
     drop_stale_entries(merge);
     stream->parking = ++merge->parkings;
-    struct gt_wait *wait = gt_map_find_or_add(&merge->waits, key);
+    struct gt_wait *wait = gt_map_find_or_put(merge->memory, &merge->waits, key, sizeof *wait);
     if (!wait || !gt_heap_push(merge->memory, &merge->parked_by_time,
                                (gt_heap_entry){stream->key, stream->parking, stream}))
         return false;

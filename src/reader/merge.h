@@ -28,7 +28,6 @@ typedef struct {
     gt_memory *memory;
 } gt_merge;
 
-void gt_merge_init(gt_merge *merge, gt_memory *memory);
 void gt_merge_clear(gt_merge *merge);
 
 /* Names a state to wait for. */

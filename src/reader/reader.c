@@ -20,18 +20,17 @@ void gt_reader_restart(gotrace_reader *reader)
     context->offset = 0;
     reader->stage = GT_STARTING;
     reader->start = reader->delivered = 0;
-    gt_generation_init(generation, context);
+    *generation = (gt_generation){.context = context};
     reader->loader = (gt_loader){.decoder = reader->decoder, .generation = generation};
     reader->v1_index = (gt_v1_index){.decoder = reader->decoder, .generation = generation};
     reader->streams = (gt_streams){
         .grammar = gt_decoder_grammar(reader->decoder), .decoder = reader->decoder, .context = context};
     gt_delivery_init(&reader->delivery, generation, &reader->policy, options->max_threads,
                      options->max_procs);
-    reader->inventor = (gt_inventor){.delivery = &reader->delivery};
+    reader->inventor =
+        (gt_inventor){.delivery = &reader->delivery, .procs_to_come = &reader->policy.proc_counts};
     reader->order =
         (gt_order){.delivery = &reader->delivery, .streams = &reader->streams, .inventor = &reader->inventor};
-    gt_v1_order_init(&reader->v1_order, &reader->inventor, &reader->streams, &reader->v1_index.late_exits,
-                     options->mode == GOTRACE_MODE_STRICT);
     reader->policy = (gt_policy){options,
                                  context,
                                  generation,
@@ -39,7 +38,6 @@ void gt_reader_restart(gotrace_reader *reader)
                                  &reader->v1_index,
                                  &reader->streams,
                                  .inventor = &reader->inventor};
-    gt_policy_init(&reader->policy);
 }
 
 gotrace_status gotrace_reader_create(gotrace_reader **reader, const gotrace_reader_options *options)
@@ -165,8 +163,11 @@ static bool begin_ordering(gotrace_reader *reader, bool is_v1)
             return false;
     }
     gt_delivery_begin(&reader->delivery, frequency);
-    return gt_streams_open(&reader->streams, &reader->generation) &&
-           (is_v1 ? gt_v1_order_begin(&reader->v1_order) : gt_order_begin(&reader->order));
+    if (!gt_streams_open(&reader->streams, &reader->generation))
+        return false;
+    return is_v1 ? gt_v1_order_begin(&reader->v1_order, &reader->inventor, &reader->streams,
+                                     &reader->v1_index.late_exits, gt_is_strict(&reader->policy))
+                 : gt_order_begin(&reader->order);
 }
 
 /* Takes one step towards events in the queue. */

@@ -3,7 +3,6 @@
 void gt_resolver_init(gt_resolver *resolver, const gt_tables *tables)
 {
     *resolver = (gt_resolver){.tables = tables};
-    gt_id_table_init(&resolver->shared, tables->memory);
     for (size_t type = 0; type < GT_V2_TYPE_LIMIT; type++)
         resolver->signatures[type] = gt_row_signature(&gt_v2_rows[type]);
 }
@@ -26,7 +25,7 @@ static const gt_shared *add_shared(gt_resolver *resolver, uint64_t id, const gt_
         return NULL;
     *added = *first;
     added->resolved.stacks[0] = gt_tables_decode_stack(resolver->tables, stack, (gotrace_frame *)(added + 1));
-    return gt_id_table_put(&resolver->shared, id, added) ? added : NULL;
+    return gt_id_table_put(resolver->tables->memory, &resolver->shared, id, added) ? added : NULL;
 }
 
 bool gt_resolve_into(gt_resolver *resolver, gotrace_event *event, const gotrace_text *implied,

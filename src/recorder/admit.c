@@ -98,7 +98,7 @@ const gotrace_error *gt_recorder_admit(gotrace_recorder *recorder, uint64_t proo
     if (gt_recorder_mend(recorder, proof != 0) == GOTRACE_OK &&
         gt_vector_reserve(&recorder->working, &recorder->parts,
                           (window->blocks.count + 1) * sizeof(gotrace_text)))
-        kept = gt_map_add(&window->generations, start);
+        kept = gt_map_put(&recorder->working, &window->generations, start, sizeof *kept);
     if (!kept)
         return &recorder->refusal.error;
     *kept = (gt_kept){kept->node, gt_window_position(window, recorder->live.arrival.outline.end),

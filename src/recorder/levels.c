@@ -10,10 +10,12 @@ void gt_levels_begin(gt_levels *levels)
     gt_map_clear(&levels->threads);
 }
 
-bool gt_levels_note_thread(gt_levels *levels, uint64_t thread)
+bool gt_levels_note_thread(gt_monitor *monitor, uint64_t thread)
 {
+    gt_levels *levels = &monitor->levels;
     levels->recent_threads[thread % GT_COUNT(levels->recent_threads)] = thread + 1;
-    return thread == GOTRACE_NONE || gt_map_find_or_add(&levels->threads, thread);
+    return thread == GOTRACE_NONE ||
+           gt_map_find_or_put(monitor->memory, &levels->threads, thread, sizeof(gt_node));
 }
 
 bool gt_levels_follow(gt_monitor *monitor, const gotrace_event *event)
@@ -26,7 +28,7 @@ bool gt_levels_follow(gt_monitor *monitor, const gotrace_event *event)
         levels->totals.running++;
         levels->totals.running_time -= monitor->start_time;
     } else if (event->args[GT_ARG_GOROUTINE_STATUS] == GOTRACE_GOROUTINE_SYSCALL) {
-        return gt_levels_note_thread(levels, event->args[GT_ARG_STATUS_THREAD]);
+        return gt_levels_note_thread(monitor, event->args[GT_ARG_STATUS_THREAD]);
     }
     return true;
 }

@@ -45,16 +45,6 @@ static const type_effects effects_of[GT_V2_TYPE_LIMIT] = {
     [GOTRACE_EV_CLOCK_SNAPSHOT] = {ALWAYS, .is_global = true},
 };
 
-void gt_monitor_init(gt_monitor *monitor, gt_memory *memory)
-{
-    memset(monitor, 0, sizeof *monitor);
-    monitor->memory = memory;
-    monitor->metrics = ALWAYS;
-    gt_map_init(&monitor->ignored, memory, sizeof(gt_node));
-    gt_map_init(&monitor->levels.threads, memory, sizeof(gt_node));
-    gt_spans_init(&monitor->spans, memory);
-}
-
 /* The rule that a new one takes its cooldown from: the same rule, or else one like it that is being removed.
  */
 static const gt_trigger *find_previous_trigger(const gt_monitor *monitor, const gt_rule *rules, size_t count,
@@ -107,7 +97,8 @@ void gt_monitor_set_rules(gt_monitor *monitor, const gt_rule *rules, size_t coun
 bool gt_monitor_ignore(gt_monitor *monitor, uint64_t goroutine)
 {
     monitor->may_ignore[goroutine % GT_COUNT(monitor->may_ignore)] = true;
-    return goroutine == GOTRACE_NONE || gt_map_find_or_add(&monitor->ignored, goroutine);
+    return goroutine == GOTRACE_NONE ||
+           gt_map_find_or_put(monitor->memory, &monitor->ignored, goroutine, sizeof(gt_node));
 }
 
 void gt_monitor_forget_ignored(gt_monitor *monitor)
@@ -122,7 +113,7 @@ void gt_monitor_interrupt(gt_monitor *monitor)
     monitor->unix_offset = 0;
     monitor->levels.heap = 0;
     monitor->request.report.time = 0;
-    gt_spans_interrupt(&monitor->spans);
+    gt_spans_interrupt(monitor);
 }
 
 static bool starts_with(gotrace_text text, const char *prefix)
@@ -267,7 +258,7 @@ bool gt_monitor_follow(gt_monitor *monitor, const gotrace_event *events, size_t 
     for (size_t i = 0; i < found; i++) {
         const gotrace_event *event = &events[to_follow[i]];
         if (!gt_levels_knows_thread(&monitor->levels, event->thread) &&
-            !gt_levels_note_thread(&monitor->levels, event->thread))
+            !gt_levels_note_thread(monitor, event->thread))
             return false;
         if ((effects_of[event->type].metrics & monitor->metrics) && !follow_event(monitor, event))
             return false;

@@ -93,8 +93,7 @@ typedef struct {
 
 /* monitor.c */
 
-void gt_monitor_init(gt_monitor *monitor, gt_memory *memory);
-/* Between generations only. */
+/* Before the first generation, and between two. */
 void gt_monitor_set_rules(gt_monitor *monitor, const gt_rule *rules, size_t count);
 bool gt_monitor_ignore(gt_monitor *monitor, uint64_t goroutine);
 void gt_monitor_forget_ignored(gt_monitor *monitor);
@@ -128,7 +127,7 @@ static inline bool gt_monitor_ignores(const gt_monitor *monitor, uint64_t gorout
 /* levels.c */
 
 void gt_levels_begin(gt_levels *levels);
-bool gt_levels_note_thread(gt_levels *levels, uint64_t thread);
+bool gt_levels_note_thread(gt_monitor *monitor, uint64_t thread);
 /* Follows the rare events that bear on levels. */
 bool gt_levels_follow(gt_monitor *monitor, const gotrace_event *event);
 void gt_levels_end(gt_monitor *monitor);
@@ -142,9 +141,8 @@ static inline bool gt_levels_knows_thread(const gt_levels *levels, uint64_t thre
 
 /* spans.c */
 
-void gt_spans_init(gt_spans *spans, gt_memory *memory);
 void gt_spans_set_rules(gt_monitor *monitor);
-void gt_spans_interrupt(gt_spans *spans);
+void gt_spans_interrupt(gt_monitor *monitor);
 bool gt_spans_follow(gt_monitor *monitor, const gotrace_event *event);
 bool gt_spans_end(gt_monitor *monitor);
 uint64_t gt_spans_longest_threshold(const gt_spans *spans);

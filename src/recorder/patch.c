@@ -47,13 +47,6 @@ typedef struct {
 
 /* Notes */
 
-void gt_patch_notes_init(gt_patch_notes *notes, gt_memory *memory)
-{
-    *notes = (gt_patch_notes){.memory = memory};
-    gt_map_init(&notes->crossing_ends, memory, sizeof(crossing_end));
-    gt_map_init(&notes->names, memory, sizeof(region_name));
-}
-
 bool gt_patch_notes_begin(gt_patch_notes *notes, uint64_t generation_size)
 {
     gt_map_clear(&notes->crossing_ends);
@@ -90,7 +83,7 @@ static const region_name *intern_name(gt_patch_notes *notes, gotrace_text text)
             return name;
     if (text.size && !(text.data = gt_arena_copy(notes->memory, &notes->arena, text.data, text.size)))
         return NULL;
-    if ((name = gt_map_add(&notes->names, key)))
+    if ((name = gt_map_put(notes->memory, &notes->names, key, sizeof *name)))
         name->text = text;
     return name;
 }
@@ -99,7 +92,8 @@ static bool note_invented(gt_patch_notes *notes, const gotrace_event *event, uin
 {
     const region_name *name = intern_name(notes, event->resolved->texts[0]);
     invented_event *invented = name ? gt_arena_take(notes->memory, &notes->arena, sizeof *invented) : NULL;
-    crossing_end *end = invented ? gt_map_find_or_add(&notes->crossing_ends, offset) : NULL;
+    crossing_end *end =
+        invented ? gt_map_find_or_put(notes->memory, &notes->crossing_ends, offset, sizeof *end) : NULL;
     if (!end)
         return false;
     *invented = (invented_event){.name = name,
@@ -136,9 +130,9 @@ static bool is_left_out(const patcher *p, const gotrace_event *record)
            !was_delivered(p->notes, record->offset - GOTRACE_HEADER_SIZE);
 }
 
-static bool note_id(gt_map *table, uint64_t id, bool defines)
+static bool note_id(const patcher *p, gt_map *table, uint64_t id, bool defines)
 {
-    table_entry *entry = gt_map_find_or_add(table, id);
+    table_entry *entry = gt_map_find_or_put(p->notes->memory, table, id, sizeof *entry);
     if (entry)
         entry->is_defined |= defines || id == 0;
     return entry;
@@ -147,19 +141,19 @@ static bool note_id(gt_map *table, uint64_t id, bool defines)
 static bool note_ids(patcher *p, const gotrace_event *record)
 {
     if (record->type == GOTRACE_EV_STRING)
-        return note_id(&p->strings, record->args[0], true);
+        return note_id(p, &p->strings, record->args[0], true);
     if (record->type == GOTRACE_EV_STACK) {
         gotrace_wire_frame frame;
         for (size_t position = 0; gotrace_event_next_frame(record, &position, &frame);)
-            if (!note_id(&p->strings, frame.function_id, false) ||
-                !note_id(&p->strings, frame.file_id, false))
+            if (!note_id(p, &p->strings, frame.function_id, false) ||
+                !note_id(p, &p->strings, frame.file_id, false))
                 return false;
-        return note_id(&p->stacks, record->args[0], true);
+        return note_id(p, &p->stacks, record->args[0], true);
     }
     for (size_t i = 0; p->patch->may_lack_ids && i < record->schema->arg_count; i++) {
         unsigned storage = record->schema->fields[i].storage;
-        if ((storage == GOTRACE_STORAGE_STRING_ID && !note_id(&p->strings, record->args[i], false)) ||
-            (storage == GOTRACE_STORAGE_STACK_ID && !note_id(&p->stacks, record->args[i], false)))
+        if ((storage == GOTRACE_STORAGE_STRING_ID && !note_id(p, &p->strings, record->args[i], false)) ||
+            (storage == GOTRACE_STORAGE_STACK_ID && !note_id(p, &p->stacks, record->args[i], false)))
             return false;
     }
     return true;
@@ -290,13 +284,11 @@ bool gt_patch_make(gt_patch *patch, gt_patch_notes *notes)
     memset(p, 0, sizeof *p);
     p->patch = patch;
     p->notes = notes;
-    gt_map_init(&p->strings, notes->memory, sizeof(table_entry));
-    gt_map_init(&p->stacks, notes->memory, sizeof(table_entry));
     bool is_done = find_missing_ids(p);
     if (is_done && (notes->crossing_ends.count || p->leaves_out_ends || patch->lacks_ids))
         is_done = rewrite(p, encoder_size);
-    gt_map_free(&p->strings);
-    gt_map_free(&p->stacks);
+    gt_map_free(notes->memory, &p->strings);
+    gt_map_free(notes->memory, &p->stacks);
     gt_release(notes->memory, p);
     return is_done;
 }

@@ -28,7 +28,6 @@ typedef struct {
     bool lacks_ids;
 } gt_patch;
 
-void gt_patch_notes_init(gt_patch_notes *notes, gt_memory *memory);
 /* These two return false if memory is refused. `origin` is the reader's offset of the generation. */
 bool gt_patch_notes_begin(gt_patch_notes *notes, uint64_t generation_size);
 bool gt_patch_notes_take(gt_patch_notes *notes, const gotrace_event *events, size_t count, uint64_t origin);

@@ -69,9 +69,9 @@ gotrace_status gotrace_recorder_create(gotrace_recorder **recorder, const gotrac
     gt_failure_clear(&made->failure);
     gotrace_decoder_init(&made->decoder, made + 1, decoder_size, &decoding);
     gotrace_decoder_init(&made->spare_decoder, (char *)(made + 1) + decoder_size, decoder_size, &decoding);
-    gt_patch_notes_init(&made->notes, &made->working);
-    gt_window_init(&made->window, &made->base, &made->working);
-    gt_monitor_init(&made->monitor, &made->working);
+    made->window = (gt_stream_window){.memory = &made->base, .working = &made->working};
+    made->notes.memory = made->monitor.memory = &made->working;
+    gt_monitor_set_rules(&made->monitor, NULL, 0);
     status = make_reader(made);
     made->stats.memory = made->base.used;
     if (status == GOTRACE_OK)

@@ -21,18 +21,12 @@ static gt_span_set *set_of(gt_monitor *monitor, gt_metric metric)
     return &monitor->spans.sets[metric - GT_PAUSE];
 }
 
-void gt_spans_init(gt_spans *spans, gt_memory *memory)
+void gt_spans_interrupt(gt_monitor *monitor)
 {
+    gt_spans *spans = &monitor->spans;
     for (size_t i = 0; i < GT_COUNT(spans->sets); i++)
-        gt_map_init(&spans->sets[i].open, memory, sizeof(span));
-    gt_map_init(&spans->outer_regions, memory, sizeof(span));
-}
-
-void gt_spans_interrupt(gt_spans *spans)
-{
-    for (size_t i = 0; i < GT_COUNT(spans->sets); i++)
-        gt_map_free(&spans->sets[i].open);
-    gt_map_free(&spans->outer_regions);
+        gt_map_free(monitor->memory, &spans->sets[i].open);
+    gt_map_free(monitor->memory, &spans->outer_regions);
     memset(spans->delays, 0, sizeof spans->delays);
     spans->checked_until = 0;
 }
@@ -51,10 +45,10 @@ void gt_spans_set_rules(gt_monitor *monitor)
             set->greatest = GT_MAX(set->greatest, (uint64_t)rule->above);
         }
         if (!set->is_watched)
-            gt_map_free(&set->open);
+            gt_map_free(monitor->memory, &set->open);
     }
     if (!set_of(monitor, GT_REGION)->is_watched)
-        gt_map_free(&monitor->spans.outer_regions);
+        gt_map_free(monitor->memory, &monitor->spans.outer_regions);
 }
 
 uint64_t gt_spans_longest_threshold(const gt_spans *spans)
@@ -97,7 +91,7 @@ static bool begin_span(gt_monitor *monitor, gt_metric metric, uint64_t id, uint6
     gt_monitor_note_name(monitor, metric, name);
     if (gt_map_find(&set->open, id))
         return true; /* a status has restated it */
-    span *it = gt_map_add(&set->open, id);
+    span *it = gt_map_put(monitor->memory, &set->open, id, sizeof *it);
     if (!it)
         return false;
     it->since = time;
@@ -143,6 +137,7 @@ static bool end_span(gt_monitor *monitor, gt_metric metric, uint64_t id, uint64_
 
 static bool begin_region(gt_monitor *monitor, const gotrace_event *event)
 {
+    gt_spans *spans = &monitor->spans;
     gt_map *open = &set_of(monitor, GT_REGION)->open;
     span region = {.since = event->time,
                    .goroutine = event->goroutine,
@@ -150,10 +145,11 @@ static bool begin_region(gt_monitor *monitor, const gotrace_event *event)
                    .task = event->args[GT_ARG_SUBJECT]};
     span *it = gt_map_find(open, event->goroutine);
     if (it) {
-        if (!(region.outer = gt_map_add(&monitor->spans.outer_regions, monitor->spans.outer_count++)))
+        if (!(region.outer =
+                  gt_map_put(monitor->memory, &spans->outer_regions, spans->outer_count++, sizeof *it)))
             return false;
         move_span(region.outer, it);
-    } else if (!(it = gt_map_add(open, event->goroutine))) {
+    } else if (!(it = gt_map_put(monitor->memory, open, event->goroutine, sizeof *it))) {
         return false;
     }
     move_span(it, &region);

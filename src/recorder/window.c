@@ -14,19 +14,12 @@ typedef struct {
     struct gt_block *block;
 } block_entry;
 
-void gt_window_init(gt_stream_window *window, gt_memory *memory, gt_memory *working)
-{
-    *window = (gt_stream_window){.memory = memory, .working = working};
-    gt_map_init(&window->blocks, memory, sizeof(block_entry));
-    gt_map_init(&window->generations, working, sizeof(gt_kept));
-}
-
 void gt_window_reset(gt_stream_window *window)
 {
-    gt_map_free(&window->generations);
+    gt_map_free(window->working, &window->generations);
     window->shift = 0;
     gt_window_trim(window, UINT64_MAX);
-    gt_map_free(&window->blocks);
+    gt_map_free(window->memory, &window->blocks);
     for (struct gt_block *block = window->spare, *next; block; block = next) {
         next = block->next_spare;
         gt_release(window->memory, block);
@@ -49,7 +42,7 @@ static block_entry *add_block(gt_stream_window *window, uint64_t index)
             return NULL;
         window->spare->next_spare = NULL;
     }
-    block_entry *added = gt_map_add(&window->blocks, index);
+    block_entry *added = gt_map_put(window->memory, &window->blocks, index, sizeof *added);
     if (added) {
         added->block = window->spare;
         window->spare = added->block->next_spare;

@@ -28,7 +28,6 @@ typedef struct {
     gt_memory *working; /* for all else */
 } gt_stream_window;
 
-void gt_window_init(gt_stream_window *window, gt_memory *memory, gt_memory *working);
 void gt_window_reset(gt_stream_window *window);
 
 /* Appends as many bytes as the last block takes, and returns their number: 0 if memory is refused. */

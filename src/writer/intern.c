@@ -12,16 +12,6 @@ typedef struct {
     uint64_t pc;
 } known_frame;
 
-void gt_interned_init(gt_interned *interned, gt_memory *memory)
-{
-    *interned = (gt_interned){0};
-    gt_map_init(&interned->strings, memory, sizeof(gt_entry));
-    gt_map_init(&interned->stacks, memory, sizeof(gt_entry));
-    gt_map_init(&interned->stacks_by_digest, memory, sizeof(gt_known_stack));
-    gt_map_init(&interned->addresses, memory, sizeof(gt_node));
-    gt_map_init(&interned->frames, memory, sizeof(known_frame));
-}
-
 void gt_interned_clear(gt_interned *interned)
 {
     gt_map_clear(&interned->strings);
@@ -51,7 +41,7 @@ static gt_entry *find_or_add(gotrace_writer *writer, gt_map *table, gotrace_text
         if (!salt && gt_same_text(found->bytes, bytes))
             return found;
     bytes.data = gt_arena_copy(&writer->memory, &writer->interned.bytes, bytes.data, bytes.size);
-    if (!bytes.data || !(found = gt_map_add(table, key)))
+    if (!bytes.data || !(found = gt_map_put(&writer->memory, table, key, sizeof *found)))
         return NULL;
     found->bytes = bytes;
     writer->pending += bytes.size + RECORD_OVERHEAD(bytes.size);
@@ -130,7 +120,8 @@ static uint64_t distinct_address(gotrace_writer *writer, const gotrace_wire_fram
     if (pc != frame->pc)
         GT_WARN(&writer->warnings, GOTRACE_WARNING_REWRITTEN, 0, writer->offset,
                 "frames that shared an address, such as 0x%" PRIx64 ", were given one each", frame->pc);
-    if (gt_map_add(&interned->addresses, pc) && (known = gt_map_add(&interned->frames, key)))
+    if (gt_map_put(&writer->memory, &interned->addresses, pc, sizeof(gt_node)) &&
+        (known = gt_map_put(&writer->memory, &interned->frames, key, sizeof *known)))
         known->pc = pc;
     return pc;
 }
@@ -178,7 +169,8 @@ uint64_t gt_intern_new_stack(gotrace_writer *writer, const gotrace_stack *stack)
 {
     if (stack->count == 0 || stack->digest == 0)
         return stack->count ? intern_frames(writer, stack) : 0;
-    gt_known_stack *known = gt_map_find_or_add(&writer->interned.stacks_by_digest, gt_stack_key(stack));
+    gt_known_stack *known = gt_map_find_or_put(&writer->memory, &writer->interned.stacks_by_digest,
+                                               gt_stack_key(stack), sizeof *known);
     if (known) {
         known->frames = stack->frames;
         known->count = stack->count;

@@ -177,7 +177,6 @@ void gt_put_latest(gotrace_writer *writer, gt_thread *thread, unsigned type, con
 
 /* intern.c */
 
-void gt_interned_init(gt_interned *interned, gt_memory *memory);
 void gt_interned_clear(gt_interned *interned);
 /* A stack is found faster by where the stream keeps it. This bounds the memory for that, in a long trace. */
 void gt_forget_stale_stacks(gt_interned *interned);
@@ -224,7 +223,6 @@ GT_HOT_INLINE uint64_t gt_intern_stack(gotrace_writer *writer, const gotrace_sta
 
 /* wait_stacks.c */
 
-void gt_wait_stacks_init(gt_wait_stacks *stacks, gt_memory *memory);
 void gt_set_new_wait_stack(gotrace_writer *writer, gt_goroutine *goroutine, const gotrace_stack *stack);
 
 /* `stack` may be NULL. */

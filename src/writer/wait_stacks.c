@@ -13,12 +13,6 @@ typedef struct {
     bool in_use;
 } wait_stack;
 
-void gt_wait_stacks_init(gt_wait_stacks *stacks, gt_memory *memory)
-{
-    *stacks = (gt_wait_stacks){0};
-    gt_map_init(&stacks->copies, memory, sizeof(wait_stack));
-}
-
 static bool waits(const gt_goroutine *goroutine)
 {
     return goroutine->status == GOTRACE_GOROUTINE_WAITING || goroutine->status == GOTRACE_GOROUTINE_SYSCALL;
@@ -80,7 +74,7 @@ GT_NOINLINE static wait_stack *copy_stack(gotrace_writer *writer, const gotrace_
     gotrace_event copy;
     size_t size = gotrace_event_copy(&copy, &original, NULL, 0);
     void *room = gt_allocate(&writer->memory, size);
-    wait_stack *kept = room ? gt_map_add(&stacks->copies, key) : NULL;
+    wait_stack *kept = room ? gt_map_put(&writer->memory, &stacks->copies, key, sizeof *kept) : NULL;
     if (!kept) {
         gt_release(&writer->memory, room);
         return NULL;

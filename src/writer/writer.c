@@ -16,8 +16,6 @@ void gotrace_writer_reset(gotrace_writer *writer)
     gt_release_all(&writer->memory, NULL);
     memset(writer, 0, offsetof(gotrace_writer, format));
     gt_model_init(&writer->model, &writer->memory, UINT64_MAX, UINT64_MAX);
-    gt_interned_init(&writer->interned, &writer->memory);
-    gt_wait_stacks_init(&writer->wait_stacks, &writer->memory);
     gt_failure_clear(&writer->failure);
     writer->warnings.count = 0;
 }

@@ -21,7 +21,7 @@ static void the_map_agrees_with_an_array(void **state)
     for (size_t i = 0; i < KEYS; i++)
         present += values[i] != 0;
     assert_int_equal(map.count, present);
-    gt_map_free(&map);
+    map_free(&map);
 }
 
 static void a_table_holds_each_entry_once(void **state)

@@ -57,7 +57,7 @@ bool gt_is_repeated_batch(gt_policy *policy, uint64_t hash, uint64_t offset)
 {
     bool repeated =
         gt_map_find(&policy->batches_seen[0], hash) || gt_map_find(&policy->batches_seen[1], hash);
-    gt_map_find_or_add(&policy->batches_seen[0], hash);
+    gt_map_find_or_put(&policy->context->memory, &policy->batches_seen[0], hash, sizeof(gt_node));
     policy->damage.has_wrong_bytes |= repeated;
     if (repeated)
         GT_POLICY_WARN(policy, DROPPED, GOTRACE_EV_EVENT_BATCH, offset,

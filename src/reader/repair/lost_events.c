@@ -5,13 +5,13 @@
 
 void gt_count_event(gt_policy *policy, const gotrace_event *event)
 {
+    gt_memory *memory = &policy->context->memory;
     uint64_t id;
     uint64_t seq = 0;
     policy->damage.has_procs_change |= event->type == GOTRACE_EV_PROCS_CHANGE;
-    gt_event_count *proc = gotrace_event_number(event, GOTRACE_FIELD_PROC, &id)
-                               ? gt_map_find_or_add(&policy->proc_counts, id)
-                               : NULL;
-    if (proc)
+    gt_event_count *proc;
+    if (gotrace_event_number(event, GOTRACE_FIELD_PROC, &id) &&
+        (proc = gt_map_find_or_put(memory, &policy->proc_counts, id, sizeof *proc)))
         proc->count++;
     /* v1 counts a goroutine's status too, and leaves the number out where it is the obvious one. */
     bool counts = gotrace_event_number(event, GOTRACE_FIELD_SEQ, &seq) ||
@@ -24,7 +24,7 @@ void gt_count_event(gt_policy *policy, const gotrace_event *event)
     if (!counts || policy->generation->format->global_sequence ||
         !gotrace_event_number(event, GOTRACE_FIELD_TARGET, &id))
         return;
-    gt_event_count *found = gt_map_find_or_add(&policy->goroutine_counts, id);
+    gt_event_count *found = gt_map_find_or_put(memory, &policy->goroutine_counts, id, sizeof *found);
     if (found) {
         /* A v1 batch has no size that would show a stretch of it to come twice. */
         if (gt_generation_is_v1(policy->generation) && seq && event->type == GOTRACE_EV_GO_START) {

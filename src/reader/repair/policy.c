@@ -3,17 +3,6 @@
 
 #include <inttypes.h>
 
-void gt_policy_init(gt_policy *policy)
-{
-    gt_memory *memory = &policy->context->memory;
-    gt_map_init(&policy->goroutine_counts, memory, sizeof(gt_event_count));
-    gt_map_init(&policy->proc_counts, memory, sizeof(gt_event_count));
-    gt_map_init(&policy->batches_seen[0], memory, sizeof(gt_node));
-    gt_map_init(&policy->batches_seen[1], memory, sizeof(gt_node));
-    gt_map_init(&policy->renumbered_procs, memory, sizeof(gt_renumbered_proc));
-    policy->inventor->procs_to_come = &policy->proc_counts;
-}
-
 bool gt_policy_loads(const gt_policy *policy)
 {
     return gt_is_salvaging(policy);
@@ -155,7 +144,8 @@ bool gt_policy_join(const gt_policy *before, gt_policy *after)
          is_long_before(after->first_time, before->inventor->delivery->queue.time)))
         return false;
     GT_EACH (const gt_event_count, earlier, &before->proc_counts) {
-        gt_event_count *proc = gt_map_find_or_add(&after->proc_counts, earlier->node.id);
+        gt_event_count *proc =
+            gt_map_find_or_put(&after->context->memory, &after->proc_counts, earlier->node.id, sizeof *proc);
         if (!proc)
             return false;
         proc->count += earlier->count;

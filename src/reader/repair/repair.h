@@ -58,11 +58,6 @@ typedef struct {
     uint64_t last_seq, last_proc; /* v1 */
 } gt_event_count;
 
-typedef struct {
-    gt_node node;
-    uint64_t id;
-} gt_renumbered_proc;
-
 static inline bool gt_is_strict(const gt_policy *policy)
 {
     return policy->options->mode == GOTRACE_MODE_STRICT;
@@ -87,9 +82,6 @@ static inline bool gt_has_anything(const gt_generation *generation)
     GT_WARN(&(policy)->context->warnings, GOTRACE_WARNING_##kind, __VA_ARGS__)
 
 /* policy.c */
-
-/* The members before `damage` are set, and the rest is zero. */
-void gt_policy_init(gt_policy *policy);
 
 /* For a reader that passes over the generations before an offset. */
 void gt_policy_start_midway(gt_policy *policy, uint64_t offset);

@@ -17,9 +17,13 @@ static bool renumber_proc(gt_policy *policy, gotrace_event *event)
     int arg = gt_row_find(gt_row_of(event->schema), GOTRACE_FIELD_PROC);
     if (arg < 0 || event->args[arg] - GT_FIRST_SPARE_ID >= most_made_up)
         return true;
-    gt_renumbered_proc *proc = gt_map_find(&policy->renumbered_procs, event->args[arg]);
+    struct {
+        gt_node node;
+        uint64_t id;
+    } *proc = gt_map_find(&policy->renumbered_procs, event->args[arg]);
     if (!proc) {
-        if (!(proc = gt_map_add(&policy->renumbered_procs, event->args[arg])))
+        if (!(proc = gt_map_put(&policy->context->memory, &policy->renumbered_procs, event->args[arg],
+                                sizeof *proc)))
             return false;
         proc->id = gt_spare_proc_id(policy->inventor);
         policy->inventor->raises_gomaxprocs = true;

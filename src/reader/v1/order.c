@@ -19,7 +19,7 @@ GT_HOT_INLINE void key_head(const gt_v1_order *order, gt_stream *stream, const g
 {
     stream->turn.ticks = head->ticks;
     stream->turn.key =
-        GT_UNLIKELY(order->rules.format->global_sequence) ? stream->seq += head->args[0] : head->ticks;
+        GT_UNLIKELY(order->format->global_sequence) ? stream->seq += head->args[0] : head->ticks;
 }
 
 /* Decodes the next events, and passes over the tables' records among them. */
@@ -73,15 +73,15 @@ GT_HOT_INLINE bool take_as(gt_v1_order *order, gt_stream *stream, bool is_overdu
     order->upgrade.inventor->ticks = event->ticks;
     order->upgrade.inventor->warns = false;
     const gt_v1_plan *plan = gt_v1_plan_of(&order->upgrade, event);
-    gt_v1_step s = {&order->rules, stream->id, &own->proc, event, plan, type, 0, NULL};
+    gt_v1_step s = {order, stream->id, &own->proc, event, plan, type, 0, NULL};
     if (signature.target || type == GOTRACE_EV_GO_SYSCALL_END_BLOCKED) {
         s.target_id = gt_v1_target_of(&order->upgrade, event);
-        s.target = gt_map_find(&order->rules.goroutines, s.target_id);
+        s.target = gt_map_find(&order->goroutines, s.target_id);
     }
     gt_v1_need wanted = gt_v1_need_of(&s);
     if (GT_UNLIKELY(!gt_v1_is_met(&s, wanted))) {
         /* In format 1.5 the file gives the whole order, so waiting is already a fault. */
-        if (!is_overdue && !(order->rules.format->global_sequence && order->upgrade.is_strict)) {
+        if (!is_overdue && !(order->format->global_sequence && order->upgrade.is_strict)) {
             gt_merge_park(&delivery->merge, gt_wait_key(wanted.what, s.target_id, wanted.seq));
             return false;
         }
@@ -113,7 +113,7 @@ static void take_late_exit(gt_v1_order *order)
 {
     const gt_heap_entry due = *gt_heap_top(order->late_exits);
     const gt_late_exit *exit = due.item;
-    const gt_v1_goroutine *goroutine = gt_map_find(&order->rules.goroutines, exit->goroutine);
+    const gt_v1_goroutine *goroutine = gt_map_find(&order->goroutines, exit->goroutine);
     gt_heap_pop(order->late_exits);
     if (!goroutine || !goroutine->in_syscall || (exit->seq && exit->seq != goroutine->seq))
         return;
@@ -154,29 +154,19 @@ void gt_v1_order_continue(gt_v1_order *order)
     }
 }
 
-void gt_v1_order_init(gt_v1_order *order, gt_inventor *inventor, gt_streams *streams, gt_heap *late_exits,
-                      bool is_strict)
+bool gt_v1_order_begin(gt_v1_order *order, gt_inventor *inventor, gt_streams *streams, gt_heap *late_exits,
+                       bool is_strict)
 {
     gt_delivery *delivery = inventor->delivery;
-    *order = (gt_v1_order){delivery,
-                           streams,
-                           late_exits,
-                           {delivery, is_strict, .format = NULL},
+    *order = (gt_v1_order){delivery, streams, late_exits, delivery->generation->format,
                            .upgrade = {delivery, inventor, .is_strict = is_strict}};
-    gt_map_init(&order->rules.goroutines, &delivery->context->memory, sizeof(gt_v1_goroutine));
-}
-
-bool gt_v1_order_begin(gt_v1_order *order)
-{
-    gt_delivery *delivery = order->delivery;
-    order->rules.format = delivery->generation->format;
-    order->upgrade.inventor->procs_to_come = &delivery->generation->tracks;
-    gt_upgrade_begin(&order->upgrade, order->rules.format);
-    for (size_t i = 0; i < order->streams->count; i++) {
-        gt_stream *stream = &order->streams->all[i];
+    inventor->procs_to_come = &delivery->generation->tracks;
+    gt_upgrade_begin(&order->upgrade, order->format);
+    for (size_t i = 0; i < streams->count; i++) {
+        gt_stream *stream = &streams->all[i];
         /* Many short streams must not cost far more than their bytes. */
         size_t capacity = (size_t)GT_MIN(1 + gt_stream_remaining(stream) / 32, 96);
-        v1_stream *own = stream->owner = gt_arena_take(&delivery->context->memory, &order->streams->memory,
+        v1_stream *own = stream->owner = gt_arena_take(&delivery->context->memory, &streams->memory,
                                                        sizeof *own + (1 + capacity) * sizeof *own->events);
         if (!own)
             return false;

@@ -6,30 +6,24 @@
 #include "reader/stream.h"
 #include "reader/v1/upgrade.h"
 
-/* The state of rules.h. */
 typedef struct {
     gt_delivery *delivery;
-    bool is_strict;
+    gt_streams *streams;
+    gt_heap *late_exits;
     const gt_format *format;
+    gt_upgrade upgrade;
+
+    /* The state of rules.h. */
     gt_map goroutines;
     uint64_t gc_cycles; /* begun so far */
     bool gc_running;
     bool pausing;
     uint64_t latest; /* ticks */
-} gt_v1_rules;
-
-typedef struct {
-    gt_delivery *delivery;
-    gt_streams *streams;
-    gt_heap *late_exits;
-    gt_v1_rules rules;
-    gt_upgrade upgrade;
 } gt_v1_order;
 
-void gt_v1_order_init(gt_v1_order *order, gt_inventor *inventor, gt_streams *streams, gt_heap *late_exits,
-                      bool is_strict);
 /* Starts on the trace, whose streams are open. */
-bool gt_v1_order_begin(gt_v1_order *order);
+bool gt_v1_order_begin(gt_v1_order *order, gt_inventor *inventor, gt_streams *streams, gt_heap *late_exits,
+                       bool is_strict);
 /* The bytes that a stream has passed, and whose events are yet to be taken. */
 uint64_t gt_v1_order_decoded_ahead(const gt_stream *stream);
 /* Fills the queue. */

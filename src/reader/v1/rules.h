@@ -23,7 +23,7 @@ typedef struct {
 
 /* One event on its way through. */
 typedef struct {
-    gt_v1_rules *rules;
+    gt_v1_order *order;
     uint64_t proc_id; /* as the trace has it */
     gt_v1_proc *proc;
     const gotrace_event *event;
@@ -62,15 +62,15 @@ GT_HOT_INLINE gt_v1_need gt_v1_need_of(const gt_v1_step *s)
 GT_HOT_INLINE bool gt_v1_is_met(const gt_v1_step *s, gt_v1_need wanted)
 {
     if (wanted.what >= GT_AWAITS_GC_BEGIN)
-        return s->rules->gc_running == (wanted.what == GT_AWAITS_GC_END) &&
-               (wanted.seq == GT_ANY_SEQ || wanted.seq == s->rules->gc_cycles);
+        return s->order->gc_running == (wanted.what == GT_AWAITS_GC_END) &&
+               (wanted.seq == GT_ANY_SEQ || wanted.seq == s->order->gc_cycles);
     return !wanted.what || (s->target && s->target->status == wanted.what &&
                             (wanted.seq == GT_ANY_SEQ || wanted.seq == s->target->seq));
 }
 
-GT_HOT_INLINE bool gt_v1_wake(gt_v1_rules *rules, unsigned what, uint64_t id, uint64_t seq)
+GT_HOT_INLINE bool gt_v1_wake(gt_v1_order *order, unsigned what, uint64_t id, uint64_t seq)
 {
-    gt_merge *merge = &rules->delivery->merge;
+    gt_merge *merge = &order->delivery->merge;
     if (GT_LIKELY(!merge->parked))
         return true;
     gt_turn *exact = gt_merge_waiter(merge, gt_wait_key(what, id, seq));
@@ -86,7 +86,7 @@ GT_COLD static bool gt_v1_report(gt_v1_step s, bool is_stuck, const char *cause)
     gt_explanation why;
     gt_line line = {why.text, sizeof why.text, 0};
     gt_line_print(&line, "%s on proc %" PRId64 " %s", s.event->schema->wire_name, (int64_t)s.proc_id, cause);
-    return gt_policy_v1_misfit(s.rules->delivery->policy, is_stuck, why.text);
+    return gt_policy_v1_misfit(s.order->delivery->policy, is_stuck, why.text);
 }
 
 GT_COLD static bool gt_v1_report_need(gt_v1_step stuck, gt_v1_need wanted)
@@ -96,7 +96,7 @@ GT_COLD static bool gt_v1_report_need(gt_v1_step stuck, gt_v1_need wanted)
     gt_line line = {why.text, sizeof why.text, 0};
     if (wanted.what >= GT_AWAITS_GC_BEGIN)
         gt_line_print(&line, "does not fit the collector, which has begun %" PRIu64 " cycles and is %s",
-                      s->rules->gc_cycles, s->rules->gc_running ? "running" : "not running");
+                      s->order->gc_cycles, s->order->gc_running ? "running" : "not running");
     else
         gt_line_print(&line, "needs goroutine %" PRIu64 " to be %s, but it ", s->target_id,
                       gt_goroutine_status_name(wanted.what));
@@ -113,13 +113,19 @@ GT_COLD static bool gt_v1_report_need(gt_v1_step stuck, gt_v1_need wanted)
 GT_HOT_INLINE bool gt_v1_set_status(const gt_v1_step *s, gt_v1_goroutine *goroutine, unsigned status)
 {
     goroutine->status = (uint8_t)status;
-    return gt_v1_wake(s->rules, status, goroutine->node.id, goroutine->seq);
+    return gt_v1_wake(s->order, status, goroutine->node.id, goroutine->seq);
+}
+
+GT_HOT_INLINE bool gt_v1_ensure_target(gt_v1_step *s)
+{
+    return s->target || (s->target = gt_map_put(&s->order->delivery->context->memory, &s->order->goroutines,
+                                                s->target_id, sizeof *s->target));
 }
 
 /* A start or a wakeup: the events that a goroutine's sequence number counts. */
 GT_HOT_INLINE bool gt_v1_count_target(gt_v1_step *s, gt_v1_need wanted, unsigned status)
 {
-    if (!s->target && !(s->target = gt_map_add(&s->rules->goroutines, s->target_id)))
+    if (!gt_v1_ensure_target(s))
         return false;
     s->target->seq = (wanted.seq == GT_ANY_SEQ ? s->target->seq : GT_MAX(wanted.seq, s->target->seq)) + 1;
     s->target->in_syscall = false;
@@ -134,10 +140,10 @@ GT_HOT_INLINE void gt_v1_block_in_syscall(const gt_v1_step *s, gt_v1_goroutine *
 
 GT_HOT_INLINE bool gt_v1_create(gt_v1_step *s)
 {
-    bool reuses = s->target && (s->target->status != GT_GOROUTINE_GONE || s->rules->is_strict);
+    bool reuses = s->target && (s->target->status != GT_GOROUTINE_GONE || s->order->upgrade.is_strict);
     if (reuses && !gt_v1_report(*s, false, "creates a goroutine whose id is taken"))
         return false;
-    if (!s->target && !(s->target = gt_map_add(&s->rules->goroutines, s->target_id)))
+    if (!gt_v1_ensure_target(s))
         return false;
     s->target->seq = 1;
     s->target->in_syscall = false;
@@ -149,15 +155,15 @@ GT_HOT_INLINE bool gt_v1_leave(const gt_v1_step *s, unsigned status)
 {
     if (s->proc->goroutine == GOTRACE_NONE)
         return gt_v1_report(*s, false, "needs a goroutine, but the proc runs none");
-    gt_v1_goroutine *goroutine = gt_map_find(&s->rules->goroutines, s->proc->goroutine);
+    gt_v1_goroutine *goroutine = gt_map_find(&s->order->goroutines, s->proc->goroutine);
     if (!goroutine)
         return true;
     if (s->type == GOTRACE_EV_GO_SYS_BLOCK)
         gt_v1_block_in_syscall(s, goroutine);
     /* Only a strict reader has to remember which ids were used. */
-    if (status != GT_GOROUTINE_GONE || s->rules->is_strict)
+    if (status != GT_GOROUTINE_GONE || s->order->upgrade.is_strict)
         return gt_v1_set_status(s, goroutine, status);
-    gt_map_remove(&s->rules->goroutines, goroutine);
+    gt_map_remove(&s->order->goroutines, goroutine);
     return true;
 }
 
@@ -174,18 +180,18 @@ static inline bool gt_v1_check_true_exit(const gt_v1_step *s)
     uint64_t ticks = 0;
     gotrace_event_number(s->event, GOTRACE_FIELD_TICKS, &ticks);
     return !ticks || !s->target || !s->target->in_syscall || ticks >= s->target->blocked ||
-           gt_policy_clock_skew(s->rules->delivery->policy, s->proc_id, s->event->offset,
+           gt_policy_clock_skew(s->order->delivery->policy, s->proc_id, s->event->offset,
                                 s->target->blocked - ticks);
 }
 
 static inline bool gt_v1_step_gc(const gt_v1_step *s, gt_v1_need wanted)
 {
-    gt_v1_rules *rules = s->rules;
-    rules->gc_running = wanted.what == GT_AWAITS_GC_BEGIN;
-    if (rules->gc_running)
-        rules->gc_cycles = (wanted.seq == GT_ANY_SEQ ? rules->gc_cycles : wanted.seq) + 1;
-    return gt_v1_wake(s->rules, rules->gc_running ? GT_AWAITS_GC_END : GT_AWAITS_GC_BEGIN, 0,
-                      rules->gc_cycles);
+    gt_v1_order *order = s->order;
+    order->gc_running = wanted.what == GT_AWAITS_GC_BEGIN;
+    if (order->gc_running)
+        order->gc_cycles = (wanted.seq == GT_ANY_SEQ ? order->gc_cycles : wanted.seq) + 1;
+    return gt_v1_wake(s->order, order->gc_running ? GT_AWAITS_GC_END : GT_AWAITS_GC_BEGIN, 0,
+                      order->gc_cycles);
 }
 
 /* Checks an event, and follows it in v1's own terms. */
@@ -233,9 +239,9 @@ GT_HOT_INLINE bool gt_v1_follow(gt_v1_step *s, gt_v1_need wanted)
     case GOTRACE_EV_STW_BEGIN:
     case GOTRACE_EV_STW_END:
         /* Skewed clocks can make the pauses of two procs overlap. */
-        if (!s->rules->is_strict)
+        if (!s->order->upgrade.is_strict)
             return true;
-        return gt_v1_alternate(s, s->rules->format->pauses_per_proc ? &s->proc->pausing : &s->rules->pausing,
+        return gt_v1_alternate(s, s->order->format->pauses_per_proc ? &s->proc->pausing : &s->order->pausing,
                                type == GOTRACE_EV_STW_BEGIN, "begins a pause during another",
                                "ends a pause that has not begun");
     default:
@@ -245,14 +251,14 @@ GT_HOT_INLINE bool gt_v1_follow(gt_v1_step *s, gt_v1_need wanted)
 
 GT_HOT_INLINE bool gt_v1_check_time(const gt_v1_step *s)
 {
-    gt_v1_rules *rules = s->rules;
+    gt_v1_order *order = s->order;
     uint64_t ticks = s->event->ticks;
-    if (GT_LIKELY(ticks >= rules->latest)) {
-        rules->latest = ticks;
+    if (GT_LIKELY(ticks >= order->latest)) {
+        order->latest = ticks;
         return true;
     }
-    return (rules->format->global_sequence && s->type == GOTRACE_EV_GO_SYSCALL_END_BLOCKED) ||
-           gt_policy_clock_skew(rules->delivery->policy, s->proc_id, s->event->offset, rules->latest - ticks);
+    return (order->format->global_sequence && s->type == GOTRACE_EV_GO_SYSCALL_END_BLOCKED) ||
+           gt_policy_clock_skew(order->delivery->policy, s->proc_id, s->event->offset, order->latest - ticks);
 }
 
 #endif
