@@ -19,9 +19,9 @@ static bool is_used(const id_block *block, uint64_t id)
 }
 
 /* Returns false if the id is taken. After a failure any will do. */
-static bool claim(gt_v1_id_set *set, uint64_t id)
+static bool claim(gt_memory *memory, gt_v1_id_set *set, uint64_t id)
 {
-    id_block *block = gt_map_find_or_add(&set->blocks, id / BLOCK_IDS);
+    id_block *block = gt_map_find_or_put(memory, &set->blocks, id / BLOCK_IDS, sizeof *block);
     if (is_used(block, id))
         return false;
     if (block)
@@ -29,19 +29,11 @@ static bool claim(gt_v1_id_set *set, uint64_t id)
     return true;
 }
 
-static uint64_t claim_spare(gt_v1_id_set *set)
+static uint64_t claim_spare(gt_memory *memory, gt_v1_id_set *set)
 {
-    while (!claim(set, set->next_spare))
+    while (!claim(memory, set, set->next_spare))
         set->next_spare++;
     return set->next_spare++;
-}
-
-void gt_v1_ids_init(gt_v1_writer *v1, gt_memory *memory)
-{
-    gt_map_init(&v1->goroutines, memory, sizeof(gt_v1_goroutine));
-    gt_map_init(&v1->procs, memory, sizeof(gt_v1_proc));
-    gt_map_init(&v1->goroutine_ids.blocks, memory, sizeof(id_block));
-    gt_map_init(&v1->proc_ids.blocks, memory, sizeof(id_block));
 }
 
 void gt_v1_ids_clear(gt_v1_writer *v1)
@@ -58,16 +50,17 @@ void gt_v1_renumber(gotrace_writer *writer, gt_v1_goroutine *goroutine)
 {
     gt_v1_id_set *ids = &writer->v1->goroutine_ids;
     uint64_t id = goroutine->node.id;
-    if (GT_UNLIKELY(id == 0 || id == GOTRACE_NONE || !claim(ids, id))) {
+    if (GT_UNLIKELY(id == 0 || id == GOTRACE_NONE || !claim(&writer->memory, ids, id))) {
         gt_v1_warn(writer, GT_V1_LOSS_GOROUTINE_ID);
-        id = claim_spare(ids);
+        id = claim_spare(&writer->memory, ids);
     }
     *goroutine = (gt_v1_goroutine){goroutine->node, id, .seq = 1, .status = GOTRACE_GOROUTINE_RUNNABLE};
 }
 
 gt_v1_goroutine *gt_v1_add_goroutine(gotrace_writer *writer, uint64_t id)
 {
-    gt_v1_goroutine *goroutine = gt_map_find_or_add(&writer->v1->goroutines, id);
+    gt_v1_goroutine *goroutine =
+        gt_map_find_or_put(&writer->memory, &writer->v1->goroutines, id, sizeof *goroutine);
     if (goroutine)
         gt_v1_renumber(writer, goroutine);
     return goroutine;
@@ -80,7 +73,7 @@ bool gt_v1_has_had_goroutine(const gt_v1_writer *v1, uint64_t id)
 
 uint64_t gt_v1_spare_proc_id(gotrace_writer *writer)
 {
-    return claim_spare(&writer->v1->proc_ids);
+    return claim_spare(&writer->memory, &writer->v1->proc_ids);
 }
 
 /* Go's viewer draws every proc up to the highest, and its parser has uses of its own for large ids. */
@@ -89,9 +82,9 @@ gt_v1_proc *gt_v1_add_proc(gotrace_writer *writer, uint64_t id)
     gt_v1_writer *v1 = writer->v1;
     gt_v1_proc *proc = gt_map_find(&v1->procs, id);
     if (!proc) {
-        if (!(proc = gt_map_add(&v1->procs, id)))
+        if (!(proc = gt_map_put(&writer->memory, &v1->procs, id, sizeof *proc)))
             return &v1->no_proc;
-        bool keeps_id = id < GT_MOST_REAL_PROCS && claim(&v1->proc_ids, id);
+        bool keeps_id = id < GT_MOST_REAL_PROCS && claim(&writer->memory, &v1->proc_ids, id);
         if (!keeps_id)
             gt_v1_warn(writer, GT_V1_LOSS_PROC_ID);
         proc->id = keeps_id ? id : gt_v1_spare_proc_id(writer);

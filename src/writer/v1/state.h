@@ -170,7 +170,6 @@ static inline void gt_v1_warn(gotrace_writer *writer, unsigned sort)
 
 /* ids.c. After a failure there is no goroutine, and the proc is `no_proc`. */
 
-void gt_v1_ids_init(gt_v1_writer *v1, gt_memory *memory);
 void gt_v1_ids_clear(gt_v1_writer *v1);
 /* A goroutine that is runnable, and whose GoCreate is the caller's to write. */
 gt_v1_goroutine *gt_v1_add_goroutine(gotrace_writer *writer, uint64_t id);

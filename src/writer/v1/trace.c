@@ -14,7 +14,6 @@ static bool create(gotrace_writer *writer)
     if (!v1)
         return false;
     memset(v1, 0, sizeof *v1);
-    gt_v1_ids_init(v1, &writer->memory);
     gt_v1_forms_init(&v1->forms, writer->format);
     v1->most_held = (size_t)GT_MIN(writer->options.generation_size, MOST_HELD);
     v1->batch_size = GT_MIN(v1->most_held, BATCH_SIZE);
