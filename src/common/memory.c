@@ -137,7 +137,7 @@ static bool next_chunk(gt_memory *memory, gt_arena *arena, uint64_t size)
     struct gt_chunk *spare = *link;
     if (!spare || spare->size < size) {
         size_t usual = arena->current ? GT_MIN(2 * arena->current->size, MOST_CHUNK) : LEAST_CHUNK;
-        size = GT_MAX(size, usual);
+        size = arena->is_tight ? size : GT_MAX(size, usual);
         struct gt_chunk *chunk = gt_allocate(memory, sizeof *chunk + size);
         if (!chunk)
             return false;

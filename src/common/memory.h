@@ -60,7 +60,8 @@ static inline void *gt_vector_append(gt_memory *memory, gt_vector *vector, size_
 typedef struct {
     struct gt_chunk *first;
     struct gt_chunk *current;
-    size_t used; /* of the current chunk */
+    size_t used;   /* of the current chunk */
+    bool is_tight; /* its chunks hold one block each, and do not grow */
 } gt_arena;
 
 /* Aligned for a pointer or a uint64_t. */

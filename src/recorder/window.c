@@ -1,74 +1,48 @@
 #include "recorder/window.h"
 
-#include "versions/versions.h"
-
 #include <string.h>
-
-struct gt_block {
-    struct gt_block *next_spare;
-    char bytes[GT_BLOCK_SIZE];
-};
 
 typedef struct {
     gt_node node;
-    struct gt_block *block;
-} block_entry;
+    char bytes[GT_BLOCK_SIZE];
+} block;
 
 void gt_window_reset(gt_stream_window *window)
 {
     gt_map_free(window->working, &window->generations);
-    window->shift = 0;
-    gt_window_trim(window, UINT64_MAX);
     gt_map_free(window->memory, &window->blocks);
-    for (struct gt_block *block = window->spare, *next; block; block = next) {
-        next = block->next_spare;
-        gt_release(window->memory, block);
-    }
-    window->spare = NULL;
-    window->end = 0;
+    window->end = window->shift = 0;
 }
 
-static void remove_block(gt_stream_window *window, block_entry *held)
+/* A position's byte, which must have a block. */
+static char *byte_at(const gt_stream_window *window, uint64_t position)
 {
-    held->block->next_spare = window->spare;
-    window->spare = held->block;
-    gt_map_remove(&window->blocks, held);
+    block *held = gt_map_find(&window->blocks, position / GT_BLOCK_SIZE);
+    return held->bytes + position % GT_BLOCK_SIZE;
 }
 
-static block_entry *add_block(gt_stream_window *window, uint64_t index)
+static bool add_block(gt_stream_window *window, uint64_t index)
 {
-    if (!window->spare) {
-        if (!(window->spare = gt_allocate(window->memory, sizeof *window->spare)))
-            return NULL;
-        window->spare->next_spare = NULL;
-    }
-    block_entry *added = gt_map_put(window->memory, &window->blocks, index, sizeof *added);
-    if (added) {
-        added->block = window->spare;
-        window->spare = added->block->next_spare;
-    }
-    return added;
+    window->blocks.records.is_tight = true; /* or a cap would be passed by up to a chunk */
+    return gt_map_put(window->memory, &window->blocks, index, sizeof(block));
 }
 
 size_t gt_window_append(gt_stream_window *window, const void *data, size_t size)
 {
     uint64_t end = gt_window_position(window, window->end);
     size_t used = (size_t)(end % GT_BLOCK_SIZE);
-    block_entry *last = used ? (block_entry *)window->blocks.last : add_block(window, end / GT_BLOCK_SIZE);
-    if (!last)
+    if (!used && !add_block(window, end / GT_BLOCK_SIZE))
         return 0;
     size = GT_MIN(size, GT_BLOCK_SIZE - used);
-    memcpy(last->block->bytes + used, data, size);
+    memcpy(byte_at(window, end), data, size);
     window->end += size;
     return size;
 }
 
 gotrace_text gt_window_piece(const gt_stream_window *window, uint64_t start, uint64_t end)
 {
-    const block_entry *found = gt_map_find(&window->blocks, start / GT_BLOCK_SIZE);
-    size_t skipped = (size_t)(start % GT_BLOCK_SIZE);
-    return (gotrace_text){found->block->bytes + skipped,
-                          (size_t)GT_MIN(end - start, GT_BLOCK_SIZE - skipped)};
+    return (gotrace_text){byte_at(window, start),
+                          (size_t)GT_MIN(end - start, GT_BLOCK_SIZE - start % GT_BLOCK_SIZE)};
 }
 
 size_t gt_window_copy(const gt_stream_window *window, uint64_t offset, void *buffer, size_t capacity)
@@ -87,7 +61,7 @@ static bool set_last_block(gt_stream_window *window, uint64_t end)
 {
     uint64_t last = (end - 1) / GT_BLOCK_SIZE;
     while (window->blocks.last->id > last)
-        remove_block(window, (block_entry *)window->blocks.last);
+        gt_map_remove(&window->blocks, window->blocks.last);
     while (window->blocks.last->id < last)
         if (!add_block(window, window->blocks.last->id + 1))
             return false;
@@ -107,10 +81,8 @@ bool gt_window_replace(gt_stream_window *window, uint64_t start, uint64_t end, g
         return false;
     }
     for (size_t done = 0, size; done < bytes->size; done += size, position += size) {
-        const block_entry *held = gt_map_find(&window->blocks, position / GT_BLOCK_SIZE);
-        size_t skipped = (size_t)(position % GT_BLOCK_SIZE);
-        size = GT_MIN(bytes->size - done, GT_BLOCK_SIZE - skipped);
-        memcpy(held->block->bytes + skipped, (const char *)bytes->data + done, size);
+        size = gt_window_piece(window, position, position + bytes->size - done).size;
+        memcpy(byte_at(window, position), (const char *)bytes->data + done, size);
     }
     window->shift = position - window->end;
     return true;
@@ -120,8 +92,8 @@ void gt_window_trim(gt_stream_window *window, uint64_t offset)
 {
     const gt_kept *oldest = gt_window_oldest(window);
     uint64_t needed = (oldest ? oldest->node.id : gt_window_position(window, offset)) / GT_BLOCK_SIZE;
-    for (block_entry *first; (first = (block_entry *)window->blocks.first) && first->node.id < needed;)
-        remove_block(window, first);
+    while (window->blocks.first && window->blocks.first->id < needed)
+        gt_map_remove(&window->blocks, window->blocks.first);
 }
 
 void gt_window_cursor_begin(gt_window_cursor *cursor, const uint8_t *header)

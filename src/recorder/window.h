@@ -19,8 +19,7 @@ typedef struct {
 
 /* Blocks are of one size and are used again, so memory neither fragments nor outgrows its peak. */
 typedef struct {
-    gt_map blocks; /* by position over GT_BLOCK_SIZE */
-    struct gt_block *spare;
+    gt_map blocks;      /* by position over GT_BLOCK_SIZE */
     gt_map generations; /* of gt_kept: consecutive, oldest first */
     uint64_t end;       /* an offset */
     uint64_t shift;     /* positions less offsets, modulo 2^64 */
