@@ -14,16 +14,6 @@ static size_t bucket_count(const gt_map *map)
     return map->buckets ? (size_t)1 << (64 - map->shift) : 0;
 }
 
-void gt_map_init(gt_map *map, gt_memory *memory, size_t record_size)
-{
-    *map = (gt_map){.record_size = record_size, .memory = memory};
-}
-
-void *gt_map_add(gt_map *map, uint64_t id)
-{
-    return gt_map_put(map->memory, map, id, map->record_size);
-}
-
 void gt_map_free(gt_memory *memory, gt_map *map)
 {
     gt_release(memory, map->buckets);
@@ -112,7 +102,7 @@ void gt_map_remove(gt_map *map, void *record)
     *link = node->chain;
     *(node->previous ? &node->previous->next : &map->first) = node->next;
     *(node->next ? &node->next->previous : &map->last) = node->previous;
-    node->chain = map->spare;
+    node->chain = map->spare; /* `next` stays, for GT_EACH. */
     map->spare = node;
     map->count--;
 }

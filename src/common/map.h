@@ -17,21 +17,17 @@ typedef struct {
     uint64_t multiplier;
     unsigned shift;
     size_t count;
-    size_t record_size;
     gt_node *first, *last;
     gt_node *spare;
     gt_arena records;
-    gt_memory *memory;
 } gt_map;
 
-void gt_map_init(gt_map *map, gt_memory *memory, size_t record_size);
 void gt_map_free(gt_memory *memory, gt_map *map);
 /* Removes every record, in time proportional to their number, and keeps the memory. */
 void gt_map_clear(gt_map *map);
 
 /* Adds a zeroed record for an id that has none. All of a map's have one size. NULL if memory is refused. */
 void *gt_map_put(gt_memory *memory, gt_map *map, uint64_t id, size_t size);
-void *gt_map_add(gt_map *map, uint64_t id);
 void gt_map_remove(gt_map *map, void *record);
 
 /* Lists the records so far by id. */
@@ -56,13 +52,7 @@ static inline void *gt_map_find_or_put(gt_memory *memory, gt_map *map, uint64_t 
     return record ? record : gt_map_put(memory, map, id, size);
 }
 
-static inline void *gt_map_find_or_add(gt_map *map, uint64_t id)
-{
-    void *record = gt_map_find(map, id);
-    return record ? record : gt_map_add(map, id);
-}
-
-/* `name` must not be removed in the loop's body. */
+/* The loop's body may remove `name`, if it adds nothing after that. */
 #define GT_EACH(type, name, map)                                                                             \
     for (type *name = (void *)(map)->first; name; name = (void *)((const gt_node *)name)->next) /* NOLINT */
 

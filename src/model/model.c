@@ -31,11 +31,9 @@ void gt_model_begin_trace(gt_model *model)
     gt_model_begin_opening(model);
     model->gc_seq = 0;
     model->gc = model->gc == GT_GC_RUNNING ? GT_GC_RUNNING : GT_GC_UNKNOWN;
-    for (gt_thread *thread = (gt_thread *)model->threads.first, *next; thread; thread = next) {
-        next = (gt_thread *)thread->node.next;
+    GT_EACH (gt_thread, thread, &model->threads)
         if (!thread->proc && !thread->goroutine)
             gt_map_remove(&model->threads, thread);
-    }
     gt_map_sort(&model->goroutines);
     gt_map_sort(&model->procs);
     gt_map_sort(&model->threads);

@@ -292,8 +292,7 @@ bool gt_spans_follow(gt_monitor *monitor, const gotrace_event *event)
 static bool check_open_spans(gt_monitor *monitor, gt_metric metric, gt_map *open, gt_arena *names)
 {
     const gt_span_set *set = set_of(monitor, metric);
-    for (span *it = (span *)open->first, *next; it; it = next) {
-        next = (span *)it->node.next;
+    GT_EACH (span, it, open) {
         uint64_t duration = monitor->end_time - it->since;
         bool is_ignored = metric != GT_PAUSE && gt_monitor_ignores(monitor, it->goroutine);
         if (duration > set->least && !is_ignored)

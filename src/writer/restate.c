@@ -106,9 +106,9 @@ void gt_restate_threads(gotrace_writer *writer)
 void gt_restate_the_rest(gotrace_writer *writer)
 {
     gt_model *model = &writer->model;
-    for (gt_node *node = gt_model_goroutines(model)->first, *next; node && writer->unstated; node = next) {
-        gt_goroutine *goroutine = (gt_goroutine *)node;
-        next = node->next;
+    GT_EACH (gt_goroutine, goroutine, gt_model_goroutines(model)) {
+        if (!writer->unstated)
+            break;
         if (gt_model_is_stated(&writer->model, &goroutine->counter) || goroutine->status == GT_GOROUTINE_GONE)
             continue;
         /* No status can say that a goroutine is in a system call on no thread. */

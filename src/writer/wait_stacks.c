@@ -38,8 +38,7 @@ void gt_drop_unused_wait_stacks(gotrace_writer *writer)
         if (kept)
             kept->in_use = true;
     }
-    for (wait_stack *kept = (wait_stack *)stacks->copies.first, *next; kept; kept = next) {
-        next = (wait_stack *)kept->node.next;
+    GT_EACH (wait_stack, kept, &stacks->copies) {
         if (kept->in_use) {
             kept->in_use = false;
             continue;

@@ -204,8 +204,7 @@ static void drop_stray_tracks(gt_policy *policy)
 {
     gt_map *tracks = &policy->generation->tracks;
     const size_t count = tracks->count;
-    for (gt_track *track = (gt_track *)tracks->first, *next; track; track = next) {
-        next = (gt_track *)track->node.next;
+    GT_EACH (gt_track, track, tracks) {
         const uint64_t offset = track->first->offset;
         uint64_t size = 0;
         bool is_wild = true;
