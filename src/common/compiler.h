@@ -36,5 +36,6 @@
 #define GT_COUNT(array) (sizeof(array) / sizeof((array)[0]))
 #define GT_MIN(a, b) ((a) < (b) ? (a) : (b))
 #define GT_MAX(a, b) ((a) > (b) ? (a) : (b))
+#define GT_DISTANCE(a, b) ((a) > (b) ? (a) - (b) : (b) - (a))
 
 #endif

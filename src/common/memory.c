@@ -124,6 +124,12 @@ bool gt_vector_grow(gt_memory *memory, gt_vector *vector, size_t more)
     return true;
 }
 
+bool gt_vector_add(gt_memory *memory, gt_vector *vector, const void *data, size_t size)
+{
+    void *room = gt_vector_append(memory, vector, size);
+    return room && memcpy(room, data, size);
+}
+
 void gt_vector_free(gt_memory *memory, gt_vector *vector)
 {
     gt_release(memory, vector->data);

@@ -39,6 +39,8 @@ typedef struct {
 } gt_vector;
 
 bool gt_vector_grow(gt_memory *memory, gt_vector *vector, size_t more);
+/* Appends a copy of `size` bytes, which is not 0. */
+bool gt_vector_add(gt_memory *memory, gt_vector *vector, const void *data, size_t size);
 void gt_vector_free(gt_memory *memory, gt_vector *vector);
 
 /* Returns room for `more` bytes at the end, without counting them, or NULL. */

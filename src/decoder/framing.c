@@ -75,11 +75,6 @@ gt_last_batch gt_batch_note(const gotrace_event *batch, const uint8_t *header, s
     return note;
 }
 
-static uint64_t distance(uint64_t a, uint64_t b)
-{
-    return a > b ? a - b : b - a;
-}
-
 bool gt_batch_is_plausible(const gt_last_batch *last, const gotrace_event *batch, const uint8_t *header,
                            size_t size)
 {
@@ -87,13 +82,13 @@ bool gt_batch_is_plausible(const gt_last_batch *last, const gotrace_event *batch
     const uint64_t most_generations_apart = 1000;
     gt_last_batch next = gt_batch_note(batch, header, size);
     bool near_in_time = last->known
-                            ? distance(next.ticks, last->ticks) < most_ticks_apart &&
+                            ? GT_DISTANCE(next.ticks, last->ticks) < most_ticks_apart &&
                                   next.ticks >= last->ticks / 2 && next.ticks / 4 <= last->ticks + 1000
                             : next.ticks >> 28 != 0;
     if (batch->flags & GOTRACE_KNOWS_PROC)
         return near_in_time && (batch->proc < GT_MOST_REAL_PROCS || batch->proc == GOTRACE_NONE);
     if (next.generation == 0 ||
-        (last->known && distance(next.generation, last->generation) > most_generations_apart))
+        (last->known && GT_DISTANCE(next.generation, last->generation) > most_generations_apart))
         return false;
     /* The runtime's padded size is all but unmistakable. */
     return next.padded || (last->known && near_in_time && next.generation - last->generation < 2);

@@ -67,9 +67,8 @@ static inline void gt_snapshot_move(uint64_t *args, uint64_t from, uint64_t to)
 {
     if (from == to)
         return;
-    uint64_t distance = to > from ? to - from : from - to;
-    uint64_t seconds = distance / GT_NS_PER_SECOND;
-    uint64_t rest = distance % GT_NS_PER_SECOND;
+    uint64_t seconds = GT_DISTANCE(from, to) / GT_NS_PER_SECOND;
+    uint64_t rest = GT_DISTANCE(from, to) % GT_NS_PER_SECOND;
     uint64_t nsec = args[GT_ARG_NSEC] + (to > from ? rest : GT_NS_PER_SECOND - rest);
     args[GT_ARG_MONO] += to - from;
     args[GT_ARG_SEC] += (to > from ? seconds : -seconds - 1) + nsec / GT_NS_PER_SECOND;

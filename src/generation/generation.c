@@ -2,10 +2,8 @@
 
 #include <inttypes.h>
 
-bool gt_generation_begin(gt_generation *generation, const gt_format *format, uint64_t max_tracks)
+bool gt_generation_begin(gt_generation *generation)
 {
-    generation->format = format;
-    generation->max_tracks = max_tracks;
     generation->outline = (gt_outline){0};
     generation->snapshot = (gotrace_event){0};
     generation->stack_table_ticks = 0;
@@ -57,22 +55,18 @@ static bool add_clock_record(gt_generation *generation, const gotrace_event *rec
         generation->snapshot = *record;
         return true;
     }
-    gt_frequency *added =
-        gt_vector_append(&generation->context->memory, &generation->frequencies, sizeof *added);
-    if (added)
-        *added = (gt_frequency){record->args[0], record->offset, false};
-    return added;
+    const gt_frequency added = {record->args[0], record->offset, false};
+    return gt_vector_add(&generation->context->memory, &generation->frequencies, &added, sizeof added);
 }
 
 static bool add_side_event(gt_generation *generation, const gotrace_event *record, uint64_t size)
 {
-    gt_side_event *added = gt_generation_take(generation, sizeof *added);
-    if (!added)
-        return false;
-    *added = (gt_side_event){*record, size};
+    gt_memory *memory = &generation->context->memory;
+    gt_side_event *added =
+        gt_arena_copy(memory, &generation->memory, &(gt_side_event){*record, size}, sizeof *added);
     uint64_t key = record->type == GOTRACE_EV_CPU_SAMPLE ? record->ticks : 0;
-    return gt_heap_push(&generation->context->memory, &generation->side_events,
-                        (gt_heap_entry){key, record->offset, added});
+    return added &&
+           gt_heap_push(memory, &generation->side_events, (gt_heap_entry){key, record->offset, added});
 }
 
 bool gt_generation_add_record(gt_generation *generation, const gotrace_event *record, uint64_t size,

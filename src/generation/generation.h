@@ -44,7 +44,9 @@ typedef struct {
 } gt_frequency;
 
 typedef struct {
+    gt_context *context;
     const gt_format *format;
+    uint64_t max_tracks;
     gt_outline outline;
     gt_map tracks;
     gt_tables tables;
@@ -53,12 +55,10 @@ typedef struct {
     gotrace_event snapshot; /* with no schema if there is none */
     uint64_t stack_table_ticks;
     gt_arena memory;
-    uint64_t max_tracks;
-    gt_context *context;
 } gt_generation;
 
-/* Empties it, for the next to be loaded. Before the first, all but `context` is zero. */
-bool gt_generation_begin(gt_generation *generation, const gt_format *format, uint64_t max_tracks);
+/* Empties it, for the next to be loaded. Before the first, all but the first three members is zero. */
+bool gt_generation_begin(gt_generation *generation);
 bool gt_generation_close(gt_generation *generation);
 
 /* Memory that lasts as long as the generation. */

@@ -4,7 +4,7 @@
 #define GT_INDEX_H
 
 #include "common/context.h"
-#include "common/source.h"
+#include "decoder/decoder.h"
 #include "generation/boundary.h"
 
 typedef struct {
@@ -13,8 +13,10 @@ typedef struct {
     uint64_t frequency; /* as it states it, or 0 */
 } gt_index_entry;
 
-/* All zeros is an empty one. */
+/* An empty one has only its decoder. */
 typedef struct {
+    gotrace_decoder *decoder; /* for its source and grammar */
+    gt_failure failure;       /* not the reader's, which may have failed on a later batch */
     gt_vector entries;
     bool is_complete;
     uint64_t window_offset;
@@ -24,7 +26,6 @@ typedef struct {
 
 /* The generation at a position, from 0. NULL after a failure, and past the last one before the end of the
  * trace or damage between its batches. The entry lasts until the next call. */
-const gt_index_entry *gt_index_find(gt_index *index, gt_context *context, const gt_grammar *grammar,
-                                    gt_source *source, size_t position);
+const gt_index_entry *gt_index_find(gt_index *index, gt_context *context, size_t position);
 
 #endif

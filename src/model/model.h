@@ -81,7 +81,7 @@ typedef struct {
     uint64_t generation;       /* counted from 1, whatever the file calls it */
     uint64_t first_generation; /* of the trace; a writer may make several */
     bool starts_midway;        /* generations before the first were passed over */
-    struct gt_part *part;      /* NULL unless those are being followed elsewhere: see part.h */
+    struct gt_part *part;      /* NULL unless those are being followed elsewhere: see part.c */
     uint64_t gc_seq;
     gt_gc_state gc;
     size_t open_pauses;
@@ -165,7 +165,8 @@ void gt_goroutine_end(gt_model *model, gt_goroutine *goroutine);
 
 /* ranges.c */
 
-gt_range *gt_range_open(gt_model *model, uint64_t key, gotrace_text name);
+/* With room for as many `tasks` behind the name. */
+gt_range *gt_range_open(gt_model *model, uint64_t key, gotrace_text name, size_t tasks);
 /* Puts a region inside those of a list. */
 bool gt_region_open(gt_model *model, gt_range **regions, uint64_t task, gotrace_text name);
 /* Takes the first region or pause off a list. */
@@ -247,6 +248,14 @@ bool gt_model_is_overtaken(const gt_model *model, const gt_thread *thread, const
 void gt_model_catch_up(gt_model *model, const gt_thread *thread, const gotrace_event *event);
 /* The sequence number of a GCActive that is written without the model. */
 uint64_t gt_model_count_gc_active(gt_model *model);
+
+/* part.c */
+
+/* For a model that has taken no event. */
+bool gt_part_begin(gt_model *model);
+/* If `after` has done all that `before` would have, it becomes what that would be by now. Both stand between
+ * generations, and `before` does not change. */
+bool gt_part_join(const gt_model *before, gt_model *after);
 
 /* explain.c */
 

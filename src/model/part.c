@@ -1,7 +1,10 @@
-#include "model/part.h"
+/* A part of a trace, followed without the generations before it, and joined to them afterwards.
+ *
+ * Its first statuses say what existed, and the join checks that against the truth. It is cautious: where the
+ * part may have taken an event that the whole would refuse or hold back, there is no join. */
+#include "model/step.h"
 
 #include "common/hash.h"
-#include "model/step.h"
 
 /* The end of a task or region that may have begun before the part. */
 typedef struct early_end {

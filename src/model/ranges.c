@@ -6,11 +6,10 @@
 #define LEAST_ROOM UINT64_C(16)
 #define MOST_SHARING 64
 
-/* `room` is for the name, and the tasks behind it. */
-static gt_range *new_range(gt_model *model, uint64_t key, gotrace_text name, uint64_t room)
+gt_range *gt_range_open(gt_model *model, uint64_t key, gotrace_text name, size_t tasks)
 {
     uint8_t size_class = 0;
-    while (LEAST_ROOM << size_class < room)
+    while (LEAST_ROOM << size_class < name.size + (uint64_t)tasks * sizeof key)
         size_class++;
     gt_range *range = model->spare_ranges[size_class];
     if (range)
@@ -22,11 +21,6 @@ static gt_range *new_range(gt_model *model, uint64_t key, gotrace_text name, uin
     if (name.size)
         memcpy(range->name, name.data, name.size);
     return range;
-}
-
-gt_range *gt_range_open(gt_model *model, uint64_t key, gotrace_text name)
-{
-    return new_range(model, key, name, name.size);
 }
 
 static size_t used_by(const gt_range *range, size_t more)
@@ -44,8 +38,7 @@ bool gt_region_open(gt_model *model, gt_range **regions, uint64_t task, gotrace_
         inner->key = task;
         return true;
     }
-    gt_range *range = new_range(model, task, name,
-                                name.size + (is_alike ? GT_MIN(2U * inner->more + 2, 48) * sizeof task : 0));
+    gt_range *range = gt_range_open(model, task, name, is_alike ? GT_MIN(2U * inner->more + 2, 48) : 0);
     if (range) {
         range->outer = inner;
         *regions = range;
@@ -82,7 +75,7 @@ bool gt_ranges_copy(gt_model *model, const gt_range *ranges, gt_range **link)
 {
     for (*link = NULL; ranges; ranges = ranges->outer, link = &(*link)->outer) {
         gotrace_text all = {ranges->name, used_by(ranges, ranges->more)};
-        if (!(*link = new_range(model, ranges->key, all, all.size)))
+        if (!(*link = gt_range_open(model, ranges->key, all, 0)))
             return false;
         (*link)->name_size = ranges->name_size;
         (*link)->more = ranges->more;

@@ -213,25 +213,17 @@ static gt_fault toggle(bool *open, bool opens)
 }
 
 /* An Active event reveals a range in the first generation, and later only confirms it. */
-static gt_fault state_range(const gt_step *s, bool *open)
+static gt_fault state_range(const gt_step *s)
 {
-    if (!open)
+    bool of_proc = s->type == GOTRACE_EV_GC_SWEEP_ACTIVE;
+    gt_proc *proc = of_proc ? gt_model_find_proc(s->model, gt_step_subject(s)) : NULL;
+    gt_goroutine *goroutine = of_proc ? NULL : gt_model_live(s->model, gt_step_subject(s));
+    if (!proc && !goroutine)
         return GT_UNKNOWN_SUBJECT;
+    bool *open = proc ? &proc->sweeping : &goroutine->assisting;
     if (gt_model_is_opening(s->model))
         return toggle(open, true);
     return *open ? GT_FINE : GT_NOT_OPEN;
-}
-
-static gt_fault state_sweep(const gt_step *s)
-{
-    gt_proc *proc = gt_map_find(&s->model->procs, gt_step_subject(s));
-    return state_range(s, proc ? &proc->sweeping : NULL);
-}
-
-static gt_fault state_assist(const gt_step *s)
-{
-    gt_goroutine *goroutine = gt_model_live(s->model, gt_step_subject(s));
-    return state_range(s, goroutine ? &goroutine->assisting : NULL);
 }
 
 static gt_fault begin_pause(const gt_step *s, gt_goroutine *goroutine)
@@ -241,7 +233,7 @@ static gt_fault begin_pause(const gt_step *s, gt_goroutine *goroutine)
     for (size_t depth = 1; *link; link = &(*link)->outer, depth++)
         if ((*link)->key == kind || depth == MOST_PAUSES)
             return GT_ALREADY_OPEN;
-    if (!(*link = gt_range_open(s->model, kind, *s->name)))
+    if (!(*link = gt_range_open(s->model, kind, *s->name, 0)))
         return GT_FAILED;
     s->model->open_pauses++;
     return GT_FINE;
@@ -341,9 +333,8 @@ gt_fault gt_step_rare(const gt_step *s)
     case GOTRACE_EV_GC_END:
         return step_gc(s);
     case GOTRACE_EV_GC_SWEEP_ACTIVE:
-        return state_sweep(s);
     case GOTRACE_EV_GC_MARK_ASSIST_ACTIVE:
-        return state_assist(s);
+        return state_range(s);
     case GOTRACE_EV_GC_SWEEP_BEGIN:
     case GOTRACE_EV_GC_SWEEP_END:
         fault = gt_step_check_context(s);

@@ -228,12 +228,4 @@ GT_HOT_INLINE gt_fault gt_model_step(gt_model *model, gt_thread *thread, unsigne
     }
 }
 
-GT_HOT_INLINE gt_fault gt_model_apply(gt_model *model, gt_thread *thread, gotrace_event *event, unsigned type,
-                                      gt_numbering numbering)
-{
-    static const gotrace_resolved nothing;
-    return gt_model_step(model, thread, type, event->args,
-                         (event->resolved ? event->resolved : &nothing)->texts, numbering);
-}
-
 #endif

@@ -1,27 +1,20 @@
 #include "reader/deliver.h"
 
-#include "reader/waits.h"
-
 #include <string.h>
 
 void gt_delivery_init(gt_delivery *delivery, const gt_generation *generation, gt_policy *policy,
                       uint64_t max_threads, uint64_t max_procs)
 {
-    gt_queue *queue = &delivery->queue;
-    queue->next = queue->count = 0;
-    queue->scratch = (gt_arena){0};
-    queue->clock = (gt_clock){0};
-    queue->time = 0;
-    queue->flags = GOTRACE_KNOWS_TICKS | GOTRACE_KNOWS_TIME | GOTRACE_KNOWS_THREAD | GOTRACE_KNOWS_PROC |
-                   GOTRACE_KNOWS_GOROUTINE | GOTRACE_OPENING;
-    memset(queue->counts, 0, sizeof queue->counts);
+    const size_t kept = offsetof(gt_delivery, queue.next);
+    memset((char *)delivery + kept, 0, sizeof *delivery - kept);
+    delivery->queue.flags = GOTRACE_KNOWS_TICKS | GOTRACE_KNOWS_TIME | GOTRACE_KNOWS_THREAD |
+                            GOTRACE_KNOWS_PROC | GOTRACE_KNOWS_GOROUTINE | GOTRACE_OPENING;
     delivery->generation = generation;
     delivery->policy = policy;
     delivery->context = generation->context;
-    delivery->is_under_way = false;
     gt_model_init(&delivery->model, &delivery->context->memory, max_threads, max_procs);
     gt_resolver_init(&delivery->resolver, &generation->tables);
-    delivery->merge = (gt_merge){.memory = &delivery->context->memory};
+    delivery->merge.memory = &delivery->context->memory;
 }
 
 void gt_delivery_begin(gt_delivery *delivery, uint64_t frequency)

@@ -4,13 +4,13 @@
 
 #include "generation/generation.h"
 #include "model/step.h"
-#include "reader/merge.h"
 #include "reader/policy.h"
 #include "reader/queue.h"
 #include "reader/resolve.h"
+#include "reader/stream.h"
 
 typedef struct {
-    gt_queue queue;
+    gt_queue queue; /* first */
     gt_model model;
     gt_resolver resolver;
     gt_merge merge;
@@ -36,6 +36,17 @@ void gt_deliver_end(gt_delivery *delivery);
 /* Copies an event into the slot and delivers it. In v2, the streams that waited for it are woken. */
 gt_fault gt_deliver(gt_delivery *delivery, gt_thread *thread, const gotrace_event *event,
                     gt_numbering numbering);
+
+/* waits.c */
+
+/* The stream that goes next, or NULL. With `*is_overdue` it is one that has waited in vain, and is still
+ * parked. */
+gt_stream *gt_next_stream(gt_delivery *delivery, bool *is_overdue);
+
+/* Parks the current v2 stream, whose head the model has told to wait. */
+bool gt_park_stream(gt_delivery *delivery, const gt_thread *thread, const gotrace_event *head, gt_fault wait);
+/* Wakes the v2 streams that a delivered event lets go on. */
+bool gt_wake_streams(gt_delivery *delivery, const gotrace_event *event);
 
 /* The ticks at which the next side event is due. */
 static inline uint64_t gt_side_event_due(const gt_delivery *delivery)
@@ -74,9 +85,11 @@ GT_HOT_INLINE void gt_give_context(gotrace_event *event, const gt_thread *thread
 GT_HOT_INLINE gt_fault gt_deliver_slot(gt_delivery *delivery, gt_thread *thread, unsigned type,
                                        gt_numbering numbering)
 {
+    static const gotrace_resolved nothing;
     gotrace_event *event = gt_queue_slot(&delivery->queue);
+    const gotrace_text *name = (event->resolved ? event->resolved : &nothing)->texts;
     gt_give_context(event, thread);
-    gt_fault fault = gt_model_apply(&delivery->model, thread, event, type, numbering);
+    gt_fault fault = gt_model_step(&delivery->model, thread, type, event->args, name, numbering);
     if (GT_UNLIKELY(fault))
         return fault;
     gt_queue_advance_time(&delivery->queue, event->ticks);

@@ -26,6 +26,7 @@ gt_fault gt_deliver_out_of_turn(gt_inventor *inventor, gt_thread *thread, const 
 void gt_invent_event(gt_inventor *inventor, gt_thread *thread, gotrace_event event)
 {
     gt_context *context = inventor->delivery->context;
+    event.schema = &gt_v2_rows[event.type].schema;
     event.flags = GOTRACE_INVENTED;
     event.offset = context->offset;
     event.ticks = inventor->ticks;
@@ -44,16 +45,14 @@ void gt_invent_event(gt_inventor *inventor, gt_thread *thread, gotrace_event eve
 
 void gt_invent(gt_inventor *inventor, gt_thread *thread, gotrace_type type, uint64_t subject)
 {
-    gotrace_event event = gt_event_of_type(type);
-    event.args[GT_ARG_SUBJECT] = subject;
-    gt_invent_event(inventor, thread, event);
+    gt_invent_event(inventor, thread,
+                    (gotrace_event){.type = (uint16_t)type, .args[GT_ARG_SUBJECT] = subject});
 }
 
 void gt_invent_proc_status(gt_inventor *inventor, gt_thread *thread, uint64_t id, unsigned status)
 {
-    gotrace_event event = gt_event_of_type(GOTRACE_EV_PROC_STATUS);
-    event.args[GT_ARG_SUBJECT] = id;
-    event.args[GT_ARG_PROC_STATUS] = status;
+    gotrace_event event = {.type = GOTRACE_EV_PROC_STATUS,
+                           .args = {[GT_ARG_SUBJECT] = id, [GT_ARG_PROC_STATUS] = status}};
     gt_invent_event(inventor, thread, event);
 }
 
@@ -141,9 +140,8 @@ void gt_make_proc_idle(gt_inventor *inventor, uint64_t id)
     if (!proc) {
         gt_invent_proc_status(inventor, no_thread(inventor), id, GOTRACE_PROC_IDLE);
     } else if (proc->status == GOTRACE_PROC_ABANDONED) {
-        gotrace_event steal = gt_event_of_type(GOTRACE_EV_PROC_STEAL);
-        steal.args[GT_ARG_SUBJECT] = id;
-        steal.args[GT_ARG_VICTIM] = GOTRACE_NONE;
+        gotrace_event steal = {.type = GOTRACE_EV_PROC_STEAL,
+                               .args = {[GT_ARG_SUBJECT] = id, [GT_ARG_VICTIM] = GOTRACE_NONE}};
         gt_invent_event(inventor, gt_spare_thread_with_proc(inventor), steal);
     } else if (proc->status != GOTRACE_PROC_IDLE) {
         if (!proc->holder)

@@ -24,7 +24,7 @@ typedef struct {
 
 /* Delivers an event that stands outside the file's sequence numbers, as all do in v1. */
 gt_fault gt_deliver_out_of_turn(gt_inventor *inventor, gt_thread *thread, const gotrace_event *event);
-/* `thread` may be NULL, after a failure. */
+/* The event needs no schema. `thread` may be NULL, after a failure. */
 void gt_invent_event(gt_inventor *inventor, gt_thread *thread, gotrace_event event);
 /* An event with no text or stack, and perhaps a subject. */
 void gt_invent(gt_inventor *inventor, gt_thread *thread, gotrace_type type, uint64_t subject);

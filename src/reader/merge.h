@@ -50,12 +50,6 @@ static inline void gt_merge_drop_current(gt_merge *merge)
     merge->current = NULL;
 }
 
-/* The key up to which the current stream can go on. */
-static inline uint64_t gt_merge_next_key(const gt_merge *merge)
-{
-    return gt_heap_least_key(&merge->ready);
-}
-
 /* Makes the ready stream with the earliest head the current one. NULL if none is ready. */
 GT_HOT_INLINE gt_turn *gt_merge_pick(gt_merge *merge)
 {

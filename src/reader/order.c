@@ -1,7 +1,6 @@
 #include "reader/order.h"
 
 #include "decoder/plain.h"
-#include "reader/waits.h"
 #include "versions/known_rows.h"
 
 /* What a run does with an event. */
@@ -174,7 +173,7 @@ GT_HOT_INLINE size_t run_streams(gt_order *order, gotrace_event *events, gotrace
     const uint64_t due = gt_side_event_due(order->delivery);
     run r = {order, order->delivery, .event = events, .events_end = events + capacity, .resolved = resolved};
     for (gt_stream *stream; (stream = gt_stream_of(gt_merge_pick(merge))) && stream->owner;) {
-        r.limit = GT_MIN(due, gt_merge_next_key(merge));
+        r.limit = GT_MIN(due, gt_heap_least_key(&merge->ready));
         if (stream->ticks > r.limit || !run_stream(&r, stream, common))
             break;
     }

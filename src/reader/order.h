@@ -3,7 +3,6 @@
 #define GT_ORDER_H
 
 #include "reader/invent.h"
-#include "reader/stream.h"
 
 typedef struct {
     gt_delivery *delivery;

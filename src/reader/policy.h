@@ -9,12 +9,10 @@ typedef struct gt_policy gt_policy;
 
 /* While loading */
 
-/* Whether the policy loads generations itself, looking at every byte. If so, this takes the loader's place.
- */
-bool gt_policy_loads(const gt_policy *policy);
+/* Empties the generation, and forgets the damage to the one before. */
+bool gt_policy_begin_generation(gt_policy *policy);
+/* Goes on loading it. GOTRACE_OK says to order it, GOTRACE_END that the trace is over. */
 gotrace_status gt_policy_load(gt_policy *policy);
-/* The input has ended in a generation. GOTRACE_OK says to order that, GOTRACE_END that the trace is over. */
-gotrace_status gt_policy_end_of_input(gt_policy *policy);
 /* Judges a generation that is about to be closed. Returns the ticks in a second of its clock, or 0. */
 uint64_t gt_policy_accept_generation(gt_policy *policy);
 /* The heads of its streams lie between these ticks. */

@@ -12,12 +12,12 @@
 typedef struct {
     gotrace_event events[GT_QUEUE_SIZE];
     gotrace_resolved resolved[GT_QUEUE_SIZE];
-    size_t next, count;
-    gt_arena scratch; /* what these events borrow that no table holds */
-    gt_clock clock;
-    uint64_t time;  /* of the latest event */
-    uint16_t flags; /* for every event */
     bool wanted[GT_V2_TYPE_LIMIT];
+    size_t next, count; /* from here on, a restart clears all */
+    gt_arena scratch;   /* what these events borrow that no table holds */
+    gt_clock clock;
+    uint64_t time;                     /* of the latest event */
+    uint16_t flags;                    /* for every event */
     uint64_t counts[GT_V2_TYPE_LIMIT]; /* of events, wanted or not */
 } gt_queue;
 

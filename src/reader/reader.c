@@ -9,7 +9,7 @@
 #define DEFAULT_MAX_THREADS (UINT64_C(1) << 22) /* as many as Linux has ids for */
 #define DEFAULT_MAX_PROCS (UINT64_C(1) << 16)
 
-void gt_reader_restart(gotrace_reader *reader)
+void gt_reader_restart(gotrace_reader *reader, uint64_t start)
 {
     const gotrace_reader_options *options = &reader->options;
     gt_context *context = &reader->context;
@@ -19,7 +19,7 @@ void gt_reader_restart(gotrace_reader *reader)
     context->warnings.count = 0;
     context->offset = 0;
     reader->stage = GT_STARTING;
-    reader->start = reader->delivered = 0;
+    reader->start = reader->delivered = start;
     *generation = (gt_generation){.context = context};
     reader->loader = (gt_loader){.decoder = reader->decoder, .generation = generation};
     reader->v1_index = (gt_v1_index){.decoder = reader->decoder, .generation = generation};
@@ -31,13 +31,8 @@ void gt_reader_restart(gotrace_reader *reader)
         (gt_inventor){.delivery = &reader->delivery, .procs_to_come = &reader->policy.proc_counts};
     reader->order =
         (gt_order){.delivery = &reader->delivery, .streams = &reader->streams, .inventor = &reader->inventor};
-    reader->policy = (gt_policy){options,
-                                 context,
-                                 generation,
-                                 &reader->loader,
-                                 &reader->v1_index,
-                                 &reader->streams,
-                                 .inventor = &reader->inventor};
+    reader->policy = (gt_policy){options,           context,          generation,        &reader->loader,
+                                 &reader->v1_index, &reader->streams, &reader->inventor, .last_end = start};
 }
 
 gotrace_status gotrace_reader_create(gotrace_reader **reader, const gotrace_reader_options *options)
@@ -80,8 +75,8 @@ void gotrace_reader_destroy(gotrace_reader *reader)
 
 void gotrace_reader_reset(gotrace_reader *reader)
 {
-    reader->index = (gt_index){0};
-    gt_reader_restart(reader);
+    reader->index = (gt_index){.decoder = reader->decoder};
+    gt_reader_restart(reader, 0);
     gotrace_decoder_reset(reader->decoder);
 }
 
@@ -143,14 +138,6 @@ gotrace_status gotrace_reader_version(gotrace_reader *reader, unsigned *version)
     return status < 0 ? gt_fail_as(&reader->context.failure, gotrace_decoder_error(reader->decoder)) : status;
 }
 
-static gotrace_status load(gotrace_reader *reader, bool is_v1)
-{
-    gotrace_status status = gt_policy_loads(&reader->policy) ? gt_policy_load(&reader->policy)
-                            : is_v1                          ? gt_v1_index_read(&reader->v1_index)
-                                                             : gt_load_generation(&reader->loader);
-    return status == GOTRACE_END ? gt_policy_end_of_input(&reader->policy) : status;
-}
-
 static bool begin_ordering(gotrace_reader *reader, bool is_v1)
 {
     const gt_tables *tables = &reader->generation.tables;
@@ -181,17 +168,17 @@ static gotrace_status step(gotrace_reader *reader)
     const bool is_v1 = format->format.family == 1;
     switch (reader->stage) {
     case GT_STARTING:
+        reader->generation.format = format;
+        reader->generation.max_tracks = is_v1 ? reader->options.max_procs : reader->options.max_threads;
         gt_order_plan(&reader->order);
         reader->stage = GT_BETWEEN_GENERATIONS;
         break;
     case GT_BETWEEN_GENERATIONS:
-        if (gt_generation_begin(&reader->generation, format,
-                                is_v1 ? reader->options.max_procs : reader->options.max_threads) &&
-            (!is_v1 || gt_v1_index_begin(&reader->v1_index)))
+        if (gt_policy_begin_generation(&reader->policy) && (!is_v1 || gt_v1_index_begin(&reader->v1_index)))
             reader->stage = GT_LOADING;
         break;
     case GT_LOADING:
-        status = load(reader, is_v1);
+        status = gt_policy_load(&reader->policy);
         if (status == GOTRACE_OK && begin_ordering(reader, is_v1))
             reader->stage = GT_ORDERING;
         if (status == GOTRACE_END) {

@@ -1,5 +1,4 @@
 /* Listing a trace's generations, starting at one, and joining parts that were read apart. */
-#include "model/part.h"
 #include "reader/state.h"
 
 #include <string.h>
@@ -22,9 +21,7 @@ static gotrace_status check_seekable(gotrace_reader *reader)
 static gotrace_status find(gotrace_reader *reader, size_t index, gotrace_generation *generation)
 {
     const gotrace_reader_options *options = &reader->options;
-    const gt_index_entry *entry =
-        gt_index_find(&reader->index, &reader->context, gt_decoder_grammar(reader->decoder),
-                      gt_decoder_source(reader->decoder), index);
+    const gt_index_entry *entry = gt_index_find(&reader->index, &reader->context, index);
     if (!entry)
         return reader->index.is_complete ? GOTRACE_END : reader->context.failure.error.status;
     uint64_t frequency =
@@ -45,11 +42,9 @@ gotrace_status gotrace_reader_generation(gotrace_reader *reader, size_t index, g
 
 static void start_at(gotrace_reader *reader, uint64_t offset)
 {
-    gt_reader_restart(reader);
+    gt_reader_restart(reader, offset > GOTRACE_HEADER_SIZE ? offset : 0);
     gt_decoder_seek(reader->decoder, offset);
     reader->loader.leaves_events_in_source = true;
-    reader->delivered = reader->start = offset > GOTRACE_HEADER_SIZE ? offset : 0;
-    gt_policy_start_midway(&reader->policy, reader->start);
 }
 
 /* Orders a generation for the state that it leaves, and delivers none of it. */

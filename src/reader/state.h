@@ -30,8 +30,8 @@ struct gotrace_reader {
     gt_context context;
 };
 
-/* Forgets all that was read, and any failure. The decoder and the index stay. */
-void gt_reader_restart(gotrace_reader *reader);
+/* Forgets all that was read, and any failure, to begin at `start`. The decoder and the index stay. */
+void gt_reader_restart(gotrace_reader *reader, uint64_t start);
 /* Empties the queue and fills it again. */
 gotrace_status gt_reader_refill(gotrace_reader *reader);
 

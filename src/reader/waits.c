@@ -1,4 +1,5 @@
-#include "reader/waits.h"
+/* What the head of a stream waits for, and what ends its wait. */
+#include "reader/deliver.h"
 
 /* The runtime can stamp an event a moment before its cause, when a thread is held up in between. */
 #define USUAL_SKEW_NS 10000

@@ -203,10 +203,7 @@ static bool find_missing_ids(patcher *p)
 static int append_output(void *context, const void *data, size_t size)
 {
     patcher *p = context;
-    void *room = gt_vector_append(p->notes->memory, &p->patch->bytes, size);
-    if (room)
-        memcpy(room, data, size);
-    return room ? 0 : ENOMEM;
+    return gt_vector_add(p->notes->memory, &p->patch->bytes, data, size) ? 0 : ENOMEM;
 }
 
 static bool put(patcher *p, const gotrace_event *record)

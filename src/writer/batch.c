@@ -17,11 +17,8 @@ void gt_output_flush(gotrace_writer *writer)
 void gt_output(gotrace_writer *writer, const void *data, size_t size)
 {
     writer->calm_until = 0;
-    void *room = size && !gt_writer_is_broken(writer)
-                     ? gt_vector_append(&writer->memory, &writer->output, size)
-                     : NULL;
-    if (room)
-        memcpy(room, data, size);
+    if (size && !gt_writer_is_broken(writer))
+        gt_vector_add(&writer->memory, &writer->output, data, size);
     if (writer->output.size >= OUTPUT_SIZE)
         gt_output_flush(writer);
 }

@@ -2,7 +2,6 @@
 #include "writer/state.h"
 
 #include "common/options.h"
-#include "model/part.h"
 #include "writer/v1/writer.h"
 
 #include <stddef.h>

@@ -2,8 +2,6 @@
  * needs, and try again. Only an event that still makes no sense is dropped. */
 #include "reader/repair/repair.h"
 
-#include "reader/waits.h"
-
 /* An event has only so many needs. */
 #define MOST_TRIES 6
 

@@ -1,19 +1,7 @@
-/* The policy's life, and its verdicts on a generation as a whole. */
+/* The policy's verdicts on a generation as a whole. */
 #include "reader/repair/repair.h"
 
 #include <inttypes.h>
-
-bool gt_policy_loads(const gt_policy *policy)
-{
-    return gt_is_salvaging(policy);
-}
-
-gotrace_status gt_policy_load(gt_policy *policy)
-{
-    if (!policy->damage.is_loading)
-        gt_salvage_begin(policy);
-    return gt_generation_is_v1(policy->generation) ? gt_salvage_v1(policy) : gt_salvage_v2(policy);
-}
 
 /* Whether an event has an id that the tables lack. Events that cannot be decoded are for later. */
 static bool lacks_ids(gt_policy *policy)
@@ -57,7 +45,7 @@ static bool keeps_last_generation(gt_policy *policy)
            (has_tracks || !policy->last_end);
 }
 
-gotrace_status gt_policy_end_of_input(gt_policy *policy)
+static gotrace_status meet_end_of_input(gt_policy *policy)
 {
     gt_generation *generation = policy->generation;
     gt_failure *failure = &policy->context->failure;
@@ -72,6 +60,17 @@ gotrace_status gt_policy_end_of_input(gt_policy *policy)
         return gt_fail_as(failure, &policy->skipped.error);
     return is_v1 ? gt_fail(failure, GOTRACE_E_TRUNCATED, generation->outline.end, "the trace has no events")
                  : GOTRACE_END;
+}
+
+gotrace_status gt_policy_load(gt_policy *policy)
+{
+    bool is_v1 = gt_generation_is_v1(policy->generation);
+    gotrace_status status;
+    if (gt_is_salvaging(policy))
+        status = is_v1 ? gt_salvage_v1(policy) : gt_salvage_v2(policy);
+    else
+        status = is_v1 ? gt_v1_index_read(policy->v1_index) : gt_load_generation(policy->loader);
+    return status == GOTRACE_END ? meet_end_of_input(policy) : status;
 }
 
 static bool check_snapshot(gt_policy *policy)
@@ -92,7 +91,6 @@ static bool check_snapshot(gt_policy *policy)
 uint64_t gt_policy_accept_generation(gt_policy *policy)
 {
     bool salvages = gt_is_salvaging(policy);
-    policy->damage.is_loading = false;
     if (!check_snapshot(policy) || (salvages && !gt_carry_fixed_strings(policy)))
         return 0;
     if (salvages)
@@ -124,11 +122,6 @@ void gt_policy_place_generation(gt_policy *policy, uint64_t first, uint64_t last
     GT_POLICY_WARN(policy, CLOCK_SKEW, 2, policy->generation->outline.start,
                    "a generation starts long before the last one ended; it and those after it were moved on");
     gt_clock_advance(&queue->clock, queue->time - gt_clock_time(&queue->clock, first));
-}
-
-void gt_policy_start_midway(gt_policy *policy, uint64_t offset)
-{
-    policy->last_end = offset;
 }
 
 static bool has_met_damage(const gt_policy *policy)

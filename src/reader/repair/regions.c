@@ -9,10 +9,8 @@
 static void invent_region_event(gt_policy *policy, gt_thread *thread, gotrace_type type, uint64_t task,
                                 gotrace_text name)
 {
-    gotrace_event event = gt_event_of_type(type);
     gotrace_resolved resolved = {.texts = {name}};
-    event.args[GT_ARG_SUBJECT] = task;
-    event.resolved = &resolved;
+    gotrace_event event = {.resolved = &resolved, .type = (uint16_t)type, .args[GT_ARG_SUBJECT] = task};
     gt_invent_event(policy->inventor, thread, event);
 }
 

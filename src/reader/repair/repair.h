@@ -7,12 +7,10 @@
 
 #include "generation/loader.h"
 #include "reader/invent.h"
-#include "reader/stream.h"
 #include "reader/v1/index.h"
 
 /* What is known of the damage to one generation. */
 typedef struct {
-    bool is_loading;
     bool lacks_events;
     bool has_wrong_bytes; /* and does not just end early */
     bool is_end_reported; /* the input ends in bytes that were skipped */
@@ -83,8 +81,6 @@ static inline bool gt_has_anything(const gt_generation *generation)
 
 /* policy.c */
 
-/* For a reader that passes over the generations before an offset. */
-void gt_policy_start_midway(gt_policy *policy, uint64_t offset);
 /* Takes over from a reader of the generations before, with its warnings first; or returns false. */
 bool gt_policy_join(const gt_policy *before, gt_policy *after);
 
@@ -102,8 +98,6 @@ bool gt_is_repeated_batch(gt_policy *policy, uint64_t hash, uint64_t offset);
 
 gotrace_status gt_salvage_v2(gt_policy *policy);
 gotrace_status gt_salvage_v1(gt_policy *policy);
-/* Forgets the damage to the generation before. */
-void gt_salvage_begin(gt_policy *policy);
 
 /* resync.c */
 

@@ -8,14 +8,15 @@
 /* What is looked at past a batch: an EndOfGeneration and a header. */
 #define LOOKAHEAD (1 + GT_MOST_BATCH_HEADER)
 
-void gt_salvage_begin(gt_policy *policy)
+bool gt_policy_begin_generation(gt_policy *policy)
 {
-    policy->damage = (gt_damage){.is_loading = true};
+    policy->damage = (gt_damage){0};
     gt_map_clear(&policy->proc_counts);
     gt_map oldest = policy->batches_seen[1];
     gt_map_clear(&oldest);
     policy->batches_seen[1] = policy->batches_seen[0];
     policy->batches_seen[0] = oldest;
+    return gt_generation_begin(policy->generation);
 }
 
 /* Takes the records from the cursor up to the first that is unsound. */
@@ -169,7 +170,6 @@ static bool take_header(gt_policy *policy)
 gotrace_status gt_salvage_v2(gt_policy *policy)
 {
     gt_loader *loader = policy->loader;
-    gt_generation *generation = policy->generation;
     while (!gt_has_failed(policy->context)) {
         bool in_payload = loader->stage == GT_IN_PAYLOAD;
         gotrace_status status = in_payload ? take_payload(policy) : gt_loader_read_header(loader);
@@ -186,10 +186,9 @@ gotrace_status gt_salvage_v2(gt_policy *policy)
             add_batch(policy, true, false);
         if (status < 0 || in_payload || !take_header(policy))
             continue;
-        if (gt_has_anything(generation))
+        if (gt_has_anything(policy->generation))
             return GOTRACE_OK;
-        gt_generation_begin(generation, generation->format, generation->max_tracks);
-        gt_salvage_begin(policy);
+        gt_policy_begin_generation(policy);
     }
     return policy->context->failure.error.status;
 }

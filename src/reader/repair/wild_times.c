@@ -16,11 +16,6 @@ typedef struct {
     bool suspects_all; /* v1: damage may have left no mark on a segment */
 } time_bounds;
 
-static uint64_t distance(uint64_t a, uint64_t b)
-{
-    return a > b ? a - b : b - a;
-}
-
 static bool is_long_after(const time_bounds *bounds, uint64_t ticks, uint64_t other)
 {
     return ticks > other && ticks - other > bounds->slack;
@@ -47,15 +42,14 @@ static bool most_agree(const gt_policy *policy, uint64_t bound, bool is_upper)
 static bool mark_lone_batches(gt_policy *policy, time_bounds *bounds)
 {
     gt_heap by_time = {0};
-    uint64_t count = 0;
-    bool pushed = true;
+    gt_memory *memory = &policy->context->memory;
+    size_t batches = 0;
     GT_EACH (gt_track, track, &policy->generation->tracks)
-        for (gt_segment *segment = track->first; segment && pushed; segment = segment->next)
-            if (!segment->continues_batch)
-                pushed = gt_heap_push(&policy->context->memory, &by_time,
-                                      (gt_heap_entry){segment->ticks, count++, segment});
+        for (gt_segment *segment = track->first; segment; segment = segment->next)
+            if (!segment->continues_batch &&
+                !gt_heap_push(memory, &by_time, (gt_heap_entry){segment->ticks, batches++, segment}))
+                return false;
     gt_heap_entry *sorted = gt_heap_sort(&by_time);
-    size_t batches = pushed ? (size_t)count : 0;
     /* A batch counts for its bytes only up to a point, since a stray header may head many. */
     const size_t most_weight = 256;
     uint64_t weight = 0;
@@ -70,10 +64,10 @@ static bool mark_lone_batches(gt_policy *policy, time_bounds *bounds)
         bool supported = (i > 0 && ticks - sorted[i - 1].key <= bounds->far) ||
                          (i + 1 < batches && sorted[i + 1].key - ticks <= bounds->far);
         ((gt_segment *)sorted[i].item)->has_wild_time =
-            distance(ticks, bounds->usual) > bounds->far && (!supported || ticks < bounds->usual / 2);
+            GT_DISTANCE(ticks, bounds->usual) > bounds->far && (!supported || ticks < bounds->usual / 2);
     }
-    gt_vector_free(&policy->context->memory, &by_time.entries);
-    return pushed;
+    gt_vector_free(memory, &by_time.entries);
+    return true;
 }
 
 static const gt_segment *next_batch(const gt_segment *segment)
@@ -272,7 +266,7 @@ bool gt_correct_wild_times(gt_policy *policy, uint64_t frequency)
             return false;
     if (has_wrong_bytes) {
         drop_stray_samples(policy, &bounds);
-        if (distance(generation->snapshot.ticks, bounds.first) > bounds.far)
+        if (GT_DISTANCE(generation->snapshot.ticks, bounds.first) > bounds.far)
             generation->snapshot.ticks = bounds.first;
     }
     return true;

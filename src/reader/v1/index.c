@@ -58,18 +58,6 @@ static void mark_frequency_near(const gt_v1_index *index, uint64_t offset)
         frequency->out_of_place = true;
 }
 
-static bool add_frequency(gt_v1_index *index, const gotrace_event *record, gt_failure *refusal)
-{
-    gt_generation *generation = index->generation;
-    mark_frequency_near(index, record->offset);
-    if (!gt_generation_add_record(generation, record, 0, refusal))
-        return false;
-    /* From format 1.7 on it comes before the tables. */
-    gt_latest_frequency(generation)->out_of_place =
-        index->last_type == GOTRACE_EV_STACK && !generation->format->global_sequence;
-    return true;
-}
-
 static bool add_record(gt_v1_index *index, const gotrace_event *record, uint64_t end, gt_failure *refusal)
 {
     gt_generation *generation = index->generation;
@@ -83,7 +71,13 @@ static bool add_record(gt_v1_index *index, const gotrace_event *record, uint64_t
         gotrace_event_number(record, GOTRACE_FIELD_SEQ, &index->seq);
         return true;
     case GOTRACE_EV_FREQUENCY:
-        return add_frequency(index, record, refusal);
+        mark_frequency_near(index, record->offset);
+        if (!gt_generation_add_record(generation, record, 0, refusal))
+            return false;
+        /* From format 1.7 on it comes before the tables. */
+        gt_latest_frequency(generation)->out_of_place =
+            index->last_type == GOTRACE_EV_STACK && !generation->format->global_sequence;
+        return true;
     case GOTRACE_EV_STRING:
     case GOTRACE_EV_STACK:
         if (record->type == GOTRACE_EV_STACK && !index->batch_has_segment)

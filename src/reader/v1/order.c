@@ -2,7 +2,6 @@
 
 #include "reader/v1/index.h"
 #include "reader/v1/rules.h"
-#include "reader/waits.h"
 #include "versions/known_rows.h"
 
 #include <string.h>

@@ -3,7 +3,6 @@
 #ifndef GT_V1_ORDER_H
 #define GT_V1_ORDER_H
 
-#include "reader/stream.h"
 #include "reader/v1/upgrade.h"
 
 typedef struct {

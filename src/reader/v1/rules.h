@@ -89,25 +89,25 @@ GT_COLD static bool gt_v1_report(gt_v1_step s, bool is_stuck, const char *cause)
     return gt_policy_v1_misfit(s.order->delivery->policy, is_stuck, why.text);
 }
 
-GT_COLD static bool gt_v1_report_need(gt_v1_step stuck, gt_v1_need wanted)
+GT_COLD static bool gt_v1_report_need(gt_v1_step s, gt_v1_need wanted)
 {
-    const gt_v1_step *s = &stuck;
     gt_explanation why;
     gt_line line = {why.text, sizeof why.text, 0};
-    if (wanted.what >= GT_AWAITS_GC_BEGIN)
+    if (wanted.what >= GT_AWAITS_GC_BEGIN) {
         gt_line_print(&line, "does not fit the collector, which has begun %" PRIu64 " cycles and is %s",
-                      s->order->gc_cycles, s->order->gc_running ? "running" : "not running");
-    else
-        gt_line_print(&line, "needs goroutine %" PRIu64 " to be %s, but it ", s->target_id,
-                      gt_goroutine_status_name(wanted.what));
-    if (wanted.what < GT_AWAITS_GC_BEGIN && !s->target)
+                      s.order->gc_cycles, s.order->gc_running ? "running" : "not running");
+        return gt_v1_report(s, true, why.text);
+    }
+    gt_line_print(&line, "needs goroutine %" PRIu64 " to be %s, but it ", s.target_id,
+                  gt_goroutine_status_name(wanted.what));
+    if (!s.target)
         gt_line_print(&line, "does not exist");
-    else if (wanted.what < GT_AWAITS_GC_BEGIN && s->target->status != wanted.what)
-        gt_line_print(&line, "is %s", gt_goroutine_status_name(s->target->status));
-    else if (wanted.what < GT_AWAITS_GC_BEGIN)
-        gt_line_print(&line, "is stuck before step %" PRIu64 ", and this is step %" PRIu64, s->target->seq,
+    else if (s.target->status != wanted.what)
+        gt_line_print(&line, "is %s", gt_goroutine_status_name(s.target->status));
+    else
+        gt_line_print(&line, "is stuck before step %" PRIu64 ", and this is step %" PRIu64, s.target->seq,
                       wanted.seq);
-    return gt_v1_report(*s, true, why.text);
+    return gt_v1_report(s, true, why.text);
 }
 
 GT_HOT_INLINE bool gt_v1_set_status(const gt_v1_step *s, gt_v1_goroutine *goroutine, unsigned status)
@@ -177,8 +177,7 @@ static inline bool gt_v1_alternate(const gt_v1_step *s, bool *state, bool begins
 
 static inline bool gt_v1_check_true_exit(const gt_v1_step *s)
 {
-    uint64_t ticks = 0;
-    gotrace_event_number(s->event, GOTRACE_FIELD_TICKS, &ticks);
+    uint64_t ticks = gt_event_number(s->event, GOTRACE_FIELD_TICKS);
     return !ticks || !s->target || !s->target->in_syscall || ticks >= s->target->blocked ||
            gt_policy_clock_skew(s->order->delivery->policy, s->proc_id, s->event->offset,
                                 s->target->blocked - ticks);
@@ -198,15 +197,13 @@ static inline bool gt_v1_step_gc(const gt_v1_step *s, gt_v1_need wanted)
 GT_HOT_INLINE bool gt_v1_follow(gt_v1_step *s, gt_v1_need wanted)
 {
     unsigned type = s->type;
-    uint64_t status = 0;
     switch (type) {
     case GOTRACE_EV_GO_CREATE:
         return gt_v1_create(s);
     case GOTRACE_EV_GO_STATUS:
         if (!gt_v1_count_target(s, wanted, GOTRACE_GOROUTINE_WAITING))
             return false;
-        if (gotrace_event_number(s->event, GOTRACE_FIELD_STATUS, &status) &&
-            status == GOTRACE_GOROUTINE_SYSCALL)
+        if (gt_event_number(s->event, GOTRACE_FIELD_STATUS) == GOTRACE_GOROUTINE_SYSCALL)
             gt_v1_block_in_syscall(s, s->target);
         return true;
     case GOTRACE_EV_GO_START:
