@@ -17,4 +17,14 @@ static inline bool gt_same_text(gotrace_text a, gotrace_text b)
     return a.size == b.size && (a.size == 0 || memcmp(a.data, b.data, a.size) == 0);
 }
 
+static inline bool gt_text_is(gotrace_text text, const char *string)
+{
+    return gt_same_text(text, (gotrace_text){string, strlen(string)});
+}
+
+static inline bool gt_text_starts_with(gotrace_text text, const char *prefix)
+{
+    return text.size >= strlen(prefix) && memcmp(text.data, prefix, strlen(prefix)) == 0;
+}
+
 #endif

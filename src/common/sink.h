@@ -14,21 +14,6 @@ typedef struct {
     void *context;
 } gt_sink;
 
-static inline gt_sink gt_sink_of_memory(void *memory, size_t size)
-{
-    return (gt_sink){.kind = GT_SINK_MEMORY, .memory = memory, .size = size};
-}
-
-static inline gt_sink gt_sink_of_fd(int fd)
-{
-    return (gt_sink){.kind = GT_SINK_FD, .fd = fd};
-}
-
-static inline gt_sink gt_sink_of_callback(gotrace_write_fn write, void *context)
-{
-    return (gt_sink){.kind = GT_SINK_CALLBACK, .write = write, .context = context};
-}
-
 /* Writes all of the data, or records why not. */
 gotrace_status gt_sink_write(gt_sink *sink, const void *data, size_t size, gt_failure *failure);
 

@@ -16,21 +16,6 @@ typedef struct {
     void *context;
 } gt_source;
 
-static inline gt_source gt_source_of_memory(const void *data, size_t size)
-{
-    return (gt_source){.kind = GT_SOURCE_MEMORY, .data = data, .size = size};
-}
-
-static inline gt_source gt_source_of_fd(int fd)
-{
-    return (gt_source){.kind = GT_SOURCE_FD, .fd = fd};
-}
-
-static inline gt_source gt_source_of_callback(gotrace_read_fn read, gotrace_seek_fn seek, void *context)
-{
-    return (gt_source){.kind = GT_SOURCE_CALLBACK, .read = read, .seek = seek, .context = context};
-}
-
 /* These return 0 or an errno value. */
 
 /* Points *chunk at the next bytes, which are in `buffer` unless the source is memory. None at the end. */

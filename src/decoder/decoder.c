@@ -116,17 +116,17 @@ static void start_pulling(gotrace_decoder *decoder, gt_source source)
 
 void gotrace_decoder_from_memory(gotrace_decoder *decoder, const void *data, size_t size)
 {
-    start_pulling(decoder, gt_source_of_memory(data, size));
+    start_pulling(decoder, (gt_source){GT_SOURCE_MEMORY, .data = data, .size = size});
 }
 
 void gotrace_decoder_from_fd(gotrace_decoder *decoder, int fd)
 {
-    start_pulling(decoder, gt_source_of_fd(fd));
+    start_pulling(decoder, (gt_source){GT_SOURCE_FD, .fd = fd});
 }
 
 void gotrace_decoder_from_callback(gotrace_decoder *decoder, gotrace_read_fn read, void *context)
 {
-    start_pulling(decoder, gt_source_of_callback(read, NULL, context));
+    start_pulling(decoder, (gt_source){GT_SOURCE_CALLBACK, .read = read, .context = context});
 }
 
 gotrace_status gotrace_decoder_feed(gotrace_decoder *decoder, const void *data, size_t size)
@@ -296,7 +296,7 @@ static gotrace_status admit_v2(gotrace_decoder *decoder, uint8_t first_byte, gt_
     gotrace_status status = gt_decoder_peek(decoder, STRAY_SIZE, &bytes, &size);
     if (status != GOTRACE_OK && status != GOTRACE_END)
         return status;
-    return gt_refuse_stray(bytes, GT_MIN(size, STRAY_SIZE), offset, &decoder->failure);
+    return gt_decoder_refuse(decoder, bytes, GT_MIN(size, STRAY_SIZE));
 }
 
 /* Follows the framing that a record opens or closes. */
@@ -372,11 +372,6 @@ gotrace_status gt_decoder_skip_payload(gotrace_decoder *decoder)
         status = gt_decoder_take_payload(decoder, &bytes, &size);
     while (status == GOTRACE_OK);
     return status;
-}
-
-gotrace_status gt_decoder_refuse(gotrace_decoder *decoder, const uint8_t *bytes, size_t size)
-{
-    return gt_refuse_stray(bytes, size, decoder->run.place.offset, &decoder->failure);
 }
 
 bool gt_decoder_failed_at_record(const gotrace_decoder *decoder)

@@ -25,6 +25,8 @@ size_t gt_decoder_find_header(const gotrace_decoder *decoder, const uint8_t *byt
                               size_t limit);
 /* Whether these bytes, as many as a header has unless the input ends, may follow the v2 batch just taken. */
 bool gt_decoder_may_follow(const gotrace_decoder *decoder, const uint8_t *bytes, size_t size);
+/* Fails on the bytes that come next, at the top level of a v2 trace, and says what they look like. */
+gotrace_status gt_decoder_refuse(gotrace_decoder *decoder, const uint8_t *bytes, size_t size);
 
 /* decoder.c */
 
@@ -50,8 +52,6 @@ gotrace_status gt_decoder_peek(gotrace_decoder *decoder, size_t needed, const ui
 
 /* Ends the v2 batch that was just taken before its last `size` bytes, which come next again. */
 bool gt_decoder_take_back(gotrace_decoder *decoder, const uint8_t *bytes, size_t size);
-/* Fails on the bytes that come next, although they could be decoded. */
-gotrace_status gt_decoder_refuse(gotrace_decoder *decoder, const uint8_t *bytes, size_t size);
 /* Whether the failure was met at a record, and not in search of a batch or past the trace. */
 bool gt_decoder_failed_at_record(const gotrace_decoder *decoder);
 

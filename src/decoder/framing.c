@@ -28,8 +28,10 @@ gotrace_status gt_section_admit(const gt_grammar *grammar, gt_section *section, 
     return GOTRACE_OK;
 }
 
-gotrace_status gt_refuse_stray(const uint8_t *bytes, size_t size, uint64_t offset, gt_failure *failure)
+gotrace_status gt_decoder_refuse(gotrace_decoder *decoder, const uint8_t *bytes, size_t size)
 {
+    gt_failure *failure = &decoder->failure;
+    const uint64_t offset = decoder->run.place.offset;
     const size_t convincing = 8;
     size_t length = 0;
     while (length < size && (bytes[length] == '\t' || (bytes[length] >= ' ' && bytes[length] < 0x7f)))

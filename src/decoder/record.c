@@ -225,13 +225,6 @@ static void begin_event(gotrace_event *event, const gt_row *row, uint64_t offset
     event->thread = event->proc = event->goroutine = GOTRACE_NONE;
 }
 
-void gt_grammar_init(gt_grammar *grammar, const gt_format *format, size_t max_record_size)
-{
-    grammar->format = format;
-    grammar->max_record_size = max_record_size;
-    gt_format_index(format, grammar->rows);
-}
-
 gotrace_status gt_record_parse(const gt_grammar *grammar, gt_place *place, const uint8_t *bytes, size_t *size,
                                gotrace_event *event, gt_failure *failure)
 {

@@ -7,13 +7,6 @@
 #include "common/failure.h"
 #include "versions/versions.h"
 
-/* A format, as the parser needs it. */
-typedef struct {
-    const gt_format *format;
-    const gt_row *rows[256]; /* by first byte */
-    size_t max_record_size;
-} gt_grammar;
-
 /* What a batch's header and earlier records say about the next one. */
 typedef struct {
     uint64_t offset;
@@ -21,8 +14,6 @@ typedef struct {
     uint64_t thread;
     uint64_t proc;
 } gt_place;
-
-void gt_grammar_init(gt_grammar *grammar, const gt_format *format, size_t max_record_size);
 
 /* Decodes the record at `bytes`, of which there is at least one, and moves `place` past it.
  * With GOTRACE_OK *size is the record's; with GOTRACE_NEED_INPUT it is the least that might hold it. */

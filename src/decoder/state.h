@@ -67,8 +67,6 @@ bool gt_input_put_back(gt_input *input, const uint8_t *bytes, size_t size);
 /* Checks that a v2 record may stand in `*section`, which a batch's first record sets. */
 gotrace_status gt_section_admit(const gt_grammar *grammar, gt_section *section, uint8_t first_byte,
                                 uint64_t offset, gt_failure *failure);
-/* Explains the bytes at the top level of a v2 trace, which start no batch. */
-gotrace_status gt_refuse_stray(const uint8_t *bytes, size_t size, uint64_t offset, gt_failure *failure);
 gotrace_status gt_refuse_overrun(const gotrace_event *event, gt_failure *failure);
 gt_last_batch gt_batch_note(const gotrace_event *batch, const uint8_t *header, size_t size);
 bool gt_batch_is_plausible(const gt_last_batch *last, const gotrace_event *batch, const uint8_t *header,

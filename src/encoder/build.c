@@ -42,25 +42,15 @@ static bool has_text_for(const gotrace_value *values, uint32_t field)
 
 static bool set_context(gotrace_event *event, const gotrace_value *value)
 {
-    switch (value->field) {
-    case GOTRACE_KNOWS_TICKS:
-        event->ticks = value->number;
-        break;
-    case GOTRACE_KNOWS_TIME:
-        event->time = value->number;
-        break;
-    case GOTRACE_KNOWS_THREAD:
-        event->thread = value->number;
-        break;
-    case GOTRACE_KNOWS_PROC:
-        event->proc = value->number;
-        break;
-    case GOTRACE_KNOWS_GOROUTINE:
-        event->goroutine = value->number;
-        break;
-    default:
+    uint64_t *member = value->field == GOTRACE_KNOWS_TICKS       ? &event->ticks
+                       : value->field == GOTRACE_KNOWS_TIME      ? &event->time
+                       : value->field == GOTRACE_KNOWS_THREAD    ? &event->thread
+                       : value->field == GOTRACE_KNOWS_PROC      ? &event->proc
+                       : value->field == GOTRACE_KNOWS_GOROUTINE ? &event->goroutine
+                                                                 : NULL;
+    if (!member)
         return false;
-    }
+    *member = value->number;
     event->flags |= (uint16_t)value->field;
     return true;
 }

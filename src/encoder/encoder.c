@@ -68,18 +68,11 @@ gotrace_status gotrace_encoder_init(gotrace_encoder **encoder, void *memory, siz
 
 void gotrace_encoder_reset(gotrace_encoder *encoder)
 {
+    memset(encoder, 0, offsetof(gotrace_encoder, format));
     gt_format_header(encoder->format, encoder->buffer);
     encoder->at = encoder->buffer + GOTRACE_HEADER_SIZE;
     encoder->plain_end = encoder->buffer;
-    encoder->ticks = 0;
-    encoder->owner = 0;
-    encoder->finished = false;
-    encoder->in_batch = false;
-    encoder->generation_open = false;
-    encoder->section = GT_SECTION_TOP;
-    encoder->payload = NULL;
     encoder->generation = 1;
-    encoder->sink = (gt_sink){.kind = GT_SINK_NONE};
     encoder->string_ids.small_used = 0;
     memset(encoder->string_ids.large, 0, sizeof encoder->string_ids.large);
     gt_failure_clear(&encoder->failure);
@@ -93,17 +86,17 @@ static void start_writing(gotrace_encoder *encoder, gt_sink sink)
 
 void gotrace_encoder_to_memory(gotrace_encoder *encoder, void *memory, size_t size)
 {
-    start_writing(encoder, gt_sink_of_memory(memory, size));
+    start_writing(encoder, (gt_sink){GT_SINK_MEMORY, .memory = memory, .size = size});
 }
 
 void gotrace_encoder_to_fd(gotrace_encoder *encoder, int fd)
 {
-    start_writing(encoder, gt_sink_of_fd(fd));
+    start_writing(encoder, (gt_sink){GT_SINK_FD, .fd = fd});
 }
 
 void gotrace_encoder_to_callback(gotrace_encoder *encoder, gotrace_write_fn write, void *context)
 {
-    start_writing(encoder, gt_sink_of_callback(write, context));
+    start_writing(encoder, (gt_sink){GT_SINK_CALLBACK, .write = write, .context = context});
 }
 
 static gotrace_status check_ready(gotrace_encoder *encoder, uint64_t offset)

@@ -61,9 +61,6 @@ struct gotrace_encoder {
     uint8_t *plain_end; /* a plain record that starts before this needs neither framing nor room */
     uint64_t ticks;     /* of the latest timed record or batch */
     uint64_t owner;     /* the thread (v1: proc) of the latest batch that can hold events */
-    const gt_format *format;
-    uint16_t knows_owner; /* the flag of events that know theirs */
-    bool verbatim;
     bool finished;
     bool in_batch;
     bool generation_open; /* a Sync has been written, and the EndOfGeneration that it calls for has not */
@@ -72,6 +69,9 @@ struct gotrace_encoder {
     uint8_t *payload;     /* where its records do; NULL if there is no such batch */
     uint64_t generation;
     gt_sink sink;
+    const gt_format *format; /* a reset clears all before this */
+    uint16_t knows_owner;    /* the flag of events that know theirs */
+    bool verbatim;
     gt_failure failure;
     gt_plain_record plain[256];                     /* by wire type */
     gt_plain_upgrade upgrades[GT_V1_TYPE_MASK + 1]; /* by the old wire type */

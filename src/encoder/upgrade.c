@@ -20,18 +20,16 @@ bool gt_row_imply_text(const gt_row *row, gotrace_text text, uint64_t *args)
 static const gt_row *successor(const gt_draft *old, const gt_format *format)
 {
     const gotrace_schema *schema = &old->row->schema;
-    const gt_row *row = NULL;
-    if (format->format.family == 1) {
-        size_t position = 0;
-        do
-            row = gt_format_next_row(format, &position);
-        while (row && row->schema.wire_type != schema->wire_type);
-    } else if (old->row->layout == GT_LAYOUT_REGION && old->args[gt_row_find(old->row, GOTRACE_FIELD_MODE)]) {
-        row = gt_format_row(format, GOTRACE_EV_USER_REGION_END);
-    } else {
-        row = gt_format_row(format, schema->type);
+    if (format->format.family == 2) {
+        bool ends =
+            old->row->layout == GT_LAYOUT_REGION && old->args[gt_row_find(old->row, GOTRACE_FIELD_MODE)];
+        return gt_format_row(format, ends ? GOTRACE_EV_USER_REGION_END : schema->type);
     }
-    return row;
+    size_t position = 0;
+    for (const gt_row *row; (row = gt_format_next_row(format, &position));)
+        if (row->schema.wire_type == schema->wire_type)
+            return row;
+    return NULL;
 }
 
 /* Returns false if the field is a text that `draft` has no place for. */

@@ -122,8 +122,3 @@ gotrace_stack gt_tables_decode_stack(const gt_tables *tables, const gt_stack *st
     bool empty = stack->frame_count <= 1 && !(wire.pc | wire.line | wire.function_id | wire.file_id);
     return empty ? (gotrace_stack){0} : (gotrace_stack){frames, stack->frame_count, digest | 1};
 }
-
-bool gt_string_is(const gt_string *string, const char *text)
-{
-    return string && gt_same_text(string->text, (gotrace_text){text, strlen(text)});
-}

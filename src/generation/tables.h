@@ -74,7 +74,4 @@ GT_HOT_INLINE const gotrace_text *gt_first_text(const gt_tables *tables, gt_sign
 /* Decodes a stack into room for its frames. A name that is missing reads as empty. */
 gotrace_stack gt_tables_decode_stack(const gt_tables *tables, const gt_stack *stack, gotrace_frame *frames);
 
-/* Whether the string is this text. It may be NULL. */
-bool gt_string_is(const gt_string *string, const char *text);
-
 #endif

@@ -156,10 +156,7 @@ static void say_fault(gt_line *line, const gt_model *model, const gt_thread *thr
 
 static bool is_runtime(gotrace_text function)
 {
-    const gotrace_text runtime = {"runtime", 7};
-    return function.size > runtime.size &&
-           gt_same_text((gotrace_text){function.data, runtime.size}, runtime) &&
-           (function.data[runtime.size] == '.' || function.data[runtime.size] == '/');
+    return gt_text_starts_with(function, "runtime.") || gt_text_starts_with(function, "runtime/");
 }
 
 /* The innermost call that the user wrote. */

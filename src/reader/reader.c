@@ -108,18 +108,18 @@ static void start_pulling(gotrace_reader *reader, gt_source source)
 
 void gotrace_reader_from_memory(gotrace_reader *reader, const void *data, size_t size)
 {
-    start_pulling(reader, gt_source_of_memory(data, size));
+    start_pulling(reader, (gt_source){GT_SOURCE_MEMORY, .data = data, .size = size});
 }
 
 void gotrace_reader_from_fd(gotrace_reader *reader, int fd)
 {
-    start_pulling(reader, gt_source_of_fd(fd));
+    start_pulling(reader, (gt_source){GT_SOURCE_FD, .fd = fd});
 }
 
 void gotrace_reader_from_callback(gotrace_reader *reader, gotrace_read_fn read, gotrace_seek_fn seek,
                                   void *context)
 {
-    start_pulling(reader, gt_source_of_callback(read, seek, context));
+    start_pulling(reader, (gt_source){GT_SOURCE_CALLBACK, .read = read, .seek = seek, .context = context});
 }
 
 gotrace_status gotrace_reader_feed(gotrace_reader *reader, const void *data, size_t size)

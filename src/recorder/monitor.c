@@ -116,17 +116,13 @@ void gt_monitor_interrupt(gt_monitor *monitor)
     gt_spans_interrupt(monitor);
 }
 
-static bool starts_with(gotrace_text text, const char *prefix)
-{
-    return text.size >= strlen(prefix) && memcmp(text.data, prefix, strlen(prefix)) == 0;
-}
-
 static bool is_tracer_goroutine(gotrace_stack start)
 {
     gotrace_text function = start.count ? start.frames[0].function : (gotrace_text){0};
-    return starts_with(function, "runtime") &&
-           (starts_with(function, "runtime/trace.") || starts_with(function, "runtime.traceStartReadCPU") ||
-            starts_with(function, "runtime.(*traceAdvancerState)"));
+    return gt_text_starts_with(function, "runtime") &&
+           (gt_text_starts_with(function, "runtime/trace.") ||
+            gt_text_starts_with(function, "runtime.traceStartReadCPU") ||
+            gt_text_starts_with(function, "runtime.(*traceAdvancerState)"));
 }
 
 /* They start with the trace, so only a generation that opens a window is searched. */
@@ -141,11 +137,10 @@ static bool ignore_tracer(gt_monitor *monitor, const gotrace_event *events, size
 
 static void follow_log(gt_monitor *monitor, const gotrace_event *event)
 {
-    static const gotrace_text request = {GOTRACE_REQUEST_CATEGORY, sizeof GOTRACE_REQUEST_CATEGORY - 1};
     gotrace_text category = event->resolved->texts[0];
     gotrace_text message = event->resolved->texts[1];
     gt_monitor_note_name(monitor, GT_LOG, category);
-    if (gt_same_text(category, request)) {
+    if (gt_text_is(category, GOTRACE_REQUEST_CATEGORY)) {
         gt_monitor_request(monitor, message, event);
         return;
     }

@@ -71,6 +71,7 @@ typedef struct {
     gt_arena names[2]; /* of the spans that outlive a generation; each is filled from the other */
     unsigned turn;
     uint64_t checked_until;
+    uint64_t longest_threshold; /* of all rules on spans */
 } gt_spans;
 
 typedef struct {
@@ -145,6 +146,5 @@ void gt_spans_set_rules(gt_monitor *monitor);
 void gt_spans_interrupt(gt_monitor *monitor);
 bool gt_spans_follow(gt_monitor *monitor, const gotrace_event *event);
 bool gt_spans_end(gt_monitor *monitor);
-uint64_t gt_spans_longest_threshold(const gt_spans *spans);
 
 #endif

@@ -59,19 +59,10 @@ bool gt_patch_notes_begin(gt_patch_notes *notes, uint64_t generation_size)
     return true;
 }
 
-static uint8_t *byte_of_end(const gt_patch_notes *notes, uint64_t offset)
-{
-    return (uint8_t *)notes->ends.data + offset / BYTES_PER_BIT / 8;
-}
-
-static uint8_t bit_of_end(uint64_t offset)
-{
-    return (uint8_t)(1U << offset / BYTES_PER_BIT % 8);
-}
-
 static bool was_delivered(const gt_patch_notes *notes, uint64_t offset)
 {
-    return *byte_of_end(notes, offset) & bit_of_end(offset);
+    const uint64_t bit = offset / BYTES_PER_BIT;
+    return ((const uint8_t *)notes->ends.data)[bit / 8] >> bit % 8 & 1;
 }
 
 static const region_name *intern_name(gt_patch_notes *notes, gotrace_text text)
@@ -116,7 +107,8 @@ bool gt_patch_notes_take(gt_patch_notes *notes, const gotrace_event *events, siz
             if (!note_invented(notes, event, offset))
                 return false;
         } else if (event->type == GOTRACE_EV_USER_REGION_END) {
-            *byte_of_end(notes, offset) |= bit_of_end(offset);
+            const uint64_t bit = offset / BYTES_PER_BIT;
+            ((uint8_t *)notes->ends.data)[bit / 8] |= (uint8_t)(1U << bit % 8);
         }
     }
     return true;

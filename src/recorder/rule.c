@@ -99,11 +99,6 @@ static bool take(parser *p, char mark)
     return found;
 }
 
-static bool is_word(gotrace_text text, const char *word)
-{
-    return gt_same_text(text, (gotrace_text){word, strlen(word)});
-}
-
 static bool take_pattern(parser *p, const char *stops, gt_pattern *pattern)
 {
     char mark = p->at[-1];
@@ -116,7 +111,7 @@ static bool take_metric(parser *p)
 {
     gt_rule *rule = p->rule;
     gotrace_text word = take_until(p, ":<>=~,");
-    while (rule->metric < GT_METRIC_COUNT && !is_word(word, metrics[rule->metric].name))
+    while (rule->metric < GT_METRIC_COUNT && !gt_text_is(word, metrics[rule->metric].name))
         rule->metric++;
     if (rule->metric == GT_METRIC_COUNT)
         return refuse(p, word.data,
@@ -157,7 +152,7 @@ static bool take_option(parser *p)
 {
     gotrace_text word = take_until(p, "=,");
     for (setting key = 0; key < SETTING_COUNT; key++) {
-        if (!is_word(word, keys[key]) || !applies(key, p->rule->metric))
+        if (!gt_text_is(word, keys[key]) || !applies(key, p->rule->metric))
             continue;
         if (p->values[key].data)
             return refuse(p, word.data, "%s is given twice", key == ABOVE ? "the threshold" : keys[key]);
@@ -198,7 +193,7 @@ static bool parse_setting(parser *p, setting key, gt_unit unit, double *number)
 
 static bool parse_limit(parser *p)
 {
-    if (!is_word(p->values[LIMIT], "cgroup"))
+    if (!gt_text_is(p->values[LIMIT], "cgroup"))
         return parse_setting(p, LIMIT, GT_UNIT_BYTES, &p->limit);
     p->limit = (double)gt_cgroup_memory_limit("");
     return p->limit > 0 ||

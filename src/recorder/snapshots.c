@@ -98,8 +98,7 @@ void gt_recorder_make_room(gotrace_recorder *recorder, uint64_t end)
 void gt_recorder_drop_old(gotrace_recorder *recorder)
 {
     gt_stream_window *window = &recorder->window;
-    uint64_t longest = gt_spans_longest_threshold(&recorder->monitor.spans);
-    uint64_t age = GT_MAX(recorder->options.max_age, longest);
+    uint64_t age = GT_MAX(recorder->options.max_age, recorder->monitor.spans.longest_threshold);
     uint64_t now = gt_window_newest(window)->end_time;
     while (now - gt_window_oldest(window)->end_time > age)
         gt_map_remove(&window->generations, gt_window_oldest(window));

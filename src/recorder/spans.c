@@ -14,8 +14,6 @@ typedef struct span {
     struct span *outer; /* the region around this one */
 } span;
 
-#define IS(text, literal) gt_same_text(text, (gotrace_text){literal, sizeof(literal) - 1})
-
 static gt_span_set *set_of(gt_monitor *monitor, gt_metric metric)
 {
     return &monitor->spans.sets[metric - GT_PAUSE];
@@ -33,6 +31,7 @@ void gt_spans_interrupt(gt_monitor *monitor)
 
 void gt_spans_set_rules(gt_monitor *monitor)
 {
+    monitor->spans.longest_threshold = 0;
     for (gt_metric metric = GT_PAUSE; metric < GT_LOG; metric++) {
         gt_span_set *set = set_of(monitor, metric);
         *set = (gt_span_set){.open = set->open, .least = UINT64_MAX};
@@ -44,19 +43,12 @@ void gt_spans_set_rules(gt_monitor *monitor)
             set->least = GT_MIN(set->least, (uint64_t)rule->above);
             set->greatest = GT_MAX(set->greatest, (uint64_t)rule->above);
         }
+        monitor->spans.longest_threshold = GT_MAX(monitor->spans.longest_threshold, set->greatest);
         if (!set->is_watched)
             gt_map_free(monitor->memory, &set->open);
     }
     if (!set_of(monitor, GT_REGION)->is_watched)
         gt_map_free(monitor->memory, &monitor->spans.outer_regions);
-}
-
-uint64_t gt_spans_longest_threshold(const gt_spans *spans)
-{
-    uint64_t longest = 0;
-    for (size_t i = 0; i < GT_COUNT(spans->sets); i++)
-        longest = GT_MAX(longest, spans->sets[i].greatest);
-    return longest;
 }
 
 GT_NOINLINE static void check_span_rules(gt_monitor *monitor, gt_metric metric, const span *it, uint64_t now,
@@ -213,8 +205,8 @@ static void end_delay(gt_monitor *monitor, uint64_t goroutine, uint64_t time)
 static bool is_runtime_waiting(gotrace_stack stack)
 {
     for (size_t i = 0; i < GT_MIN(stack.count, 3); i++)
-        if (IS(stack.frames[i].function, "os/signal.loop") ||
-            IS(stack.frames[i].function, "runtime/pprof.profileWriter"))
+        if (gt_text_is(stack.frames[i].function, "os/signal.loop") ||
+            gt_text_is(stack.frames[i].function, "runtime/pprof.profileWriter"))
             return true;
     return false;
 }
@@ -231,8 +223,9 @@ static bool begin_syscall(gt_monitor *monitor, const gotrace_event *event)
 static bool begin_pause(gt_monitor *monitor, const gotrace_event *event)
 {
     gotrace_text reason = event->resolved->texts[0];
-    bool is_collection = IS(reason, "GC sweep termination") || IS(reason, "GC mark termination");
-    if (IS(reason, "start trace") || IS(reason, "stop trace") ||
+    bool is_collection =
+        gt_text_is(reason, "GC sweep termination") || gt_text_is(reason, "GC mark termination");
+    if (gt_text_is(reason, "start trace") || gt_text_is(reason, "stop trace") ||
         (!is_collection && gt_monitor_ignores(monitor, event->goroutine)))
         return true;
     return begin_span(monitor, GT_PAUSE, event->goroutine, event->time, event->goroutine, reason);

@@ -69,10 +69,10 @@ const gt_row *gt_format_next_row(const gt_format *format, size_t *position)
     return NULL;
 }
 
-void gt_format_index(const gt_format *format, const gt_row *rows[256])
+void gt_grammar_init(gt_grammar *grammar, const gt_format *format, size_t max_record_size)
 {
-    for (size_t first_byte = 0; first_byte < 256; first_byte++)
-        rows[first_byte] = NULL;
+    *grammar = (gt_grammar){format, .max_record_size = max_record_size};
+    const gt_row **rows = grammar->rows;
     size_t position = 0;
     for (const gt_row *row; (row = gt_format_next_row(format, &position));) {
         /* A v1 type with another count than its own finds the type's first row, which will refuse it. */

@@ -179,8 +179,14 @@ static inline const gt_row *gt_format_row(const gt_format *format, unsigned type
 /* Steps through a format's rows. Start with *position at 0; NULL after the last. */
 const gt_row *gt_format_next_row(const gt_format *format, size_t *position);
 
-/* The format's rows by a record's first byte, with NULL for the types that it lacks. */
-void gt_format_index(const gt_format *format, const gt_row *rows[256]);
+/* A format, as a parser needs it. */
+typedef struct {
+    const gt_format *format;
+    const gt_row *rows[256]; /* by first byte, with NULL for the types that it lacks */
+    size_t max_record_size;
+} gt_grammar;
+
+void gt_grammar_init(gt_grammar *grammar, const gt_format *format, size_t max_record_size);
 
 void gt_format_header(const gt_format *format, uint8_t header[GOTRACE_HEADER_SIZE]);
 

@@ -80,8 +80,7 @@ void gt_close_generation(gotrace_writer *writer)
     gt_batch_close(writer, &writer->samples);
     if (!writer->format->has_sync)
         put_clock(writer);
-    gt_put_stacks(writer);
-    gt_put_strings(writer);
+    gt_put_tables(writer);
     const uint8_t end = GOTRACE_EV_END_OF_GENERATION;
     gt_output(writer, &end, writer->format->ends_generations ? 1 : 0);
     gt_output_flush(writer);

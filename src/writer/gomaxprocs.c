@@ -17,10 +17,13 @@ void gt_restate_procs(gotrace_writer *writer)
         gt_restate_procs_on(writer, (gt_thread *)thread);
 }
 
-/* Nothing runs in this trace, so a goroutine has to, for an instant. No event follows in this file, and the
- * next one knows nothing of it, so the model is left out. */
-static void put_on_spare_thread(gotrace_writer *writer)
+void gt_force_procs_change(gotrace_writer *writer)
 {
+    gt_restate_procs(writer);
+    if (!writer->owes_procs)
+        return;
+    /* Nothing runs in this trace, so a goroutine has to, for an instant. No event follows in this file, and
+     * the next one knows nothing of it, so the model is left out. */
     gt_model *model = &writer->model;
     uint64_t used = 0;
     uint64_t goroutine = gt_model_spare_id(model, &used);
@@ -38,11 +41,4 @@ static void put_on_spare_thread(gotrace_writer *writer)
     GT_PUT(writer, thread, PROCS_CHANGE, writer->procs, 0);
     GT_PUT(writer, thread, GO_DESTROY, 0);
     GT_PUT(writer, thread, PROC_STOP, 0);
-}
-
-void gt_force_procs_change(gotrace_writer *writer)
-{
-    gt_restate_procs(writer);
-    if (writer->owes_procs)
-        put_on_spare_thread(writer);
 }

@@ -48,9 +48,11 @@ static gt_entry *find_or_add(gotrace_writer *writer, gt_map *table, gotrace_text
     return found;
 }
 
-GT_COLD gotrace_text gt_shorten_text(gotrace_writer *writer, gotrace_text text, bool keeps_end)
+gotrace_text gt_shorten_text(gotrace_writer *writer, gotrace_text text, bool keeps_end)
 {
     const size_t most = gt_most_text(writer->format);
+    if (GT_LIKELY(text.size <= most))
+        return text;
     GT_WARN(&writer->warnings, GOTRACE_WARNING_SHORTENED, 0, writer->offset,
             "a text of %zu bytes, %s, was cut to the %zu that the format holds", text.size,
             gt_quote(text).text, most);
@@ -59,8 +61,7 @@ GT_COLD gotrace_text gt_shorten_text(gotrace_writer *writer, gotrace_text text, 
 
 uint64_t gt_intern_new_text(gotrace_writer *writer, gotrace_text text)
 {
-    if (GT_UNLIKELY(text.size > gt_most_text(writer->format)))
-        text = gt_shorten_text(writer, text, false);
+    text = gt_shorten_text(writer, text, false);
     gt_interned *interned = &writer->interned;
     gt_entry *string = find_or_add(writer, &interned->strings, text, 0);
     if (string && !string->id)
@@ -74,8 +75,7 @@ uint64_t gt_define_text(gotrace_writer *writer, gotrace_text text, uint64_t id)
     gt_interned *interned = &writer->interned;
     id = id ? id : interned->last_string_id + 1;
     interned->last_string_id = GT_MAX(interned->last_string_id, id);
-    if (text.size > gt_most_text(writer->format))
-        text = gt_shorten_text(writer, text, false);
+    text = gt_shorten_text(writer, text, false);
     gt_entry *string = find_or_add(writer, &interned->strings, text.size ? text : (gotrace_text){"", 0}, id);
     return string ? string->id = id : 0;
 }
@@ -83,8 +83,7 @@ uint64_t gt_define_text(gotrace_writer *writer, gotrace_text text, uint64_t id)
 /* The end of a function's or file's name says the most. */
 static uint64_t intern_name(gotrace_writer *writer, gotrace_text name)
 {
-    return gt_intern_text(
-        writer, name.size > gt_most_text(writer->format) ? gt_shorten_text(writer, name, true) : name);
+    return gt_intern_text(writer, gt_shorten_text(writer, name, true));
 }
 
 /* Go's tools show a frame with no name as nothing at all. */
@@ -189,12 +188,8 @@ static void put_table(gotrace_writer *writer, const gt_map *table, unsigned type
     gt_batch_close(writer, &writer->table);
 }
 
-void gt_put_stacks(gotrace_writer *writer)
+void gt_put_tables(gotrace_writer *writer)
 {
     put_table(writer, &writer->interned.stacks, GOTRACE_EV_STACK);
-}
-
-void gt_put_strings(gotrace_writer *writer)
-{
     put_table(writer, &writer->interned.strings, GOTRACE_EV_STRING);
 }

@@ -180,15 +180,14 @@ void gt_put_latest(gotrace_writer *writer, gt_thread *thread, unsigned type, con
 void gt_interned_clear(gt_interned *interned);
 /* A stack is found faster by where the stream keeps it. This bounds the memory for that, in a long trace. */
 void gt_forget_stale_stacks(gt_interned *interned);
-/* Cuts a text to the format's limit, and warns. */
-GT_COLD gotrace_text gt_shorten_text(gotrace_writer *writer, gotrace_text text, bool keeps_end);
+/* Cuts a text that is over the format's limit, and warns. */
+gotrace_text gt_shorten_text(gotrace_writer *writer, gotrace_text text, bool keeps_end);
 /* These return an id, and 0 after a failure. */
 uint64_t gt_intern_new_text(gotrace_writer *writer, gotrace_text text);
 uint64_t gt_intern_new_stack(gotrace_writer *writer, const gotrace_stack *stack);
 /* Defines a text under an id of its own: the one given, or with 0 a new one. */
 uint64_t gt_define_text(gotrace_writer *writer, gotrace_text text, uint64_t id);
-void gt_put_stacks(gotrace_writer *writer);
-void gt_put_strings(gotrace_writer *writer);
+void gt_put_tables(gotrace_writer *writer);
 
 /* With the address in the key, a caller that redacts frames into an array of its own is safe even if it
  * leaves the digest. */

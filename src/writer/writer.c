@@ -70,17 +70,17 @@ static void direct_to(gotrace_writer *writer, gt_sink sink)
 
 void gotrace_writer_to_memory(gotrace_writer *writer, void *memory, size_t size)
 {
-    direct_to(writer, gt_sink_of_memory(memory, size));
+    direct_to(writer, (gt_sink){GT_SINK_MEMORY, .memory = memory, .size = size});
 }
 
 void gotrace_writer_to_fd(gotrace_writer *writer, int fd)
 {
-    direct_to(writer, gt_sink_of_fd(fd));
+    direct_to(writer, (gt_sink){GT_SINK_FD, .fd = fd});
 }
 
 void gotrace_writer_to_callback(gotrace_writer *writer, gotrace_write_fn write, void *context)
 {
-    direct_to(writer, gt_sink_of_callback(write, context));
+    direct_to(writer, (gt_sink){GT_SINK_CALLBACK, .write = write, .context = context});
 }
 
 static void finish_v2(gotrace_writer *writer)

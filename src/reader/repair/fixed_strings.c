@@ -8,15 +8,14 @@
 static void remember(gt_fixed_strings *fixed, const gt_tables *tables)
 {
     fixed->count = 0;
-    if (!gt_string_is(gt_find_string(tables, 1), GT_V2_FIRST_FIXED_TEXT))
-        return;
     for (size_t i = 0; i < GT_COUNT(fixed->texts); i++) {
         const gt_string *string = gt_find_string(tables, i + 1);
-        if (!string || string->text.size > sizeof fixed->texts[i])
+        if (!string || string->text.size > sizeof fixed->texts[i] ||
+            (i == 0 && !gt_text_is(string->text, GT_V2_FIRST_FIXED_TEXT)))
             return;
         fixed->sizes[i] = (uint8_t)string->text.size;
         memcpy(fixed->texts[i], string->text.data, string->text.size);
-        if (gt_string_is(string, GT_V2_LAST_FIXED_TEXT)) {
+        if (gt_text_is(string->text, GT_V2_LAST_FIXED_TEXT)) {
             fixed->count = i + 1;
             return;
         }

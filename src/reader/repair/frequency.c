@@ -82,7 +82,7 @@ static uint64_t correct_windows_clock(gt_policy *policy, const gt_frequency *sta
     const gt_string *first = gt_find_string(&policy->generation->tables, 1);
     uint64_t real = gotrace_format_real_frequency(&policy->generation->format->format, stated->value);
     if (real == stated->value ||
-        !(first ? gt_string_is(first, GT_V2_FIRST_FIXED_TEXT) : policy->damage.lacks_events))
+        !(first ? gt_text_is(first->text, GT_V2_FIRST_FIXED_TEXT) : policy->damage.lacks_events))
         return stated->value;
     GT_POLICY_WARN(policy, WRONG_CLOCK, 1, stated->offset,
                    "the clock's frequency, %" PRIu64 ", is %" PRIu64

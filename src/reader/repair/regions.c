@@ -1,8 +1,6 @@
 /* Regions that a program has ended out of order. */
 #include "reader/repair/repair.h"
 
-#include "common/hash.h"
-
 /* How deep an end may reach for its region. */
 #define MOST_CROSSED 16
 

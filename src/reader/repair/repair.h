@@ -5,6 +5,7 @@
 
 #include <gotrace/reader.h>
 
+#include "common/hash.h"
 #include "generation/loader.h"
 #include "reader/invent.h"
 #include "reader/v1/index.h"

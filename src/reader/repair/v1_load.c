@@ -1,8 +1,6 @@
 /* The first pass over a v1 trace whose bytes may be damaged. */
 #include "reader/repair/repair.h"
 
-#include "common/hash.h"
-
 typedef struct {
     bool has_event;
     bool is_repeated;

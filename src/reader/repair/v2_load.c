@@ -1,8 +1,6 @@
 /* Loads a v2 generation whose bytes may be damaged, looking at every record. */
 #include "reader/repair/repair.h"
 
-#include "common/hash.h"
-
 #include <string.h>
 
 /* What is looked at past a batch: an EndOfGeneration and a header. */
