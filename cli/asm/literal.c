@@ -1,7 +1,7 @@
 /* Go's literals for text: "interpreted", `raw` and 'r'. */
 #include "asm/scanner.h"
 
-#include "common/escape.h"
+#include "common/line.h"
 
 static void put_utf8(struct text *bytes, uint32_t code)
 {

@@ -1,6 +1,6 @@
 #include "asm/scanner.h"
 
-#include "common/escape.h"
+#include "common/line.h"
 
 enum {
     CHUNK_SIZE = 64 << 10,

@@ -1,7 +1,7 @@
 /* Bytes from a trace, as text that stays text. */
 #include "core/text.h"
 
-#include "common/escape.h"
+#include "common/line.h"
 
 /* Spells a character or, with `valid` false, a byte that is not UTF-8. */
 typedef void escape_fn(struct text *text, uint32_t code, bool valid);

@@ -1,6 +1,6 @@
 #include "core/identify.h"
 
-#include "common/escape.h"
+#include "common/line.h"
 
 #define HOW_TO_RECORD "record one with 'go test -trace', runtime/trace or /debug/pprof/trace"
 #define REENCODED                                                                                            \

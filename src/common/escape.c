@@ -1,4 +1,5 @@
-#include "common/escape.h"
+/* Which characters are safe to show, and how Go's strconv.Quote spells the others. */
+#include "common/line.h"
 
 #include <stdio.h>
 

@@ -1,7 +1,5 @@
 #include "common/line.h"
 
-#include "common/escape.h"
-
 #include <stdarg.h>
 #include <stdio.h>
 
@@ -15,24 +13,20 @@ void gt_line_print(gt_line *line, const char *format, ...)
     line->length += length > 0 ? (size_t)length : 0;
 }
 
-/* Returns how many bytes of the text it took. */
-static size_t escape_character(gt_line *line, gotrace_text text)
-{
-    uint32_t code = 0;
-    size_t length = gt_utf8_decode(text, &code);
-    if (length && gt_is_printable(code) && code != '"' && code != '\\')
-        gt_line_print(line, "%.*s", (int)length, text.data);
-    else
-        gt_line_print(line, "%s", gt_escape(length ? code : (uint8_t)text.data[0], length > 0).text);
-    return length ? length : 1;
-}
-
 /* Stops once the line is `limit` long. Returns whether it took all of the text. */
 static bool escape_up_to(gt_line *line, gotrace_text text, size_t limit)
 {
     size_t done = 0;
-    while (done < text.size && line->length < limit)
-        done += escape_character(line, (gotrace_text){text.data + done, text.size - done});
+    while (done < text.size && line->length < limit) {
+        const gotrace_text rest = {text.data + done, text.size - done};
+        uint32_t code = 0;
+        size_t length = gt_utf8_decode(rest, &code);
+        if (length && gt_is_printable(code) && code != '"' && code != '\\')
+            gt_line_print(line, "%.*s", (int)length, rest.data);
+        else
+            gt_line_print(line, "%s", gt_escape(length ? code : (uint8_t)rest.data[0], length > 0).text);
+        done += length ? length : 1;
+    }
     return done == text.size;
 }
 

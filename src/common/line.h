@@ -1,4 +1,4 @@
-/* One line of text for people, built in a fixed buffer with snprintf's rules. */
+/* Text for people: escapes, and lines. */
 #ifndef GT_LINE_H
 #define GT_LINE_H
 
@@ -6,6 +6,24 @@
 
 #include <gotrace/base.h>
 
+/* escape.c */
+
+/* The length of the well-formed UTF-8 character that starts `bytes`, or 0 if there is none. */
+size_t gt_utf8_decode(gotrace_text bytes, uint32_t *code);
+
+/* Whether a character shows as itself: it is no control, format or private one, nor a space but ' '. */
+bool gt_is_printable(uint32_t code);
+
+typedef struct {
+    char text[sizeof "\\U0010ffff"];
+} gt_escaped;
+
+/* The escape for a character or, with `is_utf8` false, for a byte that is part of none. */
+gt_escaped gt_escape(uint32_t code, bool is_utf8);
+
+/* line.c */
+
+/* One line, built in a fixed buffer with snprintf's rules. */
 typedef struct {
     char *buffer;
     size_t size;

@@ -1,4 +1,5 @@
-#include "decoder/record.h"
+/* The careful way to decode: one record of any kind, from bytes that may end anywhere. */
+#include "decoder/decoder.h"
 
 #include "common/varint.h"
 

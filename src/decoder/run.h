@@ -5,18 +5,13 @@
 #ifndef GT_RUN_H
 #define GT_RUN_H
 
-#include <gotrace/decoder.h>
-
-#include "decoder/record.h"
+#include "decoder/decoder.h"
 
 #include <stdalign.h>
 
 #if defined(__x86_64__) && defined(__GNUC__)
 #define GT_HAVE_VECTORS 1
 #endif
-
-/* Kernels may look this far from a record's start: a first byte, a length and six longest varints. */
-#define GT_RUN_MARGIN 64
 
 /* A longer log goes the careful way, and so is never skimmed: its length may be false. */
 #define GT_RUN_MAX_TEXT 60000
@@ -106,11 +101,6 @@ typedef struct {
     uint8_t mode_place;  /* how many varints come before its mode */
     unsigned stop_type;  /* whose steps a skim has cleared */
 } gt_molds;
-
-typedef struct {
-    const uint8_t *at, *end;
-    gt_place place;
-} gt_run;
 
 typedef struct gt_kernel gt_kernel;
 struct gt_kernel {

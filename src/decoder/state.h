@@ -2,7 +2,7 @@
 #ifndef GT_DECODER_STATE_H
 #define GT_DECODER_STATE_H
 
-#include "decoder/decoder.h"
+#include "decoder/run.h"
 
 #define GT_PULL_SIZE 65536
 

@@ -2,7 +2,7 @@
 #ifndef GT_BOUNDARY_H
 #define GT_BOUNDARY_H
 
-#include "decoder/record.h"
+#include "decoder/decoder.h"
 
 /* What those have shown so far. All zeros stands between two generations. */
 typedef struct {

@@ -57,7 +57,7 @@ typedef struct {
     gt_arena memory;
 } gt_generation;
 
-/* Empties it, for the next to be loaded. Before the first, all but the first three members is zero. */
+/* Empties it, for the next to be loaded. Before the first, the members from `outline` on are zero. */
 bool gt_generation_begin(gt_generation *generation);
 bool gt_generation_close(gt_generation *generation);
 

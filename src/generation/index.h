@@ -4,7 +4,6 @@
 #define GT_INDEX_H
 
 #include "common/context.h"
-#include "decoder/decoder.h"
 #include "generation/boundary.h"
 
 typedef struct {

@@ -2,7 +2,6 @@
 #ifndef GT_LOADER_H
 #define GT_LOADER_H
 
-#include "decoder/decoder.h"
 #include "generation/generation.h"
 
 /* The batch at hand. */

@@ -34,7 +34,7 @@ typedef struct {
     gt_memory *memory;
 } gt_tables;
 
-/* Empties them, if they are not all zeros. */
+/* Makes them empty. They are all zeros, or those of the generation before. */
 bool gt_tables_begin(gt_tables *tables, gt_memory *memory);
 /* Takes a String or Stack record, whose bytes must last as long as the tables. One whose id is taken is left
  * out, with the cause in `refusal`. */

@@ -4,14 +4,9 @@
 
 /* NOLINTBEGIN(misc-no-recursion): a ProcsChange is invented after a ProcStart, and needs none itself. */
 
-static gt_model *model_of(const gt_inventor *inventor)
-{
-    return &inventor->delivery->model;
-}
-
 static gt_thread *no_thread(const gt_inventor *inventor)
 {
-    return gt_model_no_thread(model_of(inventor));
+    return gt_model_no_thread(inventor->model);
 }
 
 gt_fault gt_deliver_out_of_turn(gt_inventor *inventor, gt_thread *thread, const gotrace_event *event)
@@ -70,14 +65,14 @@ static void invent_status(gt_inventor *inventor, gt_thread *thread, uint64_t id,
 
 uint64_t gt_spare_id(gt_inventor *inventor)
 {
-    return gt_model_spare_id(model_of(inventor), &inventor->ids_used);
+    return gt_model_spare_id(inventor->model, &inventor->ids_used);
 }
 
 uint64_t gt_spare_proc_id(gt_inventor *inventor)
 {
     uint64_t id;
     do {
-        id = gt_model_spare_proc_id(model_of(inventor), inventor->next_proc_id);
+        id = gt_model_spare_proc_id(inventor->model, inventor->next_proc_id);
         inventor->next_proc_id = id + 1;
     } while (gt_map_find(inventor->procs_to_come, id));
     return id;
@@ -88,7 +83,7 @@ static void invent_procs_change(gt_inventor *inventor, gt_thread *thread, uint64
 {
     inventor->gomaxprocs = procs;
     const bool has_goroutine = thread->goroutine;
-    GT_EACH (const gt_proc, proc, gt_model_procs(model_of(inventor)))
+    GT_EACH (const gt_proc, proc, gt_model_procs(inventor->model))
         if (!has_goroutine && proc->holder && proc->holder->goroutine &&
             (!thread->goroutine || proc->node.id < thread->proc_id))
             thread = proc->holder;
@@ -116,7 +111,7 @@ void gt_keep_gomaxprocs_above_procs(gt_inventor *inventor, gt_thread *thread, co
     if (!inventor->gomaxprocs)
         needed = GT_MAX(needed, inventor->procs_to_come->count);
     if (event->type == GOTRACE_EV_PROCS_CHANGE)
-        GT_EACH (const gt_proc, proc, gt_model_procs(model_of(inventor)))
+        GT_EACH (const gt_proc, proc, gt_model_procs(inventor->model))
             needed = proc->holder && proc->node.id < GT_MOST_REAL_PROCS ? GT_MAX(needed, proc->node.id + 1)
                                                                         : needed;
     if (needed > inventor->gomaxprocs) {
@@ -131,12 +126,12 @@ gt_thread *gt_spare_thread(gt_inventor *inventor)
 {
     return gt_has_failed(inventor->delivery->context)
                ? NULL
-               : gt_model_thread(model_of(inventor), gt_spare_id(inventor));
+               : gt_model_thread(inventor->model, gt_spare_id(inventor));
 }
 
 void gt_make_proc_idle(gt_inventor *inventor, uint64_t id)
 {
-    gt_proc *proc = gt_model_find_proc(model_of(inventor), id);
+    gt_proc *proc = gt_model_find_proc(inventor->model, id);
     if (!proc) {
         gt_invent_proc_status(inventor, no_thread(inventor), id, GOTRACE_PROC_IDLE);
     } else if (proc->status == GOTRACE_PROC_ABANDONED) {
@@ -248,14 +243,13 @@ static gt_goroutine *bring_to_life(gt_inventor *inventor, uint64_t id, unsigned 
     if (status == GOTRACE_GOROUTINE_SYSCALL) {
         gt_take_goroutine_off(inventor, thread);
         gt_invent(inventor, thread, GOTRACE_EV_GO_CREATE_SYSCALL, id);
-    } else if ((inventor->delivery->queue.flags & GOTRACE_OPENING) &&
-               gt_model_is_opening(model_of(inventor))) {
+    } else if ((inventor->delivery->queue.flags & GOTRACE_OPENING) && gt_model_is_opening(inventor->model)) {
         invent_status(inventor, no_thread(inventor), id, waits ? status : GOTRACE_GOROUTINE_RUNNABLE);
     } else {
         gt_invent(inventor, gt_spare_thread_with_proc(inventor),
                   waits ? GOTRACE_EV_GO_CREATE_BLOCKED : GOTRACE_EV_GO_CREATE, id);
     }
-    return gt_model_live(model_of(inventor), id);
+    return gt_model_live(inventor->model, id);
 }
 
 void gt_give_goroutine_status(gt_inventor *inventor, uint64_t id, unsigned status, gt_thread *thread)
@@ -263,7 +257,7 @@ void gt_give_goroutine_status(gt_inventor *inventor, uint64_t id, unsigned statu
     bool held = status == GOTRACE_GOROUTINE_RUNNING || status == GOTRACE_GOROUTINE_SYSCALL;
     if (id == GOTRACE_NONE || (held && (!thread || thread == no_thread(inventor))))
         return;
-    gt_goroutine *goroutine = gt_model_live(model_of(inventor), id);
+    gt_goroutine *goroutine = gt_model_live(inventor->model, id);
     if (!goroutine && status != GT_GOROUTINE_GONE)
         goroutine = bring_to_life(inventor, id, status, thread);
     if (!goroutine || (goroutine->status == status && (!held || thread->goroutine == goroutine)))

@@ -8,6 +8,7 @@
 
 typedef struct {
     gt_delivery *delivery;
+    gt_model *model;
     uint64_t ticks; /* of the record at hand, which is the cause */
     bool warns;     /* the events make up for a fault */
 

@@ -14,6 +14,7 @@ void gt_reader_restart(gotrace_reader *reader, uint64_t start)
     const gotrace_reader_options *options = &reader->options;
     gt_context *context = &reader->context;
     gt_generation *generation = &reader->generation;
+    gt_delivery *delivery = &reader->delivery;
     gt_release_all(&context->memory, reader->index.entries.data);
     gt_failure_clear(&context->failure);
     context->warnings.count = 0;
@@ -25,14 +26,20 @@ void gt_reader_restart(gotrace_reader *reader, uint64_t start)
     reader->v1_index = (gt_v1_index){.decoder = reader->decoder, .generation = generation};
     reader->streams = (gt_streams){
         .grammar = gt_decoder_grammar(reader->decoder), .decoder = reader->decoder, .context = context};
-    gt_delivery_init(&reader->delivery, generation, &reader->policy, options->max_threads,
-                     options->max_procs);
+    gt_delivery_init(delivery, generation, &reader->policy, options->max_threads, options->max_procs);
     reader->inventor =
-        (gt_inventor){.delivery = &reader->delivery, .procs_to_come = &reader->policy.proc_counts};
-    reader->order =
-        (gt_order){.delivery = &reader->delivery, .streams = &reader->streams, .inventor = &reader->inventor};
-    reader->policy = (gt_policy){options,           context,          generation,        &reader->loader,
-                                 &reader->v1_index, &reader->streams, &reader->inventor, .last_end = start};
+        (gt_inventor){delivery, &delivery->model, .procs_to_come = &reader->policy.proc_counts};
+    reader->order = (gt_order){delivery, &reader->streams, .inventor = &reader->inventor};
+    reader->policy = (gt_policy){.options = options,
+                                 .context = context,
+                                 .generation = generation,
+                                 .loader = &reader->loader,
+                                 .v1_index = &reader->v1_index,
+                                 .streams = &reader->streams,
+                                 .inventor = &reader->inventor,
+                                 .delivery = delivery,
+                                 .model = &delivery->model,
+                                 .last_end = start};
 }
 
 gotrace_status gotrace_reader_create(gotrace_reader **reader, const gotrace_reader_options *options)

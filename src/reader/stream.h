@@ -2,7 +2,6 @@
 #ifndef GT_STREAM_H
 #define GT_STREAM_H
 
-#include "decoder/decoder.h"
 #include "generation/generation.h"
 #include "reader/merge.h"
 

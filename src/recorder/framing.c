@@ -1,8 +1,6 @@
 /* Follows a stream's batches, hands on each generation that is whole, and goes on after damage. */
 #include "recorder/recorder.h"
 
-#include "decoder/decoder.h"
-
 #include <inttypes.h>
 
 static void drop(gotrace_recorder *recorder, const gotrace_error *cause)

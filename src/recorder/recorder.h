@@ -9,7 +9,6 @@
 #include "recorder/patch.h"
 #include "recorder/window.h"
 
-#include <gotrace/decoder.h>
 #include <gotrace/reader.h>
 
 /* The generation that is arriving. */

@@ -2,8 +2,6 @@
  * been killed anywhere in its last trace. But a log may hold the bytes of a header too. */
 #include "recorder/recorder.h"
 
-#include "decoder/decoder.h"
-
 #include <string.h>
 
 /* Whether the bytes are a header, or with fewer than one has, its start. */

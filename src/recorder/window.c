@@ -23,7 +23,7 @@ static char *byte_at(const gt_stream_window *window, uint64_t position)
 
 static bool add_block(gt_stream_window *window, uint64_t index)
 {
-    window->blocks.records.is_tight = true; /* or a cap would be passed by up to a chunk */
+    window->blocks.records.is_tight = true; /* A chunk of many would be memory beyond the cap. */
     return gt_map_put(window->memory, &window->blocks, index, sizeof(block));
 }
 

@@ -4,8 +4,6 @@
 
 #include "versions/versions.h"
 
-#include "common/compiler.h"
-
 #define STILL_WRITTEN UINT8_MAX
 
 /* clang-format off */

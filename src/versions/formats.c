@@ -1,8 +1,6 @@
 /* The twelve formats, and the questions that their tables answer. */
 #include "versions/versions.h"
 
-#include "common/compiler.h"
-
 #include <stdio.h>
 #include <string.h>
 

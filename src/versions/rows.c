@@ -1,8 +1,6 @@
 /* Questions about one row and its fields. */
 #include "versions/versions.h"
 
-#include "common/compiler.h"
-
 #include <string.h>
 
 static const char *const field_names[] = {

@@ -69,20 +69,17 @@ bool gt_batch_make_room(gotrace_writer *writer, gt_batch *batch, unsigned type, 
     return true;
 }
 
-static gt_batch *add_batch(gotrace_writer *writer, gt_thread *thread)
-{
-    gt_batch *batch = gt_arena_take(&writer->memory, &writer->generation_memory, sizeof *batch);
-    if (!batch)
-        return NULL;
-    *batch = (gt_batch){.thread = thread};
-    *(writer->last_batch ? &writer->last_batch->next : &writer->first_batch) = batch;
-    return thread->owner = writer->last_batch = batch;
-}
-
 gt_batch *gt_batch_for_event(gotrace_writer *writer, gt_thread *thread)
 {
-    gt_batch *batch = thread->owner ? thread->owner : add_batch(writer, thread);
-    return batch && gt_batch_make_room(writer, batch, GOTRACE_EV_GO_START, GT_MOST_RECORD) ? batch : NULL;
+    gt_batch *batch = thread->owner;
+    if (!batch) {
+        if (!(batch = gt_arena_take(&writer->memory, &writer->generation_memory, sizeof *batch)))
+            return NULL;
+        *batch = (gt_batch){.thread = thread};
+        *(writer->last_batch ? &writer->last_batch->next : &writer->first_batch) = batch;
+        thread->owner = writer->last_batch = batch;
+    }
+    return gt_batch_make_room(writer, batch, GOTRACE_EV_GO_START, GT_MOST_RECORD) ? batch : NULL;
 }
 
 void gt_batches_drop(gotrace_writer *writer)

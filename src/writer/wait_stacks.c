@@ -3,8 +3,6 @@
  * v1 has no place for them, and keeps here where each goroutine began. */
 #include "writer/state.h"
 
-#include "common/hash.h"
-
 typedef struct {
     gt_node node;
     gotrace_stack stack;

@@ -118,7 +118,7 @@ bool gt_policy_missing_ids(gt_policy *policy, const gotrace_event *event)
 bool gt_policy_stops_waiting(gt_policy *policy, uint64_t waiting, const uint64_t *ready)
 {
     const uint64_t patience_ns = 200000; /* longer than clocks tend to be skewed */
-    const gt_clock *clock = &policy->inventor->delivery->queue.clock;
+    const gt_clock *clock = &policy->delivery->queue.clock;
     if (ready && (!policy->damage.lacks_events ||
                   gt_clock_time(clock, *ready) <= gt_clock_time(clock, waiting) + patience_ns))
         return false;
@@ -129,7 +129,7 @@ bool gt_policy_stops_waiting(gt_policy *policy, uint64_t waiting, const uint64_t
 bool gt_policy_clock_skew(gt_policy *policy, uint64_t owner, uint64_t offset, uint64_t ticks)
 {
     bool is_v1 = gt_generation_is_v1(policy->generation);
-    uint64_t skew = gt_clock_span(&policy->inventor->delivery->queue.clock, ticks);
+    uint64_t skew = gt_clock_span(&policy->delivery->queue.clock, ticks);
     if (is_v1 && gt_is_strict(policy)) {
         gt_fail(&policy->context->failure, GOTRACE_E_CORRUPT, offset,
                 "clock skew: an event of proc %" PRId64 " is stamped %" PRIu64

@@ -42,8 +42,8 @@ void gt_find_lost_events(gt_policy *policy)
     gt_generation *generation = policy->generation;
     /* The collector's count, and the generations', run on from one generation to the next. */
     policy->damage.lacks_events |=
-        gt_model_gc(gt_policy_model(policy)) != GT_GC_UNKNOWN &&
-        policy->damage.highest_gc_seq > gt_model_gc_seq(gt_policy_model(policy)) + policy->damage.gc_events;
+        gt_model_gc(policy->model) != GT_GC_UNKNOWN &&
+        policy->damage.highest_gc_seq > gt_model_gc_seq(policy->model) + policy->damage.gc_events;
     policy->damage.lacks_events |=
         policy->last_number && generation->outline.number != policy->last_number + 1;
     GT_EACH (const gt_event_count, each, &policy->goroutine_counts)

@@ -7,17 +7,16 @@
 
 static bool is_overtaken(const gt_policy *policy, const gt_thread *thread, const gotrace_event *event)
 {
-    return !gt_generation_is_v1(policy->generation) &&
-           gt_model_is_overtaken(gt_policy_model(policy), thread, event);
+    return !gt_generation_is_v1(policy->generation) && gt_model_is_overtaken(policy->model, thread, event);
 }
 
 /* Returns false if the steal has lost its point. */
 static bool prepare_steal(gt_policy *policy, gotrace_event *steal)
 {
     uint64_t id = steal->args[GT_ARG_SUBJECT];
-    const gt_proc *proc = gt_model_find_proc(gt_policy_model(policy), id);
+    const gt_proc *proc = gt_model_find_proc(policy->model, id);
     if (!proc) {
-        gt_invent_proc_status(policy->inventor, gt_model_no_thread(gt_policy_model(policy)), id,
+        gt_invent_proc_status(policy->inventor, gt_model_no_thread(policy->model), id,
                               GOTRACE_PROC_ABANDONED);
         return true;
     }
@@ -38,7 +37,7 @@ static bool prepare_proc_status(gt_policy *policy, gt_thread *thread, const gotr
     uint64_t status = event->args[GT_ARG_PROC_STATUS];
     if (status == GOTRACE_PROC_ABANDONED)
         return false;
-    if (status == GOTRACE_PROC_IDLE || thread == gt_model_no_thread(gt_policy_model(policy))) {
+    if (status == GOTRACE_PROC_IDLE || thread == gt_model_no_thread(policy->model)) {
         gt_make_proc_idle(policy->inventor, id);
         return status == GOTRACE_PROC_IDLE;
     }
@@ -54,7 +53,7 @@ static bool prepare_status(gt_policy *policy, gt_thread *thread, const gotrace_e
         return prepare_proc_status(policy, thread, event);
     unsigned status = (unsigned)event->args[GT_ARG_GOROUTINE_STATUS];
     if (status == GOTRACE_GOROUTINE_SYSCALL)
-        thread = gt_model_thread(gt_policy_model(policy), event->args[GT_ARG_STATUS_THREAD]);
+        thread = gt_model_thread(policy->model, event->args[GT_ARG_STATUS_THREAD]);
     gt_give_goroutine_status(policy->inventor, event->args[GT_ARG_SUBJECT], status, thread);
     return true;
 }
@@ -158,7 +157,7 @@ bool gt_policy_unrecorded(gt_policy *policy, gt_thread *thread, const gotrace_ev
     for (int tries = 0; fault && fault != GT_FAILED; tries++) {
         if (fault == GT_REGION_MISMATCH)
             return gt_renest_regions(policy, thread, &believed);
-        gt_explanation why = gt_model_explain(gt_policy_model(policy), thread, &believed, fault);
+        gt_explanation why = gt_model_explain(policy->model, thread, &believed, fault);
         if (tries == MOST_TRIES || !prepare(policy, thread, &believed, fault)) {
             if (reports)
                 gt_policy_refuse_record(policy, event->type, "%s", why.text);
@@ -169,8 +168,8 @@ bool gt_policy_unrecorded(gt_policy *policy, gt_thread *thread, const gotrace_ev
     if (gt_has_failed(policy->context) || gt_generation_is_v1(policy->generation))
         return !gt_has_failed(policy->context);
     believed.thread = thread->node.id;
-    gt_model_catch_up(gt_policy_model(policy), thread, &believed);
-    return gt_wake_streams(policy->inventor->delivery, &believed);
+    gt_model_catch_up(policy->model, thread, &believed);
+    return gt_wake_streams(policy->delivery, &believed);
 }
 
 bool gt_policy_misfit(gt_policy *policy, gt_thread *thread, const gotrace_event *event, gt_fault fault)
@@ -182,11 +181,11 @@ bool gt_policy_misfit(gt_policy *policy, gt_thread *thread, const gotrace_event 
     if (!gt_is_salvaging(policy)) {
         gt_fail(&policy->context->failure, GOTRACE_E_CORRUPT, event->offset, "%s%s",
                 fault <= GT_LAST_WAIT ? "no thread can go on: " : "",
-                gt_model_explain(gt_policy_model(policy), thread, event, fault).text);
+                gt_model_explain(policy->model, thread, event, fault).text);
         return false;
     }
     GT_POLICY_WARN(policy, MISFIT, 0, event->offset, "an event does not fit those before it: %s",
-                   gt_model_explain(gt_policy_model(policy), thread, event, fault).text);
+                   gt_model_explain(policy->model, thread, event, fault).text);
     policy->inventor->warns = policy->damage.lacks_events = policy->inventor->raises_gomaxprocs = true;
     return gt_policy_unrecorded(policy, thread, event, fault);
 }

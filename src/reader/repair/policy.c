@@ -111,7 +111,7 @@ static bool is_long_before(uint64_t time, uint64_t latest)
 /* A generation whose clock has gone back would be flattened onto the end of the one before. */
 void gt_policy_place_generation(gt_policy *policy, uint64_t first, uint64_t last)
 {
-    gt_queue *queue = &policy->inventor->delivery->queue;
+    gt_queue *queue = &policy->delivery->queue;
     if (!policy->first_number) {
         policy->first_number = policy->last_number;
         policy->first_time = gt_clock_time(&queue->clock, last);
@@ -134,7 +134,7 @@ bool gt_policy_join(const gt_policy *before, gt_policy *after)
     /* What salvage does about damage depends on all that came before. */
     if (gt_is_salvaging(after) &&
         (has_met_damage(before) || has_met_damage(after) || after->first_number != before->last_number + 1 ||
-         is_long_before(after->first_time, before->inventor->delivery->queue.time)))
+         is_long_before(after->first_time, before->delivery->queue.time)))
         return false;
     GT_EACH (const gt_event_count, earlier, &before->proc_counts) {
         gt_event_count *proc =

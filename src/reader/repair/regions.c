@@ -20,7 +20,7 @@ bool gt_renest_regions(gt_policy *policy, gt_thread *thread, const gotrace_event
         gotrace_text name;
     } inner[MOST_CROSSED + 1];
     const uint64_t task = end->args[GT_ARG_SUBJECT];
-    gt_delivery *delivery = policy->inventor->delivery;
+    gt_delivery *delivery = policy->delivery;
     size_t depth = 0;
     bool is_open = false;
     for (; depth <= MOST_CROSSED &&
@@ -29,7 +29,7 @@ bool gt_renest_regions(gt_policy *policy, gt_thread *thread, const gotrace_event
         if ((is_open = inner[depth].task == task && gt_same_text(inner[depth].name, gt_event_name(end))))
             break;
     GT_POLICY_WARN(policy, REGION, 0, end->offset, "%s; %s",
-                   gt_model_explain(gt_policy_model(policy), thread, end, GT_REGION_MISMATCH).text,
+                   gt_model_explain(policy->model, thread, end, GT_REGION_MISMATCH).text,
                    is_open ? "that one was ended first and begun again"
                            : "the end was left out, as its region is not open");
     if (!is_open)

@@ -36,6 +36,8 @@ struct gt_policy {
     gt_v1_index *v1_index;
     gt_streams *streams;
     gt_inventor *inventor;
+    gt_delivery *delivery;
+    gt_model *model;
 
     gt_damage damage;
     uint64_t last_number, last_end, last_frequency; /* of the generation before; 0 if there is none */
@@ -65,11 +67,6 @@ static inline bool gt_is_strict(const gt_policy *policy)
 static inline bool gt_is_salvaging(const gt_policy *policy)
 {
     return policy->options->mode == GOTRACE_MODE_SALVAGE;
-}
-
-static inline gt_model *gt_policy_model(const gt_policy *policy)
-{
-    return &policy->inventor->delivery->model;
 }
 
 static inline bool gt_has_anything(const gt_generation *generation)

@@ -42,8 +42,7 @@ static bool is_absurd(const gt_policy *policy, const gotrace_event *event)
     uint64_t id;
     if (event->type == GOTRACE_EV_PROCS_CHANGE)
         return gotrace_event_number(event, GOTRACE_FIELD_PROCS, &id) && (id == 0 || id > GT_MOST_REAL_PROCS);
-    if (!gotrace_event_number(event, GOTRACE_FIELD_PROC, &id) ||
-        gt_model_find_proc(gt_policy_model(policy), id))
+    if (!gotrace_event_number(event, GOTRACE_FIELD_PROC, &id) || gt_model_find_proc(policy->model, id))
         return false;
     const gt_event_count *proc = gt_map_find(&policy->proc_counts, id);
     return gt_is_absurd_proc(id, policy->proc_counts.count, proc ? proc->count - 1 : 0);
@@ -71,19 +70,19 @@ gt_fault gt_policy_find_fault(const gt_policy *policy, const gt_thread *thread, 
         return GT_FINE;
     if (event->type == GOTRACE_EV_PROC_STATUS) {
         uint64_t status = event->args[GT_ARG_PROC_STATUS];
-        const gt_proc *proc = gt_model_find_proc(gt_policy_model(policy), id);
+        const gt_proc *proc = gt_model_find_proc(policy->model, id);
         bool binds = status == GOTRACE_PROC_RUNNING || status == GOTRACE_PROC_SYSCALL;
         return binds && proc != thread->proc && (thread->proc || (proc && proc->holder)) ? GT_RIVAL_HOLDER
                                                                                          : GT_FINE;
     }
     if (event->type != GOTRACE_EV_GO_STATUS && event->type != GOTRACE_EV_GO_STATUS_STACK)
         return GT_FINE;
-    const gt_goroutine *goroutine = gt_model_live(gt_policy_model(policy), id);
+    const gt_goroutine *goroutine = gt_model_live(policy->model, id);
     bool binds = event->args[GT_ARG_GOROUTINE_STATUS] == GOTRACE_GOROUTINE_RUNNING;
     if (event->args[GT_ARG_GOROUTINE_STATUS] == GOTRACE_GOROUTINE_SYSCALL) {
         binds = true;
-        thread = gt_map_find(gt_model_threads(gt_policy_model(policy)), event->args[GT_ARG_STATUS_THREAD]);
-        thread = thread ? thread : gt_model_no_thread(gt_policy_model(policy));
+        thread = gt_map_find(gt_model_threads(policy->model), event->args[GT_ARG_STATUS_THREAD]);
+        thread = thread ? thread : gt_model_no_thread(policy->model);
     }
     return binds && goroutine != thread->goroutine && (thread->goroutine || goroutine->holder)
                ? GT_RIVAL_HOLDER

@@ -3,7 +3,6 @@
 #ifndef GT_V1_INDEX_H
 #define GT_V1_INDEX_H
 
-#include "decoder/decoder.h"
 #include "generation/generation.h"
 
 /* A GoSysExit that was recorded after the fact. */

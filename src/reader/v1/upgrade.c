@@ -32,11 +32,6 @@ void gt_upgrade_begin(gt_upgrade *upgrade, const gt_format *format)
             upgrade->plans[row->schema.wire_type] = plan_of(format, row);
 }
 
-static gt_model *model_of(const gt_upgrade *upgrade)
-{
-    return &upgrade->delivery->model;
-}
-
 static gotrace_resolved *slot_resolved(const gt_upgrade *upgrade)
 {
     return gt_queue_slot_resolved(&upgrade->delivery->queue);
@@ -104,7 +99,7 @@ static bool is_in_blocked_syscall(const gt_thread *thread)
 
 bool gt_upgrade_syscall_exit(gt_upgrade *upgrade, uint64_t id, bool recorded)
 {
-    gt_goroutine *goroutine = gt_model_live(model_of(upgrade), id);
+    gt_goroutine *goroutine = gt_model_live(&upgrade->delivery->model, id);
     gt_thread *thread = goroutine ? goroutine->holder : NULL;
     if (!thread || !is_in_blocked_syscall(thread))
         return true;
@@ -140,7 +135,7 @@ static bool start_proc(gt_upgrade *upgrade, gt_v1_proc *proc, const gotrace_even
         upgrade->prologue = NULL;
     if (gt_v1_is_held(proc))
         gt_make_proc_idle(upgrade->inventor, proc->id);
-    gt_thread *named = gt_model_thread(model_of(upgrade), id);
+    gt_thread *named = gt_model_thread(&upgrade->delivery->model, id);
     gt_thread *thread = named ? choose_thread(upgrade, proc, named) : NULL;
     if (!thread)
         return false;
@@ -154,7 +149,7 @@ gt_thread *gt_upgrade_find_thread(gt_upgrade *upgrade, gt_v1_proc *proc, unsigne
     if ((needs & GT_NEEDS_GOROUTINE) && proc->goroutine == GOTRACE_NONE)
         return gt_spare_thread_with_goroutine(upgrade->inventor);
     if (!gt_v1_is_held(proc) && !needs)
-        return gt_model_no_thread(model_of(upgrade));
+        return gt_model_no_thread(&upgrade->delivery->model);
     if (!gt_v1_is_held(proc)) {
         gt_thread *thread = choose_thread(upgrade, proc, proc->out_of_syscall);
         gt_give_proc(upgrade->inventor, thread, proc->id);
@@ -165,7 +160,7 @@ gt_thread *gt_upgrade_find_thread(gt_upgrade *upgrade, gt_v1_proc *proc, unsigne
         if (type == GOTRACE_EV_GO_START)
             gt_upgrade_syscall_exit(upgrade, proc->thread->goroutine->node.id, false);
         else if (type == GOTRACE_EV_GO_UNBLOCK)
-            return gt_model_no_thread(model_of(upgrade));
+            return gt_model_no_thread(&upgrade->delivery->model);
         else if (type == GOTRACE_EV_GO_CREATE)
             return gt_spare_thread_with_proc(upgrade->inventor);
     }
@@ -219,9 +214,9 @@ static bool create(gt_upgrade *upgrade, gt_v1_proc *proc, const gotrace_event *e
     if (next && next->type == GOTRACE_EV_GO_STATUS && gt_v1_target_of(upgrade, next) == id)
         gotrace_event_number(next, GOTRACE_FIELD_STATUS, &status);
     bool existed = (upgrade->delivery->queue.flags & GOTRACE_OPENING) && !proc->thread &&
-                   !gt_model_live(model_of(upgrade), id);
+                   !gt_model_live(&upgrade->delivery->model, id);
     gt_thread *thread = status == GOTRACE_GOROUTINE_SYSCALL ? gt_spare_thread(upgrade->inventor)
-                        : existed                           ? gt_model_no_thread(model_of(upgrade))
+                        : existed                           ? gt_model_no_thread(&upgrade->delivery->model)
                                   : gt_upgrade_thread_for(upgrade, proc, event->type);
     if (!thread)
         return false;
@@ -245,7 +240,7 @@ static bool confirm_status(gt_upgrade *upgrade, const gotrace_event *event)
 {
     uint64_t id = gt_v1_target_of(upgrade, event);
     uint64_t status = gt_event_number(event, GOTRACE_FIELD_STATUS);
-    const gt_goroutine *goroutine = gt_model_live(model_of(upgrade), id);
+    const gt_goroutine *goroutine = gt_model_live(&upgrade->delivery->model, id);
     if (goroutine && goroutine->status == status)
         return true;
     gt_thread *thread = status == GOTRACE_GOROUTINE_SYSCALL ? gt_spare_thread(upgrade->inventor) : NULL;
@@ -274,7 +269,7 @@ static bool exit_syscall(gt_upgrade *upgrade, gt_v1_proc *proc, const gotrace_ev
     uint64_t id = gt_v1_target_of(upgrade, event);
     if (!gt_upgrade_syscall_exit(upgrade, id, true))
         return false;
-    const gt_goroutine *goroutine = gt_model_live(model_of(upgrade), id);
+    const gt_goroutine *goroutine = gt_model_live(&upgrade->delivery->model, id);
     proc->out_of_syscall = goroutine ? goroutine->owner : NULL;
     if (upgrade->inventor->warns)
         gt_give_goroutine_status(upgrade->inventor, id, GOTRACE_GOROUTINE_RUNNABLE, NULL);
