@@ -124,6 +124,12 @@ bool gt_vector_grow(gt_memory *memory, gt_vector *vector, size_t more)
     return true;
 }
 
+bool gt_vector_add(gt_memory *memory, gt_vector *vector, const void *data, size_t size)
+{
+    void *room = gt_vector_append(memory, vector, size);
+    return room && memcpy(room, data, size);
+}
+
 void gt_vector_free(gt_memory *memory, gt_vector *vector)
 {
     gt_release(memory, vector->data);
@@ -137,7 +143,7 @@ static bool next_chunk(gt_memory *memory, gt_arena *arena, uint64_t size)
     struct gt_chunk *spare = *link;
     if (!spare || spare->size < size) {
         size_t usual = arena->current ? GT_MIN(2 * arena->current->size, MOST_CHUNK) : LEAST_CHUNK;
-        size = GT_MAX(size, usual);
+        size = arena->is_tight ? size : GT_MAX(size, usual);
         struct gt_chunk *chunk = gt_allocate(memory, sizeof *chunk + size);
         if (!chunk)
             return false;

@@ -2,8 +2,40 @@
 #ifndef GT_DECODER_H
 #define GT_DECODER_H
 
+#include <gotrace/decoder.h>
+
+#include "common/failure.h"
 #include "common/source.h"
-#include "decoder/run.h"
+#include "versions/versions.h"
+
+/* Kernels may look this far from a record's start: a first byte, a length and six longest varints. */
+#define GT_RUN_MARGIN 64
+
+/* What a batch's header and earlier records say about the next one. */
+typedef struct {
+    uint64_t offset;
+    uint64_t ticks;
+    uint64_t thread;
+    uint64_t proc;
+} gt_place;
+
+typedef struct {
+    const uint8_t *at, *end;
+    gt_place place;
+} gt_run;
+
+/* record.c */
+
+/* Decodes the record at `bytes`, of which there is at least one, and moves `place` past it.
+ * With GOTRACE_OK *size is the record's; with GOTRACE_NEED_INPUT it is the least that might hold it. */
+gotrace_status gt_record_parse(const gt_grammar *grammar, gt_place *place, const uint8_t *bytes, size_t *size,
+                               gotrace_event *event, gt_failure *failure);
+
+/* The flags of a format's timed events. */
+static inline uint16_t gt_timed_flags(const gt_format *format)
+{
+    return GOTRACE_KNOWS_TICKS | (format->format.family == 1 ? GOTRACE_KNOWS_PROC : GOTRACE_KNOWS_THREAD);
+}
 
 /* header.c */
 
@@ -25,6 +57,8 @@ size_t gt_decoder_find_header(const gotrace_decoder *decoder, const uint8_t *byt
                               size_t limit);
 /* Whether these bytes, as many as a header has unless the input ends, may follow the v2 batch just taken. */
 bool gt_decoder_may_follow(const gotrace_decoder *decoder, const uint8_t *bytes, size_t size);
+/* Fails on the bytes that come next, at the top level of a v2 trace, and says what they look like. */
+gotrace_status gt_decoder_refuse(gotrace_decoder *decoder, const uint8_t *bytes, size_t size);
 
 /* decoder.c */
 
@@ -50,8 +84,6 @@ gotrace_status gt_decoder_peek(gotrace_decoder *decoder, size_t needed, const ui
 
 /* Ends the v2 batch that was just taken before its last `size` bytes, which come next again. */
 bool gt_decoder_take_back(gotrace_decoder *decoder, const uint8_t *bytes, size_t size);
-/* Fails on the bytes that come next, although they could be decoded. */
-gotrace_status gt_decoder_refuse(gotrace_decoder *decoder, const uint8_t *bytes, size_t size);
 /* Whether the failure was met at a record, and not in search of a batch or past the trace. */
 bool gt_decoder_failed_at_record(const gotrace_decoder *decoder);
 

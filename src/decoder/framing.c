@@ -28,8 +28,10 @@ gotrace_status gt_section_admit(const gt_grammar *grammar, gt_section *section, 
     return GOTRACE_OK;
 }
 
-gotrace_status gt_refuse_stray(const uint8_t *bytes, size_t size, uint64_t offset, gt_failure *failure)
+gotrace_status gt_decoder_refuse(gotrace_decoder *decoder, const uint8_t *bytes, size_t size)
 {
+    gt_failure *failure = &decoder->failure;
+    const uint64_t offset = decoder->run.place.offset;
     const size_t convincing = 8;
     size_t length = 0;
     while (length < size && (bytes[length] == '\t' || (bytes[length] >= ' ' && bytes[length] < 0x7f)))
@@ -75,11 +77,6 @@ gt_last_batch gt_batch_note(const gotrace_event *batch, const uint8_t *header, s
     return note;
 }
 
-static uint64_t distance(uint64_t a, uint64_t b)
-{
-    return a > b ? a - b : b - a;
-}
-
 bool gt_batch_is_plausible(const gt_last_batch *last, const gotrace_event *batch, const uint8_t *header,
                            size_t size)
 {
@@ -87,13 +84,13 @@ bool gt_batch_is_plausible(const gt_last_batch *last, const gotrace_event *batch
     const uint64_t most_generations_apart = 1000;
     gt_last_batch next = gt_batch_note(batch, header, size);
     bool near_in_time = last->known
-                            ? distance(next.ticks, last->ticks) < most_ticks_apart &&
+                            ? GT_DISTANCE(next.ticks, last->ticks) < most_ticks_apart &&
                                   next.ticks >= last->ticks / 2 && next.ticks / 4 <= last->ticks + 1000
                             : next.ticks >> 28 != 0;
     if (batch->flags & GOTRACE_KNOWS_PROC)
         return near_in_time && (batch->proc < GT_MOST_REAL_PROCS || batch->proc == GOTRACE_NONE);
     if (next.generation == 0 ||
-        (last->known && distance(next.generation, last->generation) > most_generations_apart))
+        (last->known && GT_DISTANCE(next.generation, last->generation) > most_generations_apart))
         return false;
     /* The runtime's padded size is all but unmistakable. */
     return next.padded || (last->known && near_in_time && next.generation - last->generation < 2);

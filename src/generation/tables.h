@@ -34,8 +34,8 @@ typedef struct {
     gt_memory *memory;
 } gt_tables;
 
-void gt_tables_init(gt_tables *tables, gt_memory *memory);
-bool gt_tables_clear(gt_tables *tables);
+/* Makes them empty. They are all zeros, or those of the generation before. */
+bool gt_tables_begin(gt_tables *tables, gt_memory *memory);
 /* Takes a String or Stack record, whose bytes must last as long as the tables. One whose id is taken is left
  * out, with the cause in `refusal`. */
 bool gt_tables_define(gt_tables *tables, const gotrace_event *record, const gt_format *format,
@@ -73,8 +73,5 @@ GT_HOT_INLINE const gotrace_text *gt_first_text(const gt_tables *tables, gt_sign
 
 /* Decodes a stack into room for its frames. A name that is missing reads as empty. */
 gotrace_stack gt_tables_decode_stack(const gt_tables *tables, const gt_stack *stack, gotrace_frame *frames);
-
-/* Whether the string is this text. It may be NULL. */
-bool gt_string_is(const gt_string *string, const char *text);
 
 #endif

@@ -80,7 +80,8 @@ static gt_fault steal_proc(const gt_step *s)
 
 static gt_goroutine *begin_counting(const gt_step *s, uint64_t status)
 {
-    gt_goroutine *goroutine = gt_map_find_or_add(&s->model->goroutines, gt_step_subject(s));
+    gt_goroutine *goroutine =
+        gt_map_find_or_put(s->model->memory, &s->model->goroutines, gt_step_subject(s), sizeof *goroutine);
     if (goroutine) {
         goroutine->status = (uint8_t)status;
         goroutine->counter = (gt_counter){0, s->model->generation};
@@ -212,25 +213,17 @@ static gt_fault toggle(bool *open, bool opens)
 }
 
 /* An Active event reveals a range in the first generation, and later only confirms it. */
-static gt_fault state_range(const gt_step *s, bool *open)
+static gt_fault state_range(const gt_step *s)
 {
-    if (!open)
+    bool of_proc = s->type == GOTRACE_EV_GC_SWEEP_ACTIVE;
+    gt_proc *proc = of_proc ? gt_model_find_proc(s->model, gt_step_subject(s)) : NULL;
+    gt_goroutine *goroutine = of_proc ? NULL : gt_model_live(s->model, gt_step_subject(s));
+    if (!proc && !goroutine)
         return GT_UNKNOWN_SUBJECT;
+    bool *open = proc ? &proc->sweeping : &goroutine->assisting;
     if (gt_model_is_opening(s->model))
         return toggle(open, true);
     return *open ? GT_FINE : GT_NOT_OPEN;
-}
-
-static gt_fault state_sweep(const gt_step *s)
-{
-    gt_proc *proc = gt_map_find(&s->model->procs, gt_step_subject(s));
-    return state_range(s, proc ? &proc->sweeping : NULL);
-}
-
-static gt_fault state_assist(const gt_step *s)
-{
-    gt_goroutine *goroutine = gt_model_live(s->model, gt_step_subject(s));
-    return state_range(s, goroutine ? &goroutine->assisting : NULL);
 }
 
 static gt_fault begin_pause(const gt_step *s, gt_goroutine *goroutine)
@@ -240,7 +233,7 @@ static gt_fault begin_pause(const gt_step *s, gt_goroutine *goroutine)
     for (size_t depth = 1; *link; link = &(*link)->outer, depth++)
         if ((*link)->key == kind || depth == MOST_PAUSES)
             return GT_ALREADY_OPEN;
-    if (!(*link = gt_range_open(s->model, kind, *s->name)))
+    if (!(*link = gt_range_open(s->model, kind, *s->name, 0)))
         return GT_FAILED;
     s->model->open_pauses++;
     return GT_FINE;
@@ -276,8 +269,10 @@ static gt_fault change_task(const gt_step *s, bool begins)
 {
     gt_map *tasks = &s->model->tasks;
     gt_node *task = gt_map_find(tasks, gt_step_subject(s));
+    if (begins && task)
+        return GT_ALREADY_OPEN;
     if (begins)
-        return task ? GT_ALREADY_OPEN : gt_map_add(tasks, gt_step_subject(s)) ? GT_FINE : GT_FAILED;
+        return gt_map_put(s->model->memory, tasks, gt_step_subject(s), sizeof *task) ? GT_FINE : GT_FAILED;
     if (task)
         gt_map_remove(tasks, task);
     return GT_FINE;
@@ -338,9 +333,8 @@ gt_fault gt_step_rare(const gt_step *s)
     case GOTRACE_EV_GC_END:
         return step_gc(s);
     case GOTRACE_EV_GC_SWEEP_ACTIVE:
-        return state_sweep(s);
     case GOTRACE_EV_GC_MARK_ASSIST_ACTIVE:
-        return state_assist(s);
+        return state_range(s);
     case GOTRACE_EV_GC_SWEEP_BEGIN:
     case GOTRACE_EV_GC_SWEEP_END:
         fault = gt_step_check_context(s);

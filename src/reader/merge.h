@@ -28,7 +28,6 @@ typedef struct {
     gt_memory *memory;
 } gt_merge;
 
-void gt_merge_init(gt_merge *merge, gt_memory *memory);
 void gt_merge_clear(gt_merge *merge);
 
 /* Names a state to wait for. */
@@ -49,12 +48,6 @@ bool gt_merge_put_first(gt_merge *merge, gt_turn *stream);
 static inline void gt_merge_drop_current(gt_merge *merge)
 {
     merge->current = NULL;
-}
-
-/* The key up to which the current stream can go on. */
-static inline uint64_t gt_merge_next_key(const gt_merge *merge)
-{
-    return gt_heap_least_key(&merge->ready);
 }
 
 /* Makes the ready stream with the earliest head the current one. NULL if none is ready. */

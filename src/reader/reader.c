@@ -9,37 +9,37 @@
 #define DEFAULT_MAX_THREADS (UINT64_C(1) << 22) /* as many as Linux has ids for */
 #define DEFAULT_MAX_PROCS (UINT64_C(1) << 16)
 
-void gt_reader_restart(gotrace_reader *reader)
+void gt_reader_restart(gotrace_reader *reader, uint64_t start)
 {
     const gotrace_reader_options *options = &reader->options;
     gt_context *context = &reader->context;
     gt_generation *generation = &reader->generation;
+    gt_delivery *delivery = &reader->delivery;
     gt_release_all(&context->memory, reader->index.entries.data);
     gt_failure_clear(&context->failure);
     context->warnings.count = 0;
     context->offset = 0;
     reader->stage = GT_STARTING;
-    reader->start = reader->delivered = 0;
-    gt_generation_init(generation, context);
+    reader->start = reader->delivered = start;
+    *generation = (gt_generation){.context = context};
     reader->loader = (gt_loader){.decoder = reader->decoder, .generation = generation};
     reader->v1_index = (gt_v1_index){.decoder = reader->decoder, .generation = generation};
     reader->streams = (gt_streams){
         .grammar = gt_decoder_grammar(reader->decoder), .decoder = reader->decoder, .context = context};
-    gt_delivery_init(&reader->delivery, generation, &reader->policy, options->max_threads,
-                     options->max_procs);
-    reader->inventor = (gt_inventor){.delivery = &reader->delivery};
-    reader->order =
-        (gt_order){.delivery = &reader->delivery, .streams = &reader->streams, .inventor = &reader->inventor};
-    gt_v1_order_init(&reader->v1_order, &reader->inventor, &reader->streams, &reader->v1_index.late_exits,
-                     options->mode == GOTRACE_MODE_STRICT);
-    reader->policy = (gt_policy){options,
-                                 context,
-                                 generation,
-                                 &reader->loader,
-                                 &reader->v1_index,
-                                 &reader->streams,
-                                 .inventor = &reader->inventor};
-    gt_policy_init(&reader->policy);
+    gt_delivery_init(delivery, generation, &reader->policy, options->max_threads, options->max_procs);
+    reader->inventor =
+        (gt_inventor){delivery, &delivery->model, .procs_to_come = &reader->policy.proc_counts};
+    reader->order = (gt_order){delivery, &reader->streams, .inventor = &reader->inventor};
+    reader->policy = (gt_policy){.options = options,
+                                 .context = context,
+                                 .generation = generation,
+                                 .loader = &reader->loader,
+                                 .v1_index = &reader->v1_index,
+                                 .streams = &reader->streams,
+                                 .inventor = &reader->inventor,
+                                 .delivery = delivery,
+                                 .model = &delivery->model,
+                                 .last_end = start};
 }
 
 gotrace_status gotrace_reader_create(gotrace_reader **reader, const gotrace_reader_options *options)
@@ -82,8 +82,8 @@ void gotrace_reader_destroy(gotrace_reader *reader)
 
 void gotrace_reader_reset(gotrace_reader *reader)
 {
-    reader->index = (gt_index){0};
-    gt_reader_restart(reader);
+    reader->index = (gt_index){.decoder = reader->decoder};
+    gt_reader_restart(reader, 0);
     gotrace_decoder_reset(reader->decoder);
 }
 
@@ -115,18 +115,18 @@ static void start_pulling(gotrace_reader *reader, gt_source source)
 
 void gotrace_reader_from_memory(gotrace_reader *reader, const void *data, size_t size)
 {
-    start_pulling(reader, gt_source_of_memory(data, size));
+    start_pulling(reader, (gt_source){GT_SOURCE_MEMORY, .data = data, .size = size});
 }
 
 void gotrace_reader_from_fd(gotrace_reader *reader, int fd)
 {
-    start_pulling(reader, gt_source_of_fd(fd));
+    start_pulling(reader, (gt_source){GT_SOURCE_FD, .fd = fd});
 }
 
 void gotrace_reader_from_callback(gotrace_reader *reader, gotrace_read_fn read, gotrace_seek_fn seek,
                                   void *context)
 {
-    start_pulling(reader, gt_source_of_callback(read, seek, context));
+    start_pulling(reader, (gt_source){GT_SOURCE_CALLBACK, .read = read, .seek = seek, .context = context});
 }
 
 gotrace_status gotrace_reader_feed(gotrace_reader *reader, const void *data, size_t size)
@@ -145,14 +145,6 @@ gotrace_status gotrace_reader_version(gotrace_reader *reader, unsigned *version)
     return status < 0 ? gt_fail_as(&reader->context.failure, gotrace_decoder_error(reader->decoder)) : status;
 }
 
-static gotrace_status load(gotrace_reader *reader, bool is_v1)
-{
-    gotrace_status status = gt_policy_loads(&reader->policy) ? gt_policy_load(&reader->policy)
-                            : is_v1                          ? gt_v1_index_read(&reader->v1_index)
-                                                             : gt_load_generation(&reader->loader);
-    return status == GOTRACE_END ? gt_policy_end_of_input(&reader->policy) : status;
-}
-
 static bool begin_ordering(gotrace_reader *reader, bool is_v1)
 {
     const gt_tables *tables = &reader->generation.tables;
@@ -165,8 +157,11 @@ static bool begin_ordering(gotrace_reader *reader, bool is_v1)
             return false;
     }
     gt_delivery_begin(&reader->delivery, frequency);
-    return gt_streams_open(&reader->streams, &reader->generation) &&
-           (is_v1 ? gt_v1_order_begin(&reader->v1_order) : gt_order_begin(&reader->order));
+    if (!gt_streams_open(&reader->streams, &reader->generation))
+        return false;
+    return is_v1 ? gt_v1_order_begin(&reader->v1_order, &reader->inventor, &reader->streams,
+                                     &reader->v1_index.late_exits, gt_is_strict(&reader->policy))
+                 : gt_order_begin(&reader->order);
 }
 
 /* Takes one step towards events in the queue. */
@@ -180,17 +175,17 @@ static gotrace_status step(gotrace_reader *reader)
     const bool is_v1 = format->format.family == 1;
     switch (reader->stage) {
     case GT_STARTING:
+        reader->generation.format = format;
+        reader->generation.max_tracks = is_v1 ? reader->options.max_procs : reader->options.max_threads;
         gt_order_plan(&reader->order);
         reader->stage = GT_BETWEEN_GENERATIONS;
         break;
     case GT_BETWEEN_GENERATIONS:
-        if (gt_generation_begin(&reader->generation, format,
-                                is_v1 ? reader->options.max_procs : reader->options.max_threads) &&
-            (!is_v1 || gt_v1_index_begin(&reader->v1_index)))
+        if (gt_policy_begin_generation(&reader->policy) && (!is_v1 || gt_v1_index_begin(&reader->v1_index)))
             reader->stage = GT_LOADING;
         break;
     case GT_LOADING:
-        status = load(reader, is_v1);
+        status = gt_policy_load(&reader->policy);
         if (status == GOTRACE_OK && begin_ordering(reader, is_v1))
             reader->stage = GT_ORDERING;
         if (status == GOTRACE_END) {

@@ -45,16 +45,6 @@ static const type_effects effects_of[GT_V2_TYPE_LIMIT] = {
     [GOTRACE_EV_CLOCK_SNAPSHOT] = {ALWAYS, .is_global = true},
 };
 
-void gt_monitor_init(gt_monitor *monitor, gt_memory *memory)
-{
-    memset(monitor, 0, sizeof *monitor);
-    monitor->memory = memory;
-    monitor->metrics = ALWAYS;
-    gt_map_init(&monitor->ignored, memory, sizeof(gt_node));
-    gt_map_init(&monitor->levels.threads, memory, sizeof(gt_node));
-    gt_spans_init(&monitor->spans, memory);
-}
-
 /* The rule that a new one takes its cooldown from: the same rule, or else one like it that is being removed.
  */
 static const gt_trigger *find_previous_trigger(const gt_monitor *monitor, const gt_rule *rules, size_t count,
@@ -107,7 +97,8 @@ void gt_monitor_set_rules(gt_monitor *monitor, const gt_rule *rules, size_t coun
 bool gt_monitor_ignore(gt_monitor *monitor, uint64_t goroutine)
 {
     monitor->may_ignore[goroutine % GT_COUNT(monitor->may_ignore)] = true;
-    return goroutine == GOTRACE_NONE || gt_map_find_or_add(&monitor->ignored, goroutine);
+    return goroutine == GOTRACE_NONE ||
+           gt_map_find_or_put(monitor->memory, &monitor->ignored, goroutine, sizeof(gt_node));
 }
 
 void gt_monitor_forget_ignored(gt_monitor *monitor)
@@ -122,20 +113,16 @@ void gt_monitor_interrupt(gt_monitor *monitor)
     monitor->unix_offset = 0;
     monitor->levels.heap = 0;
     monitor->request.report.time = 0;
-    gt_spans_interrupt(&monitor->spans);
-}
-
-static bool starts_with(gotrace_text text, const char *prefix)
-{
-    return text.size >= strlen(prefix) && memcmp(text.data, prefix, strlen(prefix)) == 0;
+    gt_spans_interrupt(monitor);
 }
 
 static bool is_tracer_goroutine(gotrace_stack start)
 {
     gotrace_text function = start.count ? start.frames[0].function : (gotrace_text){0};
-    return starts_with(function, "runtime") &&
-           (starts_with(function, "runtime/trace.") || starts_with(function, "runtime.traceStartReadCPU") ||
-            starts_with(function, "runtime.(*traceAdvancerState)"));
+    return gt_text_starts_with(function, "runtime") &&
+           (gt_text_starts_with(function, "runtime/trace.") ||
+            gt_text_starts_with(function, "runtime.traceStartReadCPU") ||
+            gt_text_starts_with(function, "runtime.(*traceAdvancerState)"));
 }
 
 /* They start with the trace, so only a generation that opens a window is searched. */
@@ -150,11 +137,10 @@ static bool ignore_tracer(gt_monitor *monitor, const gotrace_event *events, size
 
 static void follow_log(gt_monitor *monitor, const gotrace_event *event)
 {
-    static const gotrace_text request = {GOTRACE_REQUEST_CATEGORY, sizeof GOTRACE_REQUEST_CATEGORY - 1};
     gotrace_text category = event->resolved->texts[0];
     gotrace_text message = event->resolved->texts[1];
     gt_monitor_note_name(monitor, GT_LOG, category);
-    if (gt_same_text(category, request)) {
+    if (gt_text_is(category, GOTRACE_REQUEST_CATEGORY)) {
         gt_monitor_request(monitor, message, event);
         return;
     }
@@ -267,7 +253,7 @@ bool gt_monitor_follow(gt_monitor *monitor, const gotrace_event *events, size_t 
     for (size_t i = 0; i < found; i++) {
         const gotrace_event *event = &events[to_follow[i]];
         if (!gt_levels_knows_thread(&monitor->levels, event->thread) &&
-            !gt_levels_note_thread(&monitor->levels, event->thread))
+            !gt_levels_note_thread(monitor, event->thread))
             return false;
         if ((effects_of[event->type].metrics & monitor->metrics) && !follow_event(monitor, event))
             return false;

@@ -14,31 +14,24 @@ typedef struct span {
     struct span *outer; /* the region around this one */
 } span;
 
-#define IS(text, literal) gt_same_text(text, (gotrace_text){literal, sizeof(literal) - 1})
-
 static gt_span_set *set_of(gt_monitor *monitor, gt_metric metric)
 {
     return &monitor->spans.sets[metric - GT_PAUSE];
 }
 
-void gt_spans_init(gt_spans *spans, gt_memory *memory)
+void gt_spans_interrupt(gt_monitor *monitor)
 {
+    gt_spans *spans = &monitor->spans;
     for (size_t i = 0; i < GT_COUNT(spans->sets); i++)
-        gt_map_init(&spans->sets[i].open, memory, sizeof(span));
-    gt_map_init(&spans->outer_regions, memory, sizeof(span));
-}
-
-void gt_spans_interrupt(gt_spans *spans)
-{
-    for (size_t i = 0; i < GT_COUNT(spans->sets); i++)
-        gt_map_free(&spans->sets[i].open);
-    gt_map_free(&spans->outer_regions);
+        gt_map_free(monitor->memory, &spans->sets[i].open);
+    gt_map_free(monitor->memory, &spans->outer_regions);
     memset(spans->delays, 0, sizeof spans->delays);
     spans->checked_until = 0;
 }
 
 void gt_spans_set_rules(gt_monitor *monitor)
 {
+    monitor->spans.longest_threshold = 0;
     for (gt_metric metric = GT_PAUSE; metric < GT_LOG; metric++) {
         gt_span_set *set = set_of(monitor, metric);
         *set = (gt_span_set){.open = set->open, .least = UINT64_MAX};
@@ -50,19 +43,12 @@ void gt_spans_set_rules(gt_monitor *monitor)
             set->least = GT_MIN(set->least, (uint64_t)rule->above);
             set->greatest = GT_MAX(set->greatest, (uint64_t)rule->above);
         }
+        monitor->spans.longest_threshold = GT_MAX(monitor->spans.longest_threshold, set->greatest);
         if (!set->is_watched)
-            gt_map_free(&set->open);
+            gt_map_free(monitor->memory, &set->open);
     }
     if (!set_of(monitor, GT_REGION)->is_watched)
-        gt_map_free(&monitor->spans.outer_regions);
-}
-
-uint64_t gt_spans_longest_threshold(const gt_spans *spans)
-{
-    uint64_t longest = 0;
-    for (size_t i = 0; i < GT_COUNT(spans->sets); i++)
-        longest = GT_MAX(longest, spans->sets[i].greatest);
-    return longest;
+        gt_map_free(monitor->memory, &monitor->spans.outer_regions);
 }
 
 GT_NOINLINE static void check_span_rules(gt_monitor *monitor, gt_metric metric, const span *it, uint64_t now,
@@ -97,7 +83,7 @@ static bool begin_span(gt_monitor *monitor, gt_metric metric, uint64_t id, uint6
     gt_monitor_note_name(monitor, metric, name);
     if (gt_map_find(&set->open, id))
         return true; /* a status has restated it */
-    span *it = gt_map_add(&set->open, id);
+    span *it = gt_map_put(monitor->memory, &set->open, id, sizeof *it);
     if (!it)
         return false;
     it->since = time;
@@ -143,6 +129,7 @@ static bool end_span(gt_monitor *monitor, gt_metric metric, uint64_t id, uint64_
 
 static bool begin_region(gt_monitor *monitor, const gotrace_event *event)
 {
+    gt_spans *spans = &monitor->spans;
     gt_map *open = &set_of(monitor, GT_REGION)->open;
     span region = {.since = event->time,
                    .goroutine = event->goroutine,
@@ -150,10 +137,11 @@ static bool begin_region(gt_monitor *monitor, const gotrace_event *event)
                    .task = event->args[GT_ARG_SUBJECT]};
     span *it = gt_map_find(open, event->goroutine);
     if (it) {
-        if (!(region.outer = gt_map_add(&monitor->spans.outer_regions, monitor->spans.outer_count++)))
+        if (!(region.outer =
+                  gt_map_put(monitor->memory, &spans->outer_regions, spans->outer_count++, sizeof *it)))
             return false;
         move_span(region.outer, it);
-    } else if (!(it = gt_map_add(open, event->goroutine))) {
+    } else if (!(it = gt_map_put(monitor->memory, open, event->goroutine, sizeof *it))) {
         return false;
     }
     move_span(it, &region);
@@ -217,8 +205,8 @@ static void end_delay(gt_monitor *monitor, uint64_t goroutine, uint64_t time)
 static bool is_runtime_waiting(gotrace_stack stack)
 {
     for (size_t i = 0; i < GT_MIN(stack.count, 3); i++)
-        if (IS(stack.frames[i].function, "os/signal.loop") ||
-            IS(stack.frames[i].function, "runtime/pprof.profileWriter"))
+        if (gt_text_is(stack.frames[i].function, "os/signal.loop") ||
+            gt_text_is(stack.frames[i].function, "runtime/pprof.profileWriter"))
             return true;
     return false;
 }
@@ -235,8 +223,9 @@ static bool begin_syscall(gt_monitor *monitor, const gotrace_event *event)
 static bool begin_pause(gt_monitor *monitor, const gotrace_event *event)
 {
     gotrace_text reason = event->resolved->texts[0];
-    bool is_collection = IS(reason, "GC sweep termination") || IS(reason, "GC mark termination");
-    if (IS(reason, "start trace") || IS(reason, "stop trace") ||
+    bool is_collection =
+        gt_text_is(reason, "GC sweep termination") || gt_text_is(reason, "GC mark termination");
+    if (gt_text_is(reason, "start trace") || gt_text_is(reason, "stop trace") ||
         (!is_collection && gt_monitor_ignores(monitor, event->goroutine)))
         return true;
     return begin_span(monitor, GT_PAUSE, event->goroutine, event->time, event->goroutine, reason);
@@ -296,8 +285,7 @@ bool gt_spans_follow(gt_monitor *monitor, const gotrace_event *event)
 static bool check_open_spans(gt_monitor *monitor, gt_metric metric, gt_map *open, gt_arena *names)
 {
     const gt_span_set *set = set_of(monitor, metric);
-    for (span *it = (span *)open->first, *next; it; it = next) {
-        next = (span *)it->node.next;
+    GT_EACH (span, it, open) {
         uint64_t duration = monitor->end_time - it->since;
         bool is_ignored = metric != GT_PAUSE && gt_monitor_ignores(monitor, it->goroutine);
         if (duration > set->least && !is_ignored)

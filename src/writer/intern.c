@@ -12,16 +12,6 @@ typedef struct {
     uint64_t pc;
 } known_frame;
 
-void gt_interned_init(gt_interned *interned, gt_memory *memory)
-{
-    *interned = (gt_interned){0};
-    gt_map_init(&interned->strings, memory, sizeof(gt_entry));
-    gt_map_init(&interned->stacks, memory, sizeof(gt_entry));
-    gt_map_init(&interned->stacks_by_digest, memory, sizeof(gt_known_stack));
-    gt_map_init(&interned->addresses, memory, sizeof(gt_node));
-    gt_map_init(&interned->frames, memory, sizeof(known_frame));
-}
-
 void gt_interned_clear(gt_interned *interned)
 {
     gt_map_clear(&interned->strings);
@@ -51,16 +41,18 @@ static gt_entry *find_or_add(gotrace_writer *writer, gt_map *table, gotrace_text
         if (!salt && gt_same_text(found->bytes, bytes))
             return found;
     bytes.data = gt_arena_copy(&writer->memory, &writer->interned.bytes, bytes.data, bytes.size);
-    if (!bytes.data || !(found = gt_map_add(table, key)))
+    if (!bytes.data || !(found = gt_map_put(&writer->memory, table, key, sizeof *found)))
         return NULL;
     found->bytes = bytes;
     writer->pending += bytes.size + RECORD_OVERHEAD(bytes.size);
     return found;
 }
 
-GT_COLD gotrace_text gt_shorten_text(gotrace_writer *writer, gotrace_text text, bool keeps_end)
+gotrace_text gt_shorten_text(gotrace_writer *writer, gotrace_text text, bool keeps_end)
 {
     const size_t most = gt_most_text(writer->format);
+    if (GT_LIKELY(text.size <= most))
+        return text;
     GT_WARN(&writer->warnings, GOTRACE_WARNING_SHORTENED, 0, writer->offset,
             "a text of %zu bytes, %s, was cut to the %zu that the format holds", text.size,
             gt_quote(text).text, most);
@@ -69,8 +61,7 @@ GT_COLD gotrace_text gt_shorten_text(gotrace_writer *writer, gotrace_text text, 
 
 uint64_t gt_intern_new_text(gotrace_writer *writer, gotrace_text text)
 {
-    if (GT_UNLIKELY(text.size > gt_most_text(writer->format)))
-        text = gt_shorten_text(writer, text, false);
+    text = gt_shorten_text(writer, text, false);
     gt_interned *interned = &writer->interned;
     gt_entry *string = find_or_add(writer, &interned->strings, text, 0);
     if (string && !string->id)
@@ -84,8 +75,7 @@ uint64_t gt_define_text(gotrace_writer *writer, gotrace_text text, uint64_t id)
     gt_interned *interned = &writer->interned;
     id = id ? id : interned->last_string_id + 1;
     interned->last_string_id = GT_MAX(interned->last_string_id, id);
-    if (text.size > gt_most_text(writer->format))
-        text = gt_shorten_text(writer, text, false);
+    text = gt_shorten_text(writer, text, false);
     gt_entry *string = find_or_add(writer, &interned->strings, text.size ? text : (gotrace_text){"", 0}, id);
     return string ? string->id = id : 0;
 }
@@ -93,8 +83,7 @@ uint64_t gt_define_text(gotrace_writer *writer, gotrace_text text, uint64_t id)
 /* The end of a function's or file's name says the most. */
 static uint64_t intern_name(gotrace_writer *writer, gotrace_text name)
 {
-    return gt_intern_text(
-        writer, name.size > gt_most_text(writer->format) ? gt_shorten_text(writer, name, true) : name);
+    return gt_intern_text(writer, gt_shorten_text(writer, name, true));
 }
 
 /* Go's tools show a frame with no name as nothing at all. */
@@ -130,7 +119,8 @@ static uint64_t distinct_address(gotrace_writer *writer, const gotrace_wire_fram
     if (pc != frame->pc)
         GT_WARN(&writer->warnings, GOTRACE_WARNING_REWRITTEN, 0, writer->offset,
                 "frames that shared an address, such as 0x%" PRIx64 ", were given one each", frame->pc);
-    if (gt_map_add(&interned->addresses, pc) && (known = gt_map_add(&interned->frames, key)))
+    if (gt_map_put(&writer->memory, &interned->addresses, pc, sizeof(gt_node)) &&
+        (known = gt_map_put(&writer->memory, &interned->frames, key, sizeof *known)))
         known->pc = pc;
     return pc;
 }
@@ -178,7 +168,8 @@ uint64_t gt_intern_new_stack(gotrace_writer *writer, const gotrace_stack *stack)
 {
     if (stack->count == 0 || stack->digest == 0)
         return stack->count ? intern_frames(writer, stack) : 0;
-    gt_known_stack *known = gt_map_find_or_add(&writer->interned.stacks_by_digest, gt_stack_key(stack));
+    gt_known_stack *known = gt_map_find_or_put(&writer->memory, &writer->interned.stacks_by_digest,
+                                               gt_stack_key(stack), sizeof *known);
     if (known) {
         known->frames = stack->frames;
         known->count = stack->count;
@@ -197,12 +188,8 @@ static void put_table(gotrace_writer *writer, const gt_map *table, unsigned type
     gt_batch_close(writer, &writer->table);
 }
 
-void gt_put_stacks(gotrace_writer *writer)
+void gt_put_tables(gotrace_writer *writer)
 {
     put_table(writer, &writer->interned.stacks, GOTRACE_EV_STACK);
-}
-
-void gt_put_strings(gotrace_writer *writer)
-{
     put_table(writer, &writer->interned.strings, GOTRACE_EV_STRING);
 }

@@ -3,8 +3,6 @@
  * v1 has no place for them, and keeps here where each goroutine began. */
 #include "writer/state.h"
 
-#include "common/hash.h"
-
 typedef struct {
     gt_node node;
     gotrace_stack stack;
@@ -12,12 +10,6 @@ typedef struct {
     size_t size;
     bool in_use;
 } wait_stack;
-
-void gt_wait_stacks_init(gt_wait_stacks *stacks, gt_memory *memory)
-{
-    *stacks = (gt_wait_stacks){0};
-    gt_map_init(&stacks->copies, memory, sizeof(wait_stack));
-}
 
 static bool waits(const gt_goroutine *goroutine)
 {
@@ -44,8 +36,7 @@ void gt_drop_unused_wait_stacks(gotrace_writer *writer)
         if (kept)
             kept->in_use = true;
     }
-    for (wait_stack *kept = (wait_stack *)stacks->copies.first, *next; kept; kept = next) {
-        next = (wait_stack *)kept->node.next;
+    GT_EACH (wait_stack, kept, &stacks->copies) {
         if (kept->in_use) {
             kept->in_use = false;
             continue;
@@ -80,7 +71,7 @@ GT_NOINLINE static wait_stack *copy_stack(gotrace_writer *writer, const gotrace_
     gotrace_event copy;
     size_t size = gotrace_event_copy(&copy, &original, NULL, 0);
     void *room = gt_allocate(&writer->memory, size);
-    wait_stack *kept = room ? gt_map_add(&stacks->copies, key) : NULL;
+    wait_stack *kept = room ? gt_map_put(&writer->memory, &stacks->copies, key, sizeof *kept) : NULL;
     if (!kept) {
         gt_release(&writer->memory, room);
         return NULL;

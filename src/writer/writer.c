@@ -2,7 +2,6 @@
 #include "writer/state.h"
 
 #include "common/options.h"
-#include "model/part.h"
 #include "writer/v1/writer.h"
 
 #include <stddef.h>
@@ -16,8 +15,6 @@ void gotrace_writer_reset(gotrace_writer *writer)
     gt_release_all(&writer->memory, NULL);
     memset(writer, 0, offsetof(gotrace_writer, format));
     gt_model_init(&writer->model, &writer->memory, UINT64_MAX, UINT64_MAX);
-    gt_interned_init(&writer->interned, &writer->memory);
-    gt_wait_stacks_init(&writer->wait_stacks, &writer->memory);
     gt_failure_clear(&writer->failure);
     writer->warnings.count = 0;
 }
@@ -73,17 +70,17 @@ static void direct_to(gotrace_writer *writer, gt_sink sink)
 
 void gotrace_writer_to_memory(gotrace_writer *writer, void *memory, size_t size)
 {
-    direct_to(writer, gt_sink_of_memory(memory, size));
+    direct_to(writer, (gt_sink){GT_SINK_MEMORY, .memory = memory, .size = size});
 }
 
 void gotrace_writer_to_fd(gotrace_writer *writer, int fd)
 {
-    direct_to(writer, gt_sink_of_fd(fd));
+    direct_to(writer, (gt_sink){GT_SINK_FD, .fd = fd});
 }
 
 void gotrace_writer_to_callback(gotrace_writer *writer, gotrace_write_fn write, void *context)
 {
-    direct_to(writer, gt_sink_of_callback(write, context));
+    direct_to(writer, (gt_sink){GT_SINK_CALLBACK, .write = write, .context = context});
 }
 
 static void finish_v2(gotrace_writer *writer)

@@ -1,30 +1,7 @@
-/* The policy's life, and its verdicts on a generation as a whole. */
+/* The policy's verdicts on a generation as a whole. */
 #include "reader/repair/repair.h"
 
 #include <inttypes.h>
-
-void gt_policy_init(gt_policy *policy)
-{
-    gt_memory *memory = &policy->context->memory;
-    gt_map_init(&policy->goroutine_counts, memory, sizeof(gt_event_count));
-    gt_map_init(&policy->proc_counts, memory, sizeof(gt_event_count));
-    gt_map_init(&policy->batches_seen[0], memory, sizeof(gt_node));
-    gt_map_init(&policy->batches_seen[1], memory, sizeof(gt_node));
-    gt_map_init(&policy->renumbered_procs, memory, sizeof(gt_renumbered_proc));
-    policy->inventor->procs_to_come = &policy->proc_counts;
-}
-
-bool gt_policy_loads(const gt_policy *policy)
-{
-    return gt_is_salvaging(policy);
-}
-
-gotrace_status gt_policy_load(gt_policy *policy)
-{
-    if (!policy->damage.is_loading)
-        gt_salvage_begin(policy);
-    return gt_generation_is_v1(policy->generation) ? gt_salvage_v1(policy) : gt_salvage_v2(policy);
-}
 
 /* Whether an event has an id that the tables lack. Events that cannot be decoded are for later. */
 static bool lacks_ids(gt_policy *policy)
@@ -68,7 +45,7 @@ static bool keeps_last_generation(gt_policy *policy)
            (has_tracks || !policy->last_end);
 }
 
-gotrace_status gt_policy_end_of_input(gt_policy *policy)
+static gotrace_status meet_end_of_input(gt_policy *policy)
 {
     gt_generation *generation = policy->generation;
     gt_failure *failure = &policy->context->failure;
@@ -83,6 +60,17 @@ gotrace_status gt_policy_end_of_input(gt_policy *policy)
         return gt_fail_as(failure, &policy->skipped.error);
     return is_v1 ? gt_fail(failure, GOTRACE_E_TRUNCATED, generation->outline.end, "the trace has no events")
                  : GOTRACE_END;
+}
+
+gotrace_status gt_policy_load(gt_policy *policy)
+{
+    bool is_v1 = gt_generation_is_v1(policy->generation);
+    gotrace_status status;
+    if (gt_is_salvaging(policy))
+        status = is_v1 ? gt_salvage_v1(policy) : gt_salvage_v2(policy);
+    else
+        status = is_v1 ? gt_v1_index_read(policy->v1_index) : gt_load_generation(policy->loader);
+    return status == GOTRACE_END ? meet_end_of_input(policy) : status;
 }
 
 static bool check_snapshot(gt_policy *policy)
@@ -103,7 +91,6 @@ static bool check_snapshot(gt_policy *policy)
 uint64_t gt_policy_accept_generation(gt_policy *policy)
 {
     bool salvages = gt_is_salvaging(policy);
-    policy->damage.is_loading = false;
     if (!check_snapshot(policy) || (salvages && !gt_carry_fixed_strings(policy)))
         return 0;
     if (salvages)
@@ -124,7 +111,7 @@ static bool is_long_before(uint64_t time, uint64_t latest)
 /* A generation whose clock has gone back would be flattened onto the end of the one before. */
 void gt_policy_place_generation(gt_policy *policy, uint64_t first, uint64_t last)
 {
-    gt_queue *queue = &policy->inventor->delivery->queue;
+    gt_queue *queue = &policy->delivery->queue;
     if (!policy->first_number) {
         policy->first_number = policy->last_number;
         policy->first_time = gt_clock_time(&queue->clock, last);
@@ -137,11 +124,6 @@ void gt_policy_place_generation(gt_policy *policy, uint64_t first, uint64_t last
     gt_clock_advance(&queue->clock, queue->time - gt_clock_time(&queue->clock, first));
 }
 
-void gt_policy_start_midway(gt_policy *policy, uint64_t offset)
-{
-    policy->last_end = offset;
-}
-
 static bool has_met_damage(const gt_policy *policy)
 {
     return policy->context->warnings.count || policy->inventor->raises_gomaxprocs;
@@ -152,10 +134,11 @@ bool gt_policy_join(const gt_policy *before, gt_policy *after)
     /* What salvage does about damage depends on all that came before. */
     if (gt_is_salvaging(after) &&
         (has_met_damage(before) || has_met_damage(after) || after->first_number != before->last_number + 1 ||
-         is_long_before(after->first_time, before->inventor->delivery->queue.time)))
+         is_long_before(after->first_time, before->delivery->queue.time)))
         return false;
     GT_EACH (const gt_event_count, earlier, &before->proc_counts) {
-        gt_event_count *proc = gt_map_find_or_add(&after->proc_counts, earlier->node.id);
+        gt_event_count *proc =
+            gt_map_find_or_put(&after->context->memory, &after->proc_counts, earlier->node.id, sizeof *proc);
         if (!proc)
             return false;
         proc->count += earlier->count;

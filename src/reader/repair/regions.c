@@ -1,18 +1,14 @@
 /* Regions that a program has ended out of order. */
 #include "reader/repair/repair.h"
 
-#include "common/hash.h"
-
 /* How deep an end may reach for its region. */
 #define MOST_CROSSED 16
 
 static void invent_region_event(gt_policy *policy, gt_thread *thread, gotrace_type type, uint64_t task,
                                 gotrace_text name)
 {
-    gotrace_event event = gt_event_of_type(type);
     gotrace_resolved resolved = {.texts = {name}};
-    event.args[GT_ARG_SUBJECT] = task;
-    event.resolved = &resolved;
+    gotrace_event event = {.resolved = &resolved, .type = (uint16_t)type, .args[GT_ARG_SUBJECT] = task};
     gt_invent_event(policy->inventor, thread, event);
 }
 
@@ -24,7 +20,7 @@ bool gt_renest_regions(gt_policy *policy, gt_thread *thread, const gotrace_event
         gotrace_text name;
     } inner[MOST_CROSSED + 1];
     const uint64_t task = end->args[GT_ARG_SUBJECT];
-    gt_delivery *delivery = policy->inventor->delivery;
+    gt_delivery *delivery = policy->delivery;
     size_t depth = 0;
     bool is_open = false;
     for (; depth <= MOST_CROSSED &&
@@ -33,7 +29,7 @@ bool gt_renest_regions(gt_policy *policy, gt_thread *thread, const gotrace_event
         if ((is_open = inner[depth].task == task && gt_same_text(inner[depth].name, gt_event_name(end))))
             break;
     GT_POLICY_WARN(policy, REGION, 0, end->offset, "%s; %s",
-                   gt_model_explain(gt_policy_model(policy), thread, end, GT_REGION_MISMATCH).text,
+                   gt_model_explain(policy->model, thread, end, GT_REGION_MISMATCH).text,
                    is_open ? "that one was ended first and begun again"
                            : "the end was left out, as its region is not open");
     if (!is_open)

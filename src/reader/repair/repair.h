@@ -5,14 +5,13 @@
 
 #include <gotrace/reader.h>
 
+#include "common/hash.h"
 #include "generation/loader.h"
 #include "reader/invent.h"
-#include "reader/stream.h"
 #include "reader/v1/index.h"
 
 /* What is known of the damage to one generation. */
 typedef struct {
-    bool is_loading;
     bool lacks_events;
     bool has_wrong_bytes; /* and does not just end early */
     bool is_end_reported; /* the input ends in bytes that were skipped */
@@ -37,6 +36,8 @@ struct gt_policy {
     gt_v1_index *v1_index;
     gt_streams *streams;
     gt_inventor *inventor;
+    gt_delivery *delivery;
+    gt_model *model;
 
     gt_damage damage;
     uint64_t last_number, last_end, last_frequency; /* of the generation before; 0 if there is none */
@@ -58,11 +59,6 @@ typedef struct {
     uint64_t last_seq, last_proc; /* v1 */
 } gt_event_count;
 
-typedef struct {
-    gt_node node;
-    uint64_t id;
-} gt_renumbered_proc;
-
 static inline bool gt_is_strict(const gt_policy *policy)
 {
     return policy->options->mode == GOTRACE_MODE_STRICT;
@@ -71,11 +67,6 @@ static inline bool gt_is_strict(const gt_policy *policy)
 static inline bool gt_is_salvaging(const gt_policy *policy)
 {
     return policy->options->mode == GOTRACE_MODE_SALVAGE;
-}
-
-static inline gt_model *gt_policy_model(const gt_policy *policy)
-{
-    return &policy->inventor->delivery->model;
 }
 
 static inline bool gt_has_anything(const gt_generation *generation)
@@ -88,11 +79,6 @@ static inline bool gt_has_anything(const gt_generation *generation)
 
 /* policy.c */
 
-/* The members before `damage` are set, and the rest is zero. */
-void gt_policy_init(gt_policy *policy);
-
-/* For a reader that passes over the generations before an offset. */
-void gt_policy_start_midway(gt_policy *policy, uint64_t offset);
 /* Takes over from a reader of the generations before, with its warnings first; or returns false. */
 bool gt_policy_join(const gt_policy *before, gt_policy *after);
 
@@ -110,8 +96,6 @@ bool gt_is_repeated_batch(gt_policy *policy, uint64_t hash, uint64_t offset);
 
 gotrace_status gt_salvage_v2(gt_policy *policy);
 gotrace_status gt_salvage_v1(gt_policy *policy);
-/* Forgets the damage to the generation before. */
-void gt_salvage_begin(gt_policy *policy);
 
 /* resync.c */
 
