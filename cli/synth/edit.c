@@ -1,5 +1,10 @@
 #include "synth/edit.h"
 
+#include "synth/contents.h"
+#include "synth/events.h"
+#include "synth/history.h"
+#include "synth/numbers.h"
+
 #include <stdlib.h>
 
 enum { TIME_SLICES = 1 << 30 };
@@ -17,7 +22,7 @@ void editor_open(struct editor *editor, const gotrace_format *format)
     (void)gotrace_decoder_init(&editor->decoder, memory, decoder_size, NULL);
     (void)gotrace_encoder_init(&editor->encoder, memory + decoder_size, encoder_size, &encoding);
     if (gotrace_reader_create(&editor->reader, &reading) != GOTRACE_OK ||
-        (format->family == 2 && gotrace_writer_create(&editor->writer, &writing) != GOTRACE_OK))
+        gotrace_writer_create(&editor->writer, &writing) != GOTRACE_OK)
         exit(fail("out of memory"));
 }
 
@@ -27,13 +32,6 @@ void editor_close(struct editor *editor)
     gotrace_writer_destroy(editor->writer);
     free(editor->memory);
     free(editor->builder);
-}
-
-/* Batches and samples have times too, but the tables that they may head must stay. */
-static bool is_on_timeline(const gotrace_event *record)
-{
-    return record->flags & GOTRACE_KNOWS_TICKS && record->type != GOTRACE_EV_EVENT_BATCH &&
-           record->type != GOTRACE_EV_CLOCK_SNAPSHOT;
 }
 
 /* Returns whether the trace is lexically valid. */
@@ -47,6 +45,8 @@ static bool inspect_records(gotrace_decoder *decoder, struct trace_info *info)
             batch_start = record.offset;
             batch_end = gotrace_decoder_offset(decoder) + size;
         }
+        info->stacks += record.type == GOTRACE_EV_STACK;
+        info->texts += holds_text(&record);
         if (is_on_timeline(&record)) {
             info->first_ticks = MIN(info->first_ticks, record.ticks);
             info->last_ticks = MAX(info->last_ticks, record.ticks);
@@ -70,11 +70,55 @@ struct trace_info editor_inspect(const struct editor *editor, gotrace_text trace
     return info;
 }
 
-size_t editor_count_items(const struct editor *editor, const struct trace_info *info, enum edit_kind kind)
+static bool has_history(const struct editor *editor, const struct trace_info *info)
 {
-    if (kind < DROP_RECORDS && (info->soundness != VALID || !editor->writer))
+    return editor->format->family == 1 && info->soundness == VALID;
+}
+
+/* Returns how many items there were. */
+static size_t edit_values(const struct records *records, const struct trace_info *info, struct edit edit)
+{
+    switch (edit.kind) {
+    case CUT_STACK:
+        return contents_cut_stack(records, edit);
+    case CUT_TEXT:
+        return contents_cut_text(records, edit);
+    case NAME_TEXTS:
+        return contents_name_texts(records, edit);
+    case LOWER_NUMBERS:
+        return numbers_lower(records, edit, info->soundness == VALID);
+    case CLOSE_GAPS:
+        return numbers_close_gaps(records, edit);
+    default:
+        return numbers_clear(records, edit);
+    }
+}
+
+static size_t count_in_records(const struct editor *editor, gotrace_text trace, const struct trace_info *info,
+                               struct edit edit)
+{
+    struct records records = records_load(editor, trace, info);
+    size_t count = 0;
+    if (edit.kind >= FIRST_VALUE_EDIT) {
+        count = edit_values(&records, info, (struct edit){edit.kind, .which = edit.which});
+    } else {
+        struct history history = history_of(&records);
+        count = edit.kind == DROP_TURNS ? history.turns : history.goroutines;
+        history_free(&history);
+    }
+    records_free(&records);
+    return count;
+}
+
+size_t editor_count_items(const struct editor *editor, gotrace_text trace, const struct trace_info *info,
+                          struct edit edit)
+{
+    if (edit.kind < FIRST_RECORD_EDIT && info->soundness != VALID)
         return 0;
-    switch (kind) {
+    switch (edit.kind) {
+    case DROP_EVENTS:
+    case FOLD_EVENTS:
+        return info->events;
     case DROP_SCHEDULING:
         return 1;
     case DROP_EVENT_TYPES:
@@ -88,9 +132,41 @@ size_t editor_count_items(const struct editor *editor, const struct trace_info *
         return info->first_ticks < info->last_ticks
                    ? (size_t)MIN(info->last_ticks - info->first_ticks, TIME_SLICES)
                    : 0;
+    case DROP_GOROUTINES:
+    case DROP_TURNS:
+        return has_history(editor, info) ? count_in_records(editor, trace, info, edit) : 0;
     default:
-        return info->events;
+        return count_in_records(editor, trace, info, edit);
     }
+}
+
+static void mark_dropped(const struct records *records, const struct trace_info *info, struct edit edit)
+{
+    uint64_t slice = (info->last_ticks - info->first_ticks) / TIME_SLICES + 1;
+    for (size_t i = 0; i < records->count; i++) {
+        const gotrace_event *record = &records->items[i].event;
+        records->items[i].is_dropped =
+            edit.kind == DROP_LATE_RECORDS
+                ? is_on_timeline(record) && (record->ticks - info->first_ticks) / slice > edit.first
+                : edit_covers(edit, edit.kind == DROP_RECORD_TYPES ? record->type : i);
+    }
+}
+
+static bool drop_records(const struct editor *editor, const struct records *records,
+                         const struct trace_info *info, struct edit edit)
+{
+    if (!has_history(editor, info)) {
+        mark_dropped(records, info, edit);
+        return true;
+    }
+    struct history history = history_of(records);
+    if (edit.kind == DROP_GOROUTINES || edit.kind == DROP_TURNS)
+        history_drop(&history, edit);
+    else
+        mark_dropped(records, info, edit);
+    bool is_mended = history_mend(&history);
+    history_free(&history);
+    return is_mended;
 }
 
 static int append(void *text, const void *data, size_t size)
@@ -99,107 +175,34 @@ static int append(void *text, const void *data, size_t size)
     return 0;
 }
 
-static bool covers(struct edit edit, size_t item)
-{
-    return edit.first <= item && item < edit.end;
-}
-
-static bool is_scheduling(unsigned type)
-{
-    return (type >= GOTRACE_EV_PROC_START && type <= GOTRACE_EV_GO_STATUS) ||
-           (type >= GOTRACE_EV_GO_SWITCH && type <= GOTRACE_EV_GO_STATUS_STACK) ||
-           type == GOTRACE_EV_END_OF_GENERATION || type == GOTRACE_EV_CLOCK_SNAPSHOT;
-}
-
-static gotrace_status emit_built(const struct editor *editor, const gotrace_event *cause)
-{
-    gotrace_event *event = &editor->builder->event;
-    event->time = cause->time;
-    event->thread = cause->thread;
-    event->flags = GOTRACE_KNOWS_TIME | GOTRACE_KNOWS_THREAD | GOTRACE_OPENING;
-    return gotrace_writer_emit(editor->writer, event);
-}
-
-/* The goroutine's id serves for its thread and its proc too. They are stated once an event needs them. */
-static gotrace_status emit_unscheduled(const struct editor *editor, gotrace_event *event)
-{
-    if (is_scheduling(event->type))
-        return GOTRACE_OK;
-    uint64_t id = event->thread = event->goroutine == GOTRACE_NONE ? 0 : event->goroutine;
-    event->flags |= GOTRACE_OPENING;
-    gotrace_status status = gotrace_writer_emit(editor->writer, event);
-    if (status != GOTRACE_E_MISUSE)
-        return status;
-    (void)GOTRACE_BUILD(editor->builder, 0, GOTRACE_EV_PROC_STATUS, GOTRACE_NUMBER(PROC, id),
-                        GOTRACE_NUMBER(STATUS, GOTRACE_PROC_RUNNING));
-    (void)emit_built(editor, event);
-    (void)GOTRACE_BUILD(editor->builder, 0, GOTRACE_EV_GO_STATUS, GOTRACE_NUMBER(TARGET, id),
-                        GOTRACE_NUMBER(THREAD, id), GOTRACE_NUMBER(STATUS, GOTRACE_GOROUTINE_RUNNING));
-    if (event->goroutine != GOTRACE_NONE)
-        (void)emit_built(editor, event);
-    return gotrace_writer_emit(editor->writer, event);
-}
-
-static gotrace_status pass_event(const struct editor *editor, struct edit edit, size_t index,
-                                 gotrace_event event)
-{
-    gotrace_resolved less = event.resolved ? *event.resolved : (gotrace_resolved){0};
-    if (edit.kind == DROP_SCHEDULING)
-        return emit_unscheduled(editor, &event);
-    if (edit.kind == FOLD_EVENTS && index < edit.end)
-        return gotrace_writer_skip(editor->writer, &event);
-    if (covers(edit, edit.kind == DROP_EVENT_TYPES ? event.type : index)) {
-        if (edit.kind == DROP_STACKS)
-            less.stacks[0] = less.stacks[1] = (gotrace_stack){0};
-        else if (edit.kind == DROP_TEXTS)
-            less.texts[0] = less.texts[1] = (gotrace_text){0};
-        else
-            return GOTRACE_OK;
-        event.resolved = &less;
-    }
-    return gotrace_writer_emit(editor->writer, &event);
-}
-
-static bool rewrite_events(const struct editor *editor, gotrace_text trace, struct edit edit,
-                           struct text *out)
-{
-    gotrace_reader_from_memory(editor->reader, trace.data, trace.size);
-    gotrace_writer_reset(editor->writer);
-    gotrace_writer_to_callback(editor->writer, append, out);
-    gotrace_event event;
-    for (size_t i = 0; gotrace_reader_next(editor->reader, &event) == GOTRACE_OK; i++)
-        (void)pass_event(editor, edit, i, event); /* A failure that matters repeats at the finish. */
-    return gotrace_writer_finish(editor->writer) == GOTRACE_OK;
-}
-
 static bool rewrite_records(const struct editor *editor, gotrace_text trace, const struct trace_info *info,
                             struct edit edit, struct text *out)
 {
-    uint64_t slice = (info->last_ticks - info->first_ticks) / TIME_SLICES + 1;
-    gotrace_decoder_from_memory(editor->decoder, trace.data, info->whole);
+    struct records records = records_load(editor, trace, info);
+    bool is_edited = edit.kind >= FIRST_VALUE_EDIT ? edit_values(&records, info, edit) > 0
+                                                   : drop_records(editor, &records, info, edit);
     gotrace_encoder_to_callback(editor->encoder, append, out);
-    gotrace_event record;
-    for (size_t i = 0; gotrace_decoder_next(editor->decoder, &record) == GOTRACE_OK; i++) {
-        bool goes = edit.kind == DROP_LATE_RECORDS
-                        ? is_on_timeline(&record) && (record.ticks - info->first_ticks) / slice > edit.first
-                        : covers(edit, edit.kind == DROP_RECORD_TYPES ? record.type : i);
-        if (!goes)
-            (void)gotrace_encoder_emit(editor->encoder, &record);
-    }
+    if (is_edited)
+        records_emit(editor, &records);
+    records_free(&records);
     if (info->soundness != DAMAGED)
-        return gotrace_encoder_finish(editor->encoder) == GOTRACE_OK;
+        return is_edited && gotrace_encoder_finish(editor->encoder) == GOTRACE_OK;
     (void)gotrace_encoder_flush(editor->encoder);
     text_bytes(out, trace.data + info->whole, trace.size - info->whole);
-    return true;
+    return is_edited;
 }
 
 bool editor_apply(const struct editor *editor, gotrace_text trace, const struct trace_info *info,
                   struct edit edit, struct text *out)
 {
     out->size = 0;
-    if (edit.kind < DROP_RECORDS)
-        return rewrite_events(editor, trace, edit, out);
-    if (edit.kind < DROP_BYTES)
+    if (edit.kind < FIRST_RECORD_EDIT) {
+        gotrace_writer_reset(editor->writer);
+        gotrace_writer_to_callback(editor->writer, append, out);
+        events_edit(editor, trace, edit);
+        return gotrace_writer_finish(editor->writer) == GOTRACE_OK;
+    }
+    if (edit.kind != DROP_BYTES)
         return rewrite_records(editor, trace, info, edit, out);
     text_bytes(out, trace.data, info->whole + edit.first);
     text_bytes(out, trace.data + info->whole + edit.end, trace.size - info->whole - edit.end);

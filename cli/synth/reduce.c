@@ -1,7 +1,9 @@
 #include "synth/reduce.h"
 
+#include "common/hash.h"
 #include "core/progress.h"
 
+#include <limits.h>
 #include <stdlib.h>
 #include <xxhash.h>
 
@@ -14,7 +16,8 @@ enum {
 struct search {
     struct reduction *reduction;
     struct text candidate;
-    uint64_t *rejected; /* Digests of recent candidates, since many edits come to the same thing. */
+    uint64_t *tried; /* Digests of recent candidates, since many edits come to the same thing. */
+    size_t which;    /* The stack or text that is being cut. */
     size_t first_size;
     uint64_t kept_edits;
 };
@@ -24,21 +27,32 @@ static bool is_smaller(const struct trace_info *a, const struct trace_info *b)
     return b->soundness == DAMAGED || a->records == b->records ? a->size < b->size : a->records < b->records;
 }
 
-/* Keeps the edit if it helps. */
-static bool try_edit(struct search *search, enum edit_kind kind, size_t first, size_t end)
+/* Makes the candidate. Returns false if there is none. */
+static bool apply(struct search *search, enum edit_kind kind, size_t first, size_t end)
 {
     struct reduction *r = search->reduction;
-    if (trial_is_over(r->trial) || !editor_apply(&r->editor, text_view(&r->best), &r->info,
-                                                 (struct edit){kind, first, end}, &search->candidate))
-        return false;
+    return !trial_is_over(r->trial) &&
+           editor_apply(&r->editor, text_view(&r->best), &r->info,
+                        (struct edit){kind, first, end, search->which}, &search->candidate);
+}
+
+static bool is_unchanged(const struct search *search)
+{
+    return gt_same_text(text_view(&search->candidate), text_view(&search->reduction->best));
+}
+
+/* Keeps the candidate if it helps. A simpler value need not save a byte. */
+static bool try_candidate(struct search *search, enum edit_kind kind)
+{
+    struct reduction *r = search->reduction;
     gotrace_text trace = text_view(&search->candidate);
     uint64_t digest = XXH3_64bits(trace.data, trace.size);
-    if (search->rejected[digest % REMEMBERED] == digest)
+    if (is_unchanged(search) || search->tried[digest % REMEMBERED] == digest)
         return false;
-    search->rejected[digest % REMEMBERED] = digest;
+    search->tried[digest % REMEMBERED] = digest;
     struct trace_info info = editor_inspect(&r->editor, trace);
-    if (info.soundness < r->info.soundness || !is_smaller(&info, &r->info) ||
-        !r->fails_alike(r->context, trace))
+    bool helps = kind >= FIRST_VALUE_EDIT ? !is_smaller(&r->info, &info) : is_smaller(&info, &r->info);
+    if (info.soundness < r->info.soundness || !helps || !r->fails_alike(r->context, trace))
         return false;
     struct text old = r->best;
     r->best = search->candidate;
@@ -49,20 +63,30 @@ static bool try_edit(struct search *search, enum edit_kind kind, size_t first, s
     return true;
 }
 
+static bool try_edit(struct search *search, enum edit_kind kind, size_t first, size_t end)
+{
+    return apply(search, kind, first, end) && try_candidate(search, kind);
+}
+
 /* 0 once the search is over, which ends every loop. */
 static size_t count_items(struct search *search, enum edit_kind kind)
 {
     struct reduction *r = search->reduction;
-    return r->trial->interrupted || r->trial->failed ? 0 : editor_count_items(&r->editor, &r->info, kind);
+    return r->trial->interrupted || r->trial->failed
+               ? 0
+               : editor_count_items(&r->editor, text_view(&r->best), &r->info,
+                                    (struct edit){kind, .which = search->which});
 }
 
+enum side { FRONT, BACK };
+
 /* Takes off as much as it can at one end, by halves. */
-static void trim(struct search *search, enum edit_kind kind)
+static void trim(struct search *search, enum edit_kind kind, enum side side)
 {
     for (size_t step = (count_items(search, kind) + 1) / 2; step > 0;) {
         size_t count = count_items(search, kind);
-        bool is_kept = step <= count && (kind == FOLD_EVENTS ? try_edit(search, kind, 0, step)
-                                                             : try_edit(search, kind, count - step, count));
+        bool is_kept = step <= count && (side == FRONT ? try_edit(search, kind, 0, step)
+                                                       : try_edit(search, kind, count - step, count));
         step = is_kept ? step : step / 2;
     }
 }
@@ -76,11 +100,13 @@ static void drop_runs(struct search *search, enum edit_kind kind, size_t length,
     }
 }
 
+/* The types that begin and end a range are neighbours, and as records they can only go together. */
 static void drop_types(struct search *search, enum edit_kind kind)
 {
     for (size_t type = 0; type < count_items(search, kind); type++)
-        if (gotrace_type_name((unsigned)type))
-            (void)try_edit(search, kind, type, type + 1);
+        if (gotrace_type_name((unsigned)type) && !try_edit(search, kind, type, type + 1) &&
+            kind == DROP_RECORD_TYPES)
+            (void)try_edit(search, kind, type, type + 2);
 }
 
 /* Cuts the trace into about `pieces`, and tries each. Returns whether they could be finer. */
@@ -91,49 +117,113 @@ static bool drop_pieces(struct search *search, enum edit_kind kind, size_t piece
     return length > 1;
 }
 
-static void take_big_steps(struct search *search)
-{
-    trim(search, DROP_EVENTS);
-    trim(search, FOLD_EVENTS);
-    trim(search, DROP_LATE_RECORDS);
-    trim(search, DROP_BYTES);
-    (void)drop_pieces(search, DROP_RECORDS, 1);
-    (void)drop_pieces(search, DROP_SCHEDULING, 1);
-    (void)drop_pieces(search, DROP_STACKS, 1);
-    (void)drop_pieces(search, DROP_TEXTS, 1);
-    drop_types(search, DROP_EVENT_TYPES);
-    drop_types(search, DROP_RECORD_TYPES);
-}
-
-/* Ever finer pieces, until the trace has halved, when big steps are worth another try. */
-static void take_small_steps(struct search *search, enum edit_kind kind)
+/* Ever finer pieces. Returns false early once the trace has halved, when big steps are worth another try. */
+static bool take_small_steps(struct search *search, enum edit_kind kind)
 {
     const struct trace_info *info = &search->reduction->info;
     size_t half = info->size / 2;
     size_t most_pieces = kind == DROP_BYTES ? FEW_ITEMS : SIZE_MAX; /* Most bytes cannot go alone. */
     for (size_t pieces = 2; pieces <= most_pieces && drop_pieces(search, kind, pieces); pieces *= 2)
         if (info->size < half)
-            return;
+            return false;
     /* Some events can only go together, such as a block and the start that follows it. */
     for (size_t length = 2; length <= LONGEST_SHORT_RUN && count_items(search, kind) <= FEW_ITEMS; length++)
         drop_runs(search, kind, length, 1);
+    return true;
+}
+
+/* Tries all items at once, and where that fails, each half of them in the same way. */
+static void bisect(struct search *search, enum edit_kind kind)
+{
+    /* The ranges that wait, by the number of items behind each. That stays as those in front go or move. */
+    size_t behind[CHAR_BIT * sizeof(size_t) + 1] = {0};
+    size_t depth = 1;
+    for (size_t left = count_items(search, kind); depth > 0;) {
+        size_t count = count_items(search, kind);
+        size_t length = left - behind[depth - 1];
+        if (left > count || length == 0)
+            return;
+        bool is_done = apply(search, kind, count - left, count - left + length) &&
+                       (is_unchanged(search) || try_candidate(search, kind));
+        if (is_done || length == 1)
+            left = behind[--depth];
+        else
+            behind[depth++] = left - length / 2;
+    }
+}
+
+/* The writer changes what is unusual about a trace's records. If the failure goes with that, every edit of
+ * events would be a run in vain. */
+static bool survives_writer(struct search *search)
+{
+    struct reduction *r = search->reduction;
+    return count_items(search, DROP_EVENTS) > 0 && apply(search, DROP_EVENTS, 0, 0) &&
+           (is_unchanged(search) || r->fails_alike(r->context, text_view(&search->candidate)));
+}
+
+static void reduce_events(struct search *search)
+{
+    for (uint64_t before = UINT64_MAX; search->kept_edits != before;) {
+        trim(search, DROP_EVENTS, BACK);
+        trim(search, FOLD_EVENTS, FRONT);
+        (void)drop_pieces(search, DROP_SCHEDULING, 1);
+        drop_types(search, DROP_EVENT_TYPES);
+        before = search->kept_edits;
+        (void)take_small_steps(search, DROP_EVENTS);
+    }
+}
+
+static void reduce_records(struct search *search)
+{
+    for (uint64_t before = UINT64_MAX; search->kept_edits != before;) {
+        trim(search, DROP_LATE_RECORDS, BACK);
+        trim(search, DROP_BYTES, BACK);
+        (void)drop_pieces(search, DROP_RECORDS, 1);
+        bisect(search, DROP_GOROUTINES);
+        bisect(search, DROP_TURNS);
+        bisect(search, CLEAR_STACKS);
+        bisect(search, CLEAR_STRINGS);
+        drop_types(search, DROP_RECORD_TYPES);
+        before = search->kept_edits;
+        if (take_small_steps(search, DROP_RECORDS))
+            (void)take_small_steps(search, DROP_BYTES);
+    }
+}
+
+static void cut_each(struct search *search, enum edit_kind kind, size_t count)
+{
+    for (search->which = 0; search->which < count; search->which++) {
+        trim(search, kind, BACK);
+        trim(search, kind, FRONT);
+    }
+}
+
+static void simplify_values(struct search *search)
+{
+    const struct trace_info *info = &search->reduction->info;
+    uint64_t before = search->kept_edits;
+    cut_each(search, CUT_STACK, info->stacks);
+    if (search->kept_edits != before)
+        bisect(search, CLEAR_STRINGS);
+    bisect(search, NAME_TEXTS);
+    cut_each(search, CUT_TEXT, info->texts);
+    bisect(search, LOWER_NUMBERS);
+    bisect(search, CLOSE_GAPS);
 }
 
 void reduce(struct reduction *reduction)
 {
-    static const enum edit_kind kinds[] = {DROP_EVENTS, DROP_STACKS, DROP_TEXTS, DROP_RECORDS, DROP_BYTES};
     struct search search = {
         .reduction = reduction,
-        .rejected = must_allocate(REMEMBERED, sizeof(uint64_t)),
+        .tried = must_allocate(REMEMBERED, sizeof(uint64_t)),
         .first_size = reduction->best.size,
     };
-    for (uint64_t before = UINT64_MAX; search.kept_edits != before;) {
-        take_big_steps(&search);
-        before = search.kept_edits;
-        for (size_t i = 0; i < COUNT(kinds) && search.kept_edits == before; i++)
-            take_small_steps(&search, kinds[i]);
-    }
+    /* Events come first, since the writer would put back much that edits of records take out. */
+    if (survives_writer(&search))
+        reduce_events(&search);
+    reduce_records(&search);
+    simplify_values(&search);
     progress_erase();
     text_free(&search.candidate);
-    free(search.rejected);
+    free(search.tried);
 }

@@ -14,7 +14,8 @@ struct reduction {
     struct trace_info info; /* Of `best`. */
 };
 
-/* Makes `best` smaller until no edit does, or the trial is over. It gets no less sound. */
+/* Makes `best` smaller and then its values simpler, or stops when the trial is over. It gets no less sound.
+ */
 void reduce(struct reduction *reduction);
 
 #endif

@@ -8,7 +8,35 @@
 static const char *self;
 static struct path folder, in, out;
 
-static bool has_type(const char *path, gotrace_type type)
+static uint64_t number_or_zero(const gotrace_event *record, gotrace_field field)
+{
+    uint64_t number = 0;
+    (void)gotrace_event_number(record, field, &number);
+    return number;
+}
+
+/* `what` is a record's name in the text form, or one of these shapes. */
+static bool is(const gotrace_event *record, const char *what)
+{
+    uint64_t ticks = number_or_zero(record, GOTRACE_FIELD_TICKS);
+    if (strcmp(what, "late-exit") == 0)
+        return record->type == GOTRACE_EV_GO_SYSCALL_END_BLOCKED && ticks && ticks < record->ticks;
+    if (strcmp(what, "padded") == 0)
+        return record->flags & GOTRACE_PADDED;
+    if (strcmp(what, "deep") == 0)
+        return number_or_zero(record, GOTRACE_FIELD_FRAMES) >= 3;
+    if (strcmp(what, "markup") == 0)
+        return record->type == GOTRACE_EV_STRING && memchr(record->data, '<', record->data_size);
+    if (strcmp(what, "long") == 0)
+        return record->type == GOTRACE_EV_STRING && record->data_size >= 11;
+    if (strcmp(what, "huge-task") == 0)
+        return number_or_zero(record, GOTRACE_FIELD_TASK) > UINT32_MAX;
+    if (strcmp(what, "slow-end") == 0)
+        return record->type == GOTRACE_EV_USER_TASK_END && number_or_zero(record, GOTRACE_FIELD_DT) >= 5000;
+    return strcmp(record->schema->wire_name, what) == 0;
+}
+
+static bool has(const char *path, const char *what)
 {
     static char memory[2 << 20];
     gotrace_decoder *decoder;
@@ -17,23 +45,30 @@ static bool has_type(const char *path, gotrace_type type)
     gotrace_decoder_from_memory(decoder, trace.data, trace.size);
     bool found = false;
     for (gotrace_event event; !found && gotrace_decoder_next(decoder, &event) == GOTRACE_OK;)
-        found = event.type == type;
+        found = is(&event, what);
     free(trace.data);
     return found;
 }
 
-static int consume(const char *mode, const char *path)
+/* The mode "has,A,B" fails on a trace that has both. */
+static int consume(char *mode, const char *path)
 {
     path += strncmp(path, "--in=", 5) == 0 ? 5 : 0;
+    if (strncmp(mode, "has,", 4) == 0) {
+        for (const char *what = strtok(mode + 4, ","); what; what = strtok(NULL, ","))
+            if (!has(path, what))
+                return 0;
+        return 1;
+    }
     if (strcmp(mode, "steal") == 0) /* It fails in another way on most of what is left of a trace. */
-        return has_type(path, GOTRACE_EV_PROC_STEAL) ? 7 : 8;
+        return has(path, "ProcSteal") ? 7 : 8;
     if (strcmp(mode, "log") == 0) {
-        puts(has_type(path, GOTRACE_EV_USER_LOG) ? "panic: a log" : "panic: another");
+        puts(has(path, "UserLog") ? "panic: a log" : "panic: another");
         return 2;
     }
-    if (strcmp(mode, "interrupt") == 0 && !has_type(path, GOTRACE_EV_END_OF_GENERATION))
+    if (strcmp(mode, "interrupt") == 0 && !has(path, "EndOfGeneration"))
         return 0;
-    if (strcmp(mode, "interrupt") == 0 && !has_type(path, GOTRACE_EV_STACK))
+    if (strcmp(mode, "interrupt") == 0 && !has(path, "Stack"))
         kill(getppid(), SIGTERM);
     if (strcmp(mode, "hang") == 0)
         pause();
@@ -96,7 +131,7 @@ static void a_real_trace_keeps_its_exit_status_and_stays_valid(void **state)
     (void)state;
     put_input(load_testdata("go1.22/busy.trace"));
     assert_in_range(shrunk(SHRINK("--", self, "steal", "--in={}"), "status 7", 22, true), 4, 15);
-    assert_true(has_type(out.text, GOTRACE_EV_PROC_STEAL));
+    assert_true(has(out.text, "ProcSteal"));
 }
 
 static void a_match_tells_failures_apart_in_v1_too(void **state)
@@ -104,7 +139,7 @@ static void a_match_tells_failures_apart_in_v1_too(void **state)
     (void)state;
     put_input(load_testdata("go1.21/tour.trace"));
     assert_in_range(shrunk(SHRINK("--match", "a log", "--", self, "log"), "is valid", 21, true), 3, 29);
-    assert_true(has_type(out.text, GOTRACE_EV_USER_LOG));
+    assert_true(has(out.text, "UserLog"));
 }
 
 static void a_senseless_trace_shrinks_by_records(void **state)
