@@ -19,7 +19,7 @@ enum edit_kind {
     DROP_RECORD_TYPES,
     DROP_LATE_RECORDS, /* The items are slices of the trace's time, of which all from `first` on go. */
     DROP_GOROUTINES,   /* Only in a valid v1 trace, as the next. */
-    DROP_TURNS,        /* A turn takes a goroutine from runnable to runnable again. */
+    DROP_TURNS,        /* A turn takes a goroutine from runnable to runnable, or a range from begin to end. */
     /* On the damaged tail. */
     DROP_BYTES,
     /* On the values in records, up to any damage. */

@@ -47,16 +47,38 @@ struct goroutine {
     size_t item, turn;
 };
 
+/* The types that begin a range of no goroutine. Each is followed by the type that ends it. */
+static const unsigned range_types[] = {GOTRACE_EV_PROC_START, GOTRACE_EV_GC_SWEEP_BEGIN, GOTRACE_EV_STW_BEGIN,
+                                       GOTRACE_EV_GC_BEGIN};
+
 struct proc {
     gt_node node;
     struct goroutine *running;
+    struct step *begun[COUNT(range_types)];
 };
+
+/* A range may end on another proc, and is then the latest of its type. */
+static void assign_range(struct history *history, struct step *step, struct proc *proc, struct proc **latest)
+{
+    for (size_t i = 0; i < COUNT(range_types); i++) {
+        struct proc *owner = proc->begun[i] ? proc : latest[i];
+        if (step->record->event.type == range_types[i]) {
+            step->turn = history->turns++;
+            proc->begun[i] = step;
+            latest[i] = proc;
+        } else if (step->record->event.type == range_types[i] + 1 && owner && owner->begun[i]) {
+            step->turn = owner->begun[i]->turn;
+            owner->begun[i] = NULL;
+        }
+    }
+}
 
 static void assign_steps(struct history *history)
 {
     struct own_memory own;
     gt_map goroutines;
     gt_map procs;
+    struct proc *latest[COUNT(range_types)] = {0};
     own_memory_init(&own);
     gt_map_init(&goroutines, &own.memory, sizeof(struct goroutine));
     gt_map_init(&procs, &own.memory, sizeof(struct proc));
@@ -67,8 +89,10 @@ static void assign_steps(struct history *history)
         if (type == GOTRACE_EV_GO_CREATE || is_counted(type))
             goroutine = must_have(
                 gt_map_find_or_add(&goroutines, *record_number(step->record, GOTRACE_FIELD_TARGET)));
-        if (!goroutine)
+        if (!goroutine) {
+            assign_range(history, step, proc, latest);
             continue;
+        }
         if (type == GOTRACE_EV_GO_CREATE)
             *goroutine = (struct goroutine){goroutine->node, history->goroutines++, NO_ITEM};
         if (type == GOTRACE_EV_GO_START || type == GOTRACE_EV_GO_STATUS)

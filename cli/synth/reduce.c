@@ -10,7 +10,8 @@
 enum {
     REMEMBERED = 1 << 16,
     FEW_ITEMS = 200, /* With no more than these, short runs are tried at every place. */
-    LONGEST_SHORT_RUN = 8
+    LONGEST_SHORT_RUN = 8,
+    LONGEST_EVENT_RUN = 4 /* The writer makes a candidate of every run, so each costs a trial. */
 };
 
 struct search {
@@ -80,14 +81,16 @@ static size_t count_items(struct search *search, enum edit_kind kind)
 
 enum side { FRONT, BACK };
 
-/* Takes off as much as it can at one end, by halves. */
+/* Takes off as much as it can at one end, by halves. Of a timeline, other edits get the last eighth for less.
+ */
 static void trim(struct search *search, enum edit_kind kind, enum side side)
 {
-    for (size_t step = (count_items(search, kind) + 1) / 2; step > 0;) {
-        size_t count = count_items(search, kind);
+    size_t count = count_items(search, kind);
+    for (size_t step = (count + 1) / 2; step > (kind < DROP_BYTES ? count / 8 : 0);) {
         bool is_kept = step <= count && (side == FRONT ? try_edit(search, kind, 0, step)
                                                        : try_edit(search, kind, count - step, count));
         step = is_kept ? step : step / 2;
+        count = count_items(search, kind);
     }
 }
 
@@ -100,13 +103,11 @@ static void drop_runs(struct search *search, enum edit_kind kind, size_t length,
     }
 }
 
-/* The types that begin and end a range are neighbours, and as records they can only go together. */
 static void drop_types(struct search *search, enum edit_kind kind)
 {
     for (size_t type = 0; type < count_items(search, kind); type++)
-        if (gotrace_type_name((unsigned)type) && !try_edit(search, kind, type, type + 1) &&
-            kind == DROP_RECORD_TYPES)
-            (void)try_edit(search, kind, type, type + 2);
+        if (gotrace_type_name((unsigned)type))
+            (void)try_edit(search, kind, type, type + 1);
 }
 
 /* Cuts the trace into about `pieces`, and tries each. Returns whether they could be finer. */
@@ -127,7 +128,8 @@ static bool take_small_steps(struct search *search, enum edit_kind kind)
         if (info->size < half)
             return false;
     /* Some events can only go together, such as a block and the start that follows it. */
-    for (size_t length = 2; length <= LONGEST_SHORT_RUN && count_items(search, kind) <= FEW_ITEMS; length++)
+    size_t longest = kind == DROP_EVENTS ? LONGEST_EVENT_RUN : LONGEST_SHORT_RUN;
+    for (size_t length = 2; length <= longest && count_items(search, kind) <= FEW_ITEMS; length++)
         drop_runs(search, kind, length, 1);
     return true;
 }
@@ -161,15 +163,26 @@ static bool survives_writer(struct search *search)
            (is_unchanged(search) || r->fails_alike(r->context, text_view(&search->candidate)));
 }
 
+static void take_big_steps(struct search *search)
+{
+    trim(search, DROP_EVENTS, BACK);
+    trim(search, FOLD_EVENTS, FRONT);
+    (void)drop_pieces(search, DROP_SCHEDULING, 1);
+}
+
 static void reduce_events(struct search *search)
 {
-    for (uint64_t before = UINT64_MAX; search->kept_edits != before;) {
-        trim(search, DROP_EVENTS, BACK);
-        trim(search, FOLD_EVENTS, FRONT);
-        (void)drop_pieces(search, DROP_SCHEDULING, 1);
-        drop_types(search, DROP_EVENT_TYPES);
-        before = search->kept_edits;
+    take_big_steps(search);
+    drop_types(search, DROP_EVENT_TYPES);
+    /* In v1, edits of records get as far from here in fewer runs. */
+    if (search->reduction->editor.format->family == 1)
+        return;
+    for (;;) {
+        uint64_t before = search->kept_edits;
         (void)take_small_steps(search, DROP_EVENTS);
+        if (search->kept_edits == before)
+            return;
+        take_big_steps(search);
     }
 }
 
