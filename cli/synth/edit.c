@@ -75,6 +75,18 @@ static bool has_history(const struct editor *editor, const struct trace_info *in
     return editor->format->family == 1 && info->soundness == VALID;
 }
 
+size_t editor_count_oddities(const struct editor *editor, gotrace_text trace, const struct trace_info *info)
+{
+    if (!has_history(editor, info))
+        return 0;
+    struct records records = records_load(editor, trace, info);
+    struct history history = history_of(&records);
+    size_t oddities = history_count_oddities(&history);
+    history_free(&history);
+    records_free(&records);
+    return oddities;
+}
+
 /* Returns how many items there were. */
 static size_t edit_values(const struct records *records, const struct trace_info *info, struct edit edit)
 {
@@ -152,21 +164,20 @@ static void mark_dropped(const struct records *records, const struct trace_info 
     }
 }
 
-static bool drop_records(const struct editor *editor, const struct records *records,
+static void drop_records(const struct editor *editor, const struct records *records,
                          const struct trace_info *info, struct edit edit)
 {
     if (!has_history(editor, info)) {
         mark_dropped(records, info, edit);
-        return true;
+        return;
     }
     struct history history = history_of(records);
     if (edit.kind == DROP_GOROUTINES || edit.kind == DROP_TURNS)
         history_drop(&history, edit);
     else
         mark_dropped(records, info, edit);
-    bool is_mended = history_mend(&history);
+    history_renumber(&history);
     history_free(&history);
-    return is_mended;
 }
 
 static int append(void *text, const void *data, size_t size)
@@ -179,17 +190,18 @@ static bool rewrite_records(const struct editor *editor, gotrace_text trace, con
                             struct edit edit, struct text *out)
 {
     struct records records = records_load(editor, trace, info);
-    bool is_edited = edit.kind >= FIRST_VALUE_EDIT ? edit_values(&records, info, edit) > 0
-                                                   : drop_records(editor, &records, info, edit);
+    if (edit.kind >= FIRST_VALUE_EDIT)
+        (void)edit_values(&records, info, edit);
+    else
+        drop_records(editor, &records, info, edit);
     gotrace_encoder_to_callback(editor->encoder, append, out);
-    if (is_edited)
-        records_emit(editor, &records);
+    records_emit(editor, &records);
     records_free(&records);
     if (info->soundness != DAMAGED)
-        return is_edited && gotrace_encoder_finish(editor->encoder) == GOTRACE_OK;
+        return gotrace_encoder_finish(editor->encoder) == GOTRACE_OK;
     (void)gotrace_encoder_flush(editor->encoder);
     text_bytes(out, trace.data + info->whole, trace.size - info->whole);
-    return is_edited;
+    return true;
 }
 
 bool editor_apply(const struct editor *editor, gotrace_text trace, const struct trace_info *info,

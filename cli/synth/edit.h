@@ -73,6 +73,9 @@ void editor_close(struct editor *editor);
 
 struct trace_info editor_inspect(const struct editor *editor, gotrace_text trace);
 
+/* How many things in a valid v1 trace our reader takes, and Go's parser may not. 0 for any other trace. */
+size_t editor_count_oddities(const struct editor *editor, gotrace_text trace, const struct trace_info *info);
+
 /* How many items a trace has for an edit, whatever its range; 0 if it does not apply. */
 size_t editor_count_items(const struct editor *editor, gotrace_text trace, const struct trace_info *info,
                           struct edit edit);

@@ -107,7 +107,7 @@ static void assign_steps(struct history *history)
     gt_memory_end(own.memory);
 }
 
-/* What a goroutine's records that stay have said so far. */
+/* What a goroutine's records have said so far. */
 struct past {
     unsigned last_type;
     bool is_in_syscall, was_unblocked;
@@ -130,20 +130,15 @@ static bool is_odd(struct past *past, const gotrace_event *record)
     return odd;
 }
 
-static size_t count_oddities(const struct history *history)
+size_t history_count_oddities(const struct history *history)
 {
     struct past *pasts = must_allocate(history->goroutines + 1, sizeof *pasts);
-    size_t oddities = 0;
-    bool is_empty = true;
-    for (const struct step *step = history->steps; step < history->steps + history->count; step++) {
-        if (step->record->is_dropped)
-            continue;
-        is_empty = false;
+    size_t oddities = history->count == 0; /* Go's parser wants an event. */
+    for (const struct step *step = history->steps; step < history->steps + history->count; step++)
         if (step->goroutine < history->goroutines)
             oddities += is_odd(&pasts[step->goroutine], &step->record->event);
-    }
     free(pasts);
-    return oddities + is_empty;
+    return oddities;
 }
 
 struct history history_of(const struct records *records)
@@ -157,7 +152,6 @@ struct history history_of(const struct records *records)
     }
     qsort(history.steps, history.count, sizeof *history.steps, compare_steps);
     assign_steps(&history);
-    history.oddities = count_oddities(&history);
     return history;
 }
 
@@ -167,7 +161,7 @@ void history_drop(const struct history *history, struct edit edit)
         step->record->is_dropped = edit_covers(edit, edit.kind == DROP_TURNS ? step->turn : step->goroutine);
 }
 
-bool history_mend(const struct history *history)
+void history_renumber(const struct history *history)
 {
     /* One for each goroutine, and the last for the collector. */
     uint64_t *gaps = must_allocate(history->goroutines + 1, sizeof *gaps);
@@ -183,7 +177,6 @@ bool history_mend(const struct history *history)
             *seq -= *gap;
     }
     free(gaps);
-    return count_oddities(history) <= history->oddities;
 }
 
 void history_free(struct history *history)

@@ -10,18 +10,19 @@ struct history {
     struct step *steps;
     size_t count;
     size_t goroutines, turns;
-    size_t oddities; /* Records that our reader takes, and Go's parser may not. */
 };
 
-/* It points into `records`, of which none is dropped yet. */
+/* It points into `records`. */
 struct history history_of(const struct records *records);
 
 /* Does DROP_GOROUTINES or DROP_TURNS. */
 void history_drop(const struct history *history, struct edit edit);
 
-/* Closes the gaps that dropped records leave in sequence numbers. Returns false if what is left is less
- * likely to pass Go's parser. */
-bool history_mend(const struct history *history);
+/* Closes the gaps that dropped records leave in sequence numbers. */
+void history_renumber(const struct history *history);
+
+/* As editor_count_oddities. */
+size_t history_count_oddities(const struct history *history);
 
 void history_free(struct history *history);
 

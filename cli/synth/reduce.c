@@ -17,8 +17,9 @@ enum {
 struct search {
     struct reduction *reduction;
     struct text candidate;
-    uint64_t *tried; /* Digests of recent candidates, since many edits come to the same thing. */
-    size_t which;    /* The stack or text that is being cut. */
+    uint64_t *tried;   /* Digests of recent candidates, since many edits come to the same thing. */
+    size_t which;      /* The stack or text that is being cut. */
+    bool awaits_valid; /* Once the trace is valid, the search starts anew, with edits of events. */
     size_t first_size;
     uint64_t kept_edits;
 };
@@ -42,6 +43,18 @@ static bool is_unchanged(const struct search *search)
     return gt_same_text(text_view(&search->candidate), text_view(&search->reduction->best));
 }
 
+static bool is_less_sound(const struct search *search, enum edit_kind kind, const struct trace_info *info)
+{
+    const struct reduction *r = search->reduction;
+    if (info->soundness < r->info.soundness)
+        return true;
+    /* The writer makes none, and no change of a value does. */
+    size_t oddities = kind >= FIRST_RECORD_EDIT && kind < FIRST_VALUE_EDIT
+                          ? editor_count_oddities(&r->editor, text_view(&search->candidate), info)
+                          : 0;
+    return oddities > 0 && oddities > editor_count_oddities(&r->editor, text_view(&r->best), &r->info);
+}
+
 /* Keeps the candidate if it helps. A simpler value need not save a byte. */
 static bool try_candidate(struct search *search, enum edit_kind kind)
 {
@@ -53,7 +66,7 @@ static bool try_candidate(struct search *search, enum edit_kind kind)
     search->tried[digest % REMEMBERED] = digest;
     struct trace_info info = editor_inspect(&r->editor, trace);
     bool helps = kind >= FIRST_VALUE_EDIT ? !is_smaller(&r->info, &info) : is_smaller(&info, &r->info);
-    if (info.soundness < r->info.soundness || !helps || !r->fails_alike(r->context, trace))
+    if (!helps || is_less_sound(search, kind, &info) || !r->fails_alike(r->context, trace))
         return false;
     struct text old = r->best;
     r->best = search->candidate;
@@ -69,14 +82,14 @@ static bool try_edit(struct search *search, enum edit_kind kind, size_t first, s
     return apply(search, kind, first, end) && try_candidate(search, kind);
 }
 
-/* 0 once the search is over, which ends every loop. */
+/* 0 once the search is over or must start anew, which ends every loop. */
 static size_t count_items(struct search *search, enum edit_kind kind)
 {
     struct reduction *r = search->reduction;
-    return r->trial->interrupted || r->trial->failed
-               ? 0
-               : editor_count_items(&r->editor, text_view(&r->best), &r->info,
-                                    (struct edit){kind, .which = search->which});
+    if (r->trial->interrupted || r->trial->failed || (search->awaits_valid && r->info.soundness == VALID))
+        return 0;
+    return editor_count_items(&r->editor, text_view(&r->best), &r->info,
+                              (struct edit){kind, .which = search->which});
 }
 
 enum side { FRONT, BACK };
@@ -159,7 +172,7 @@ static void bisect(struct search *search, enum edit_kind kind)
 static bool survives_writer(struct search *search)
 {
     struct reduction *r = search->reduction;
-    return count_items(search, DROP_EVENTS) > 0 && apply(search, DROP_EVENTS, 0, 0) &&
+    return apply(search, DROP_EVENTS, 0, 0) &&
            (is_unchanged(search) || r->fails_alike(r->context, text_view(&search->candidate)));
 }
 
@@ -172,13 +185,16 @@ static void take_big_steps(struct search *search)
 
 static void reduce_events(struct search *search)
 {
+    uint64_t before = search->kept_edits;
     take_big_steps(search);
+    if (search->kept_edits == before && !survives_writer(search))
+        return;
     drop_types(search, DROP_EVENT_TYPES);
     /* In v1, edits of records get as far from here in fewer runs. */
     if (search->reduction->editor.format->family == 1)
         return;
     for (;;) {
-        uint64_t before = search->kept_edits;
+        before = search->kept_edits;
         (void)take_small_steps(search, DROP_EVENTS);
         if (search->kept_edits == before)
             return;
@@ -231,10 +247,15 @@ void reduce(struct reduction *reduction)
         .tried = must_allocate(REMEMBERED, sizeof(uint64_t)),
         .first_size = reduction->best.size,
     };
-    /* Events come first, since the writer would put back much that edits of records take out. */
-    if (survives_writer(&search))
+    search.awaits_valid = reduction->info.soundness != VALID;
+    if (search.awaits_valid)
+        reduce_records(&search);
+    search.awaits_valid = false;
+    if (reduction->info.soundness == VALID) {
+        /* Events come first, since the writer would put back much that edits of records take out. */
         reduce_events(&search);
-    reduce_records(&search);
+        reduce_records(&search);
+    }
     simplify_values(&search);
     progress_erase();
     text_free(&search.candidate);

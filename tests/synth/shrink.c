@@ -347,6 +347,15 @@ static void a_damaged_trace_shrinks_by_bytes(void **state)
     free(trace.data);
 }
 
+/* It is valid once the cut generation is gone. Two batches, two statuses, the frequency and the event stay.
+ */
+static void a_trace_that_becomes_valid_shrinks_by_events(void **state)
+{
+    (void)state;
+    put_input(load_testdata("damaged/cut-1.23.trace"));
+    assert_int_equal(shrunk(SHRINK("--", self, "has,GoBlock"), "is valid", 23, true), 6);
+}
+
 static void a_hang_is_a_failure_to_keep(void **state)
 {
     (void)state;
@@ -400,6 +409,7 @@ int main(int argc, char **argv)
         IN_FOLDER(texts_and_stacks_are_cut_to_what_matters),
         IN_FOLDER(a_text_that_must_only_be_there_becomes_a_letter),
         IN_FOLDER(a_damaged_trace_shrinks_by_bytes),
+        IN_FOLDER(a_trace_that_becomes_valid_shrinks_by_events),
         IN_FOLDER(a_hang_is_a_failure_to_keep),
         IN_FOLDER(an_interruption_saves_the_best_so_far),
         IN_FOLDER(without_a_failure_nothing_is_written),
