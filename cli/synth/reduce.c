@@ -48,10 +48,9 @@ static bool is_less_sound(const struct search *search, enum edit_kind kind, cons
     const struct reduction *r = search->reduction;
     if (info->soundness < r->info.soundness)
         return true;
-    /* The writer makes none, and no change of a value does. */
-    size_t oddities = kind >= FIRST_RECORD_EDIT && kind < FIRST_VALUE_EDIT
-                          ? editor_count_oddities(&r->editor, text_view(&search->candidate), info)
-                          : 0;
+    if (kind < FIRST_RECORD_EDIT) /* Go's parser takes what the writer makes. */
+        return false;
+    size_t oddities = editor_count_oddities(&r->editor, text_view(&search->candidate), info);
     return oddities > 0 && oddities > editor_count_oddities(&r->editor, text_view(&r->best), &r->info);
 }
 
@@ -232,7 +231,7 @@ static void simplify_values(struct search *search)
     const struct trace_info *info = &search->reduction->info;
     uint64_t before = search->kept_edits;
     cut_each(search, CUT_STACK, info->stacks);
-    if (search->kept_edits != before)
+    if (search->kept_edits != before) /* The names of the frames that went. */
         bisect(search, CLEAR_STRINGS);
     bisect(search, NAME_TEXTS);
     cut_each(search, CUT_TEXT, info->texts);
