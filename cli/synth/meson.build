@@ -1,4 +1,3 @@
-cli_sources += files(
-  'corners.c', 'corpus.c', 'descendants.c', 'edit.c', 'gen.c', 'mutate.c', 'reduce.c', 'shrink.c', 'stops.c', 'trial.c',
-)
+cli_sources += files('corners.c', 'corpus.c', 'descendants.c', 'gen.c', 'mutate.c', 'shrink.c', 'stops.c', 'trial.c')
+cli_sources += files('contents.c', 'edit.c', 'events.c', 'history.c', 'numbers.c', 'records.c', 'reduce.c')
 cli_commands += ['gen', 'mutate', 'shrink']
