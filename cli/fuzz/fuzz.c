@@ -170,8 +170,7 @@ static int search_and_report(struct search *search)
         show_progress(search);
     if (board->runs > 1 && board->failures >= board->runs)
         say("warning: every run failed; see that the arguments are right, and that --to names a format that "
-            "%s "
-            "reads",
+            "%s reads",
             search->call->program[0]);
     return list_findings(search) == EXIT_DONE && is_well && board_count(board) == 0 ? EXIT_DONE : EXIT_FAILED;
 }
@@ -253,16 +252,13 @@ static const struct example examples[] = {
 const struct command fuzz_command = {
     .name = "fuzz",
     .summary = "find, group and shrink the traces on which a program fails",
-    .description = "Runs CMD, without a shell, on the seed traces and then on made-up valid ones. The path "
-                   "of each takes "
-                   "the place of {} in the arguments, or else comes last.\n"
-                   "Failures are grouped by how CMD ends, its message and its top frames. One of each group "
-                   "is shrunk to "
-                   "DIR/NAME.trace, and NAME.txt has the output and the command that repeats it. A corner "
-                   "that explains a "
-                   "failure is mostly avoided from then on. An interrupt keeps the findings. The exit status "
-                   "is 1 if there "
-                   "are any.",
+    .description =
+        "Runs CMD, without a shell, on the seed traces and then on made-up valid ones. The path of each "
+        "takes the place of {} in the arguments, or else comes last.\n"
+        "Failures are grouped by how CMD ends, its message and its top frames. One of each group is shrunk "
+        "to DIR/NAME.trace, and NAME.txt has the output and the command that repeats it. A corner that "
+        "explains a failure is mostly avoided from then on. An interrupt keeps the findings. The exit "
+        "status is 1 if there are any.",
     .operand = "SEED_TRACE",
     .operand_repeats = true,
     .operand_is_optional = true,

@@ -76,19 +76,19 @@ static void assign_range(struct history *history, struct step *step, struct proc
 static void assign_steps(struct history *history)
 {
     struct own_memory own;
-    gt_map goroutines;
-    gt_map procs;
+    gt_map goroutines = {0};
+    gt_map procs = {0};
     struct proc *latest[COUNT(range_types)] = {0};
     own_memory_init(&own);
-    gt_map_init(&goroutines, &own.memory, sizeof(struct goroutine));
-    gt_map_init(&procs, &own.memory, sizeof(struct proc));
     for (struct step *step = history->steps; step < history->steps + history->count; step++) {
         unsigned type = step->record->event.type;
-        struct proc *proc = must_have(gt_map_find_or_add(&procs, step->record->event.proc));
+        struct proc *proc =
+            must_have(gt_map_find_or_put(&own.memory, &procs, step->record->event.proc, sizeof *proc));
         struct goroutine *goroutine = needs_goroutine(type) ? proc->running : NULL;
         if (type == GOTRACE_EV_GO_CREATE || is_counted(type))
-            goroutine = must_have(
-                gt_map_find_or_add(&goroutines, *record_number(step->record, GOTRACE_FIELD_TARGET)));
+            goroutine = must_have(gt_map_find_or_put(&own.memory, &goroutines,
+                                                     *record_number(step->record, GOTRACE_FIELD_TARGET),
+                                                     sizeof *goroutine));
         if (!goroutine) {
             assign_range(history, step, proc, latest);
             continue;
@@ -102,8 +102,6 @@ static void assign_steps(struct history *history)
         step->goroutine = goroutine->item;
         step->turn = goroutine->turn;
     }
-    gt_map_free(&goroutines);
-    gt_map_free(&procs);
     gt_memory_end(own.memory);
 }
 

@@ -114,11 +114,11 @@ const struct command shrink_command = {
     .name = "shrink",
     .summary = "find a small trace on which a program still fails",
     .description =
-        "Runs CMD, without a shell, on ever smaller versions of the trace, and keeps those on which it ends "
-        "as "
-        "it does on the whole: with the same exit status, by the same signal, or at the time limit. The "
-        "path of each takes the place of {} in the arguments, or else comes last.\n"
-        "The result is of the same format, and is valid if the input is. Interrupt it to get the smallest "
+        "Runs CMD, without a shell, on ever smaller versions of the trace, and keeps those on which it "
+        "ends as it does on the whole: with the same exit status, by the same signal, or at the time "
+        "limit. The path of each takes the place of {} in the arguments, or else comes last.\n"
+        "It then makes ids small, texts and stacks short, and times close, wherever CMD still fails. The "
+        "result is of the same format, and is valid if the input is. Interrupt it to get the smallest "
         "trace so far.",
     .operand = "FILE",
     .takes_program = true,
