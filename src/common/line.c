@@ -3,6 +3,16 @@
 #include <stdarg.h>
 #include <stdio.h>
 
+gt_message gt_say(const char *format, ...)
+{
+    gt_message message;
+    va_list args;
+    va_start(args, format);
+    (void)vsnprintf(message.text, sizeof message.text, format, args);
+    va_end(args);
+    return message;
+}
+
 void gt_line_print(gt_line *line, const char *format, ...)
 {
     size_t room = line->length < line->size ? line->size - line->length : 0;

@@ -2,9 +2,7 @@
 #ifndef GT_LINE_H
 #define GT_LINE_H
 
-#include "common/compiler.h"
-
-#include <gotrace/base.h>
+#include "common/failure.h"
 
 /* escape.c */
 
@@ -22,6 +20,12 @@ typedef struct {
 gt_escaped gt_escape(uint32_t code, bool is_utf8);
 
 /* line.c */
+
+typedef struct {
+    char text[GT_MESSAGE_SIZE];
+} gt_message;
+
+GT_COLD GT_PRINTF(1, 2) gt_message gt_say(const char *format, ...);
 
 /* One line, built in a fixed buffer with snprintf's rules. */
 typedef struct {

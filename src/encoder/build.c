@@ -59,11 +59,8 @@ static void set_frames(gotrace_builder *builder, const gt_format *format, const 
 {
     const gotrace_wire_frame *frames = value->data;
     uint8_t *at = builder->frame_bytes;
-    for (size_t i = 0; i < value->number; i++) {
-        const uint64_t values[] = {frames[i].pc, frames[i].function_id, frames[i].file_id, frames[i].line};
-        for (size_t j = 0; j < format->frame_args && j < GT_COUNT(values); j++)
-            at = gt_varint_put(at, values[j]);
-    }
+    for (size_t i = 0; i < value->number; i++)
+        at = gt_frame_put(at, format, &frames[i]);
     builder->event.data = builder->frame_bytes;
     builder->event.data_size = (uint32_t)(at - builder->frame_bytes);
 }

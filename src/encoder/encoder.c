@@ -159,13 +159,12 @@ gotrace_status gt_emit_carefully(gotrace_encoder *encoder, const gotrace_event *
         .row = gt_row_of(schema),
         .data = event->data,
         .data_size = event->data_size,
+        .origin = schema,
         .offset = event->offset,
         .padded = event->flags & GOTRACE_PADDED,
         .lossy = has_only_resolved(event),
     };
     memcpy(draft.args, event->args, sizeof draft.args);
-    if (draft.row->layout == GT_LAYOUT_STACK)
-        draft.frame_args = gt_format_of(gotrace_format_find(schema->first_version))->frame_args;
     if (!gt_format_has(encoder->format, draft.row) && !gt_draft_upgrade(&draft, encoder->format))
         return GOTRACE_LOSSY;
     status = gt_draft_check(encoder, &draft);

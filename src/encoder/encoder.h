@@ -20,9 +20,9 @@ typedef struct {
     uint64_t args[GOTRACE_MAX_ARGS];
     const uint8_t *data;
     size_t data_size;
-    size_t frames_size;  /* of the frames once written, which gt_draft_check finds */
-    unsigned frame_args; /* values in each frame of `data` */
-    uint64_t offset;     /* the event's, for errors */
+    size_t frames_size;           /* of the frames once written, which gt_draft_check finds */
+    const gotrace_schema *origin; /* says how the frames in `data` are written */
+    uint64_t offset;              /* the event's, for errors */
     bool padded;
     bool upgraded;
     bool lossy;
@@ -103,6 +103,7 @@ bool gt_row_imply_text(const gt_row *row, gotrace_text text, uint64_t *args);
 
 /* Refuses what would not be lexically valid wherever it stood. */
 gotrace_status gt_draft_check(gotrace_encoder *encoder, gt_draft *draft);
+uint8_t *gt_frame_put(uint8_t *at, const gt_format *format, const gotrace_wire_frame *frame);
 /* The size of a checked v2 record that stands inside a batch. */
 size_t gt_draft_size(const gt_draft *draft);
 /* Writes all of a record but its text and the length of that, and returns the end. It needs room for

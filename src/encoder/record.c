@@ -31,18 +31,19 @@ static bool has_text(const gt_row *row)
            row->layout == GT_LAYOUT_EXPERIMENT;
 }
 
-/* Reads the draft's frame at `*position`. Values that its format lacks are 0. */
-static bool take_frame(const gt_draft *draft, size_t *position, uint64_t values[4])
+static bool take_frame(const gt_draft *draft, size_t *position, gotrace_wire_frame *frame)
 {
-    if (*position == draft->data_size)
-        return false;
-    const uint8_t *at = draft->data + *position;
-    memset(values, 0, 4 * sizeof *values);
-    for (size_t i = 0; i < draft->frame_args; i++)
-        if (gt_varint_get(&at, draft->data + draft->data_size, &values[i]) != GT_VARINT_OK)
-            return false;
-    *position = (size_t)(at - draft->data);
-    return true;
+    const gotrace_event stack = {draft->origin, .data = draft->data, .data_size = (uint32_t)draft->data_size,
+                                 .type = GOTRACE_EV_STACK};
+    return gotrace_event_next_frame(&stack, position, frame);
+}
+
+uint8_t *gt_frame_put(uint8_t *at, const gt_format *format, const gotrace_wire_frame *frame)
+{
+    at = gt_varint_put(at, frame->pc);
+    if (format->frame_args == 1)
+        return at;
+    return gt_varint_put(gt_varint_put(gt_varint_put(at, frame->function_id), frame->file_id), frame->line);
 }
 
 static gotrace_status check_frames(gotrace_encoder *encoder, gt_draft *draft)
@@ -54,9 +55,10 @@ static gotrace_status check_frames(gotrace_encoder *encoder, gt_draft *draft)
                       encoder->format->format.version, most);
     uint64_t count = 0;
     size_t position = 0;
-    for (uint64_t values[4]; take_frame(draft, &position, values); count++)
-        for (size_t i = 0; count < most && i < encoder->format->frame_args; i++)
-            draft->frames_size += varint_size(values[i]);
+    uint8_t bytes[4 * GT_VARINT_MAX];
+    for (gotrace_wire_frame frame; take_frame(draft, &position, &frame); count++)
+        draft->frames_size +=
+            count < most ? (size_t)(gt_frame_put(bytes, encoder->format, &frame) - bytes) : 0;
     if (count != stated || position != draft->data_size)
         return REFUSE(GOTRACE_E_MISUSE, "says that it has %" PRIu64 " frames, which its data does not hold",
                       stated);
@@ -139,16 +141,6 @@ size_t gt_draft_size(const gt_draft *draft)
     return 1 + args_size(draft) + draft->frames_size + text_size;
 }
 
-static uint8_t *put_frames(uint8_t *at, const gt_format *format, const gt_draft *draft)
-{
-    size_t position = 0;
-    uint64_t values[4];
-    for (uint64_t left = draft->args[1]; left && take_frame(draft, &position, values); left--)
-        for (size_t i = 0; i < format->frame_args; i++)
-            at = gt_varint_put(at, values[i]);
-    return at;
-}
-
 uint8_t *gt_draft_put(uint8_t *at, const gt_format *format, const gt_draft *draft)
 {
     const gt_row *row = draft->row;
@@ -161,7 +153,11 @@ uint8_t *gt_draft_put(uint8_t *at, const gt_format *format, const gt_draft *draf
     }
     for (size_t i = 0; i < row->schema.arg_count; i++)
         at = gt_varint_put(at, draft->args[i]);
-    return stack ? put_frames(at, format, draft) : at;
+    size_t position = 0;
+    gotrace_wire_frame frame;
+    for (uint64_t left = stack ? draft->args[1] : 0; left && take_frame(draft, &position, &frame); left--)
+        at = gt_frame_put(at, format, &frame);
+    return at;
 }
 
 void gt_draft_write(gotrace_encoder *encoder, const gt_draft *draft)

@@ -1,5 +1,7 @@
 #include "generation/index.h"
 
+#include "generation/loader.h"
+
 /* A batch's header, and a Frequency behind a Sync. */
 #define LOOK (GT_MOST_BATCH_HEADER + 16)
 
@@ -31,13 +33,9 @@ static void note_batch(gt_index *index, gt_outline *outline, gt_index_entry *ent
     gt_section section = left ? gt_batch_section(grammar, *bytes) : GT_SECTION_EVENTS;
     gt_outline_add_section(outline, section);
     entry->ticks = GT_MIN(entry->ticks, header->ticks);
-    gt_place place = {0};
-    gotrace_event record;
-    gt_failure failure;
-    for (size_t size;
-         section == GT_SECTION_SYNC && (size = left - (size_t)place.offset) &&
-         gt_record_parse(grammar, &place, bytes + place.offset, &size, &record, &failure) == GOTRACE_OK;)
-        gotrace_event_number(&record, GOTRACE_FIELD_FREQUENCY, &entry->frequency);
+    for (gt_record_cursor cursor = {grammar, bytes, .size = left};
+         section == GT_SECTION_SYNC && gt_next_record(&cursor);)
+        gotrace_event_number(&cursor.record, GOTRACE_FIELD_FREQUENCY, &entry->frequency);
 }
 
 /* Returns whether a whole generation starts at the entry's `start`. */

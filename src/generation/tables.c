@@ -9,37 +9,41 @@ typedef struct {
     gotrace_wire_frame frame;
 } first_frame;
 
-bool gt_tables_begin(gt_tables *tables, gt_memory *memory)
+const gt_string *gt_find_string(const gt_tables *tables, uint64_t id)
 {
-    tables->memory = memory;
-    tables->no_string.hash = gt_hash(NULL, 0, 0);
-    tables->first_stack = tables->last_stack = NULL;
-    tables->missing_names.count = 0;
-    gt_id_table_clear(&tables->strings, 0);
-    gt_id_table_clear(&tables->stacks, 0);
-    gt_map_clear(&tables->first_frames);
-    gt_arena_rewind(&tables->entries);
-    return gt_id_table_put(memory, &tables->strings, 0, &tables->no_string) &&
-           gt_id_table_put(memory, &tables->stacks, 0, &tables->no_stack);
+    return gt_map_find(&tables->strings, id);
 }
 
-static bool add_entry(gt_tables *tables, const gotrace_event *record)
+const gt_stack *gt_find_stack(const gt_tables *tables, uint64_t id)
 {
-    if (record->type == GOTRACE_EV_STRING) {
-        gt_string *string = gt_arena_take(tables->memory, &tables->entries, sizeof *string);
-        if (string)
-            *string = (gt_string){{(const char *)record->data, record->data_size},
-                                  gt_hash(record->data, record->data_size, 0)};
-        return string && gt_id_table_put(tables->memory, &tables->strings, record->args[0], string);
-    }
-    gt_stack *stack = gt_arena_take(tables->memory, &tables->entries, sizeof *stack);
-    if (!stack)
-        return false;
-    *stack = (gt_stack){NULL,         record->offset,    record->schema,
-                        record->data, record->data_size, (uint32_t)record->args[1]};
-    *(tables->last_stack ? &tables->last_stack->next : &tables->first_stack) = stack;
-    tables->last_stack = stack;
-    return gt_id_table_put(tables->memory, &tables->stacks, record->args[0], stack);
+    return gt_map_find(&tables->stacks, id);
+}
+
+static bool add_entry(gt_tables *tables, bool is_stack, const gotrace_event *record)
+{
+    gt_stack *stack =
+        is_stack ? gt_map_put(tables->memory, &tables->stacks, record->args[0], sizeof *stack) : NULL;
+    gt_string *string =
+        is_stack ? NULL : gt_map_put(tables->memory, &tables->strings, record->args[0], sizeof *string);
+    if (stack)
+        *stack = (gt_stack){stack->node,  record->offset,    record->schema,
+                            record->data, record->data_size, (uint32_t)record->args[1]};
+    if (string)
+        *string = (gt_string){string->node,
+                              {(const char *)record->data, record->data_size},
+                              gt_hash(record->data, record->data_size, 0)};
+    return stack || string;
+}
+
+bool gt_tables_begin(gt_tables *tables, gt_memory *memory)
+{
+    const gotrace_event empty = {0};
+    tables->memory = memory;
+    tables->string_gap = tables->stack_gap = 0;
+    gt_map_clear(&tables->strings);
+    gt_map_clear(&tables->stacks);
+    gt_map_clear(&tables->first_frames);
+    return add_entry(tables, false, &empty) && add_entry(tables, true, &empty);
 }
 
 bool gt_tables_define(gt_tables *tables, const gotrace_event *record, const gt_format *format,
@@ -47,8 +51,8 @@ bool gt_tables_define(gt_tables *tables, const gotrace_event *record, const gt_f
 {
     bool is_stack = record->type == GOTRACE_EV_STACK;
     uint64_t id = record->args[0];
-    if (is_stack ? !gt_find_stack(tables, id) : !gt_find_string(tables, id))
-        return add_entry(tables, record);
+    if (!gt_has_id(tables, is_stack, id))
+        return add_entry(tables, is_stack, record);
     if (is_stack && format->format.family == 1)
         return true; /* Go's v1 parsers allow it. */
     gt_fail(refusal, GOTRACE_E_CORRUPT, record->offset, "%s %" PRIu64 " is %s", is_stack ? "stack" : "string",
@@ -73,11 +77,23 @@ static const gt_string *frame_name(const gt_tables *tables, const gotrace_wire_f
     return first ? gt_find_string(tables, of_file ? first->frame.file_id : first->frame.function_id) : name;
 }
 
-/* `notes_firsts` is for a second look at tables in which names are missing. */
-static bool count_missing_names(gt_tables *tables, bool notes_firsts)
+static bool check_name(gt_tables *tables, const gt_stack *stack, const gotrace_wire_frame *frame,
+                       bool of_file)
 {
-    tables->missing_names.count = 0;
-    for (const gt_stack *stack = tables->first_stack; stack; stack = stack->next) {
+    uint64_t id = of_file ? frame->file_id : frame->function_id;
+    if (id < tables->string_gap || frame_name(tables, frame, of_file))
+        return true;
+    gt_missing_name *name = gt_map_find_or_put(tables->memory, &tables->missing_names, id, sizeof *name);
+    if (name && name->uses++ == 0)
+        name->offset = stack->offset;
+    return name;
+}
+
+/* `notes_firsts` is for a second look at tables in which names are missing. */
+static bool find_missing_names(gt_tables *tables, bool notes_firsts)
+{
+    gt_map_clear(&tables->missing_names);
+    GT_EACH (const gt_stack, stack, &tables->stacks) {
         gotrace_event record = record_of(stack);
         gotrace_wire_frame frame;
         for (size_t position = 0; gotrace_event_next_frame(&record, &position, &frame);) {
@@ -88,11 +104,8 @@ static bool count_missing_names(gt_tables *tables, bool notes_firsts)
                     return false;
                 first->frame = frame;
             }
-            for (int of_file = 0; of_file < 2; of_file++)
-                if (!frame_name(tables, &frame, of_file) && tables->missing_names.count++ == 0) {
-                    tables->missing_names.id = of_file ? frame.file_id : frame.function_id;
-                    tables->missing_names.offset = stack->offset;
-                }
+            if (!check_name(tables, stack, &frame, false) || !check_name(tables, stack, &frame, true))
+                return false;
         }
     }
     return true;
@@ -100,8 +113,12 @@ static bool count_missing_names(gt_tables *tables, bool notes_firsts)
 
 bool gt_tables_close(gt_tables *tables)
 {
-    count_missing_names(tables, false);
-    return !tables->missing_names.count || count_missing_names(tables, true);
+    while (gt_find_string(tables, tables->string_gap))
+        tables->string_gap++;
+    while (gt_find_stack(tables, tables->stack_gap))
+        tables->stack_gap++;
+    return find_missing_names(tables, false) &&
+           (!tables->missing_names.count || find_missing_names(tables, true));
 }
 
 gotrace_stack gt_tables_decode_stack(const gt_tables *tables, const gt_stack *stack, gotrace_frame *frames)
@@ -112,8 +129,8 @@ gotrace_stack gt_tables_decode_stack(const gt_tables *tables, const gt_stack *st
     for (size_t position = 0, i = 0; gotrace_event_next_frame(&record, &position, &wire); i++) {
         const gt_string *function = frame_name(tables, &wire, false);
         const gt_string *file = frame_name(tables, &wire, true);
-        function = function ? function : &tables->no_string;
-        file = file ? file : &tables->no_string;
+        function = function ? function : gt_find_string(tables, 0);
+        file = file ? file : gt_find_string(tables, 0);
         frames[i] = (gotrace_frame){wire.pc, wire.line, function->text, file->text};
         const uint64_t facts[] = {wire.pc, wire.line, function->hash, file->hash};
         digest = gt_hash(facts, sizeof facts, digest);

@@ -2,17 +2,18 @@
 #ifndef GT_TABLES_H
 #define GT_TABLES_H
 
-#include "generation/id_table.h"
+#include "common/map.h"
 #include "versions/versions.h"
 
 typedef struct {
-    gotrace_text text; /* first */
+    gt_node node;
+    gotrace_text text;
     uint64_t hash;
 } gt_string;
 
 /* A Stack record, whose frames are decoded when someone wants them. */
-typedef struct gt_stack {
-    struct gt_stack *next;
+typedef struct {
+    gt_node node;
     uint64_t offset;
     const gotrace_schema *schema;
     const uint8_t *data;
@@ -20,17 +21,18 @@ typedef struct gt_stack {
     uint32_t frame_count;
 } gt_stack;
 
+/* A string that frames refer to, and that is not defined. */
 typedef struct {
-    gt_id_table strings, stacks;
-    gt_stack *first_stack, *last_stack;
-    gt_string no_string;
-    gt_stack no_stack;
-    gt_map first_frames; /* by address; empty unless a frame's name is missing */
-    struct {
-        uint64_t count;
-        uint64_t id, offset; /* of the first */
-    } missing_names;
-    gt_arena entries;
+    gt_node node;
+    uint64_t uses;
+    uint64_t offset; /* of the first */
+} gt_missing_name;
+
+typedef struct {
+    gt_map strings, stacks;
+    uint64_t string_gap, stack_gap; /* The runtime counts ids up, and none below these is missing. */
+    gt_map first_frames;            /* by address; empty unless a frame's name is missing */
+    gt_map missing_names;
     gt_memory *memory;
 } gt_tables;
 
@@ -44,31 +46,29 @@ bool gt_tables_define(gt_tables *tables, const gotrace_event *record, const gt_f
 bool gt_tables_close(gt_tables *tables);
 
 /* These return NULL for an id that is missing. */
+GT_PURE const gt_string *gt_find_string(const gt_tables *tables, uint64_t id);
+GT_PURE const gt_stack *gt_find_stack(const gt_tables *tables, uint64_t id);
 
-static inline const gt_string *gt_find_string(const gt_tables *tables, uint64_t id)
+GT_HOT_INLINE bool gt_has_id(const gt_tables *tables, bool of_stack, uint64_t id)
 {
-    return gt_id_table_find(&tables->strings, id);
-}
-
-static inline const gt_stack *gt_find_stack(const gt_tables *tables, uint64_t id)
-{
-    return gt_id_table_find(&tables->stacks, id);
+    return of_stack ? GT_LIKELY(id < tables->stack_gap) || gt_find_stack(tables, id)
+                    : GT_LIKELY(id < tables->string_gap) || gt_find_string(tables, id);
 }
 
 /* Whether no id among an event's arguments is missing. */
 GT_HOT_INLINE bool gt_tables_have(const gt_tables *tables, gt_signature signature, const uint64_t *args)
 {
-    return (!signature.texts[0] || gt_id_table_has(&tables->strings, args[signature.texts[0]])) &&
-           (!signature.texts[1] || gt_id_table_has(&tables->strings, args[signature.texts[1]])) &&
-           (!signature.stacks[0] || gt_id_table_has(&tables->stacks, args[signature.stacks[0]])) &&
-           (!signature.stacks[1] || gt_id_table_has(&tables->stacks, args[signature.stacks[1]]));
+    return (!signature.texts[0] || gt_has_id(tables, false, args[signature.texts[0]])) &&
+           (!signature.texts[1] || gt_has_id(tables, false, args[signature.texts[1]])) &&
+           (!signature.stacks[0] || gt_has_id(tables, true, args[signature.stacks[0]])) &&
+           (!signature.stacks[1] || gt_has_id(tables, true, args[signature.stacks[1]]));
 }
 
 /* The first text of such an event, if it has one. */
 GT_HOT_INLINE const gotrace_text *gt_first_text(const gt_tables *tables, gt_signature signature,
                                                 const uint64_t *args)
 {
-    return signature.texts[0] ? (const gotrace_text *)gt_find_string(tables, args[signature.texts[0]]) : NULL;
+    return signature.texts[0] ? &gt_find_string(tables, args[signature.texts[0]])->text : NULL;
 }
 
 /* Decodes a stack into room for its frames. A name that is missing reads as empty. */

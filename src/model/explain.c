@@ -170,10 +170,10 @@ static void say_source_line(gt_line *line, const gotrace_stack *stack)
                       stack->frames[i].line);
 }
 
-gt_explanation gt_model_explain(const gt_model *model, const gt_thread *thread, const gotrace_event *event,
-                                gt_fault fault)
+gt_message gt_model_explain(const gt_model *model, const gt_thread *thread, const gotrace_event *event,
+                            gt_fault fault)
 {
-    gt_explanation explanation;
+    gt_message explanation;
     gt_line line = {explanation.text, sizeof explanation.text, 0};
     const char *name = gotrace_type_name(event->type);
     gt_line_print(&line, "%s", name ? name : "an unknown type");

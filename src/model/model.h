@@ -259,13 +259,9 @@ bool gt_part_join(const gt_model *before, gt_model *after);
 
 /* explain.c */
 
-typedef struct {
-    char text[GT_MESSAGE_SIZE];
-} gt_explanation;
-
 const char *gt_goroutine_status_name(uint64_t status);
 
-GT_COLD gt_explanation gt_model_explain(const gt_model *model, const gt_thread *thread,
-                                        const gotrace_event *event, gt_fault fault);
+GT_COLD gt_message gt_model_explain(const gt_model *model, const gt_thread *thread,
+                                    const gotrace_event *event, gt_fault fault);
 
 #endif

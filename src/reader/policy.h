@@ -42,9 +42,9 @@ bool gt_policy_missing_ids(gt_policy *policy, const gotrace_event *event);
 bool gt_policy_misfit(gt_policy *policy, gt_thread *thread, const gotrace_event *event, gt_fault fault);
 /* The same, where the cause is what v1 does not record. That is no fault of the trace, in any mode. */
 bool gt_policy_unrecorded(gt_policy *policy, gt_thread *thread, const gotrace_event *event, gt_fault fault);
-/* An event breaks a rule of v1's own. It is believed if this returns true. */
-bool gt_policy_v1_misfit(gt_policy *policy, bool is_stuck, const char *cause);
+/* The event at hand breaks a rule, such as one of v1's own. It is believed if this returns true. */
+bool gt_policy_report_misfit(gt_policy *policy, bool is_stuck, const char *cause);
 /* The record at hand cannot be used. It is left out if this returns true. */
-GT_PRINTF(3, 4) bool gt_policy_refuse_record(gt_policy *policy, unsigned type, const char *format, ...);
+bool gt_policy_refuse_record(gt_policy *policy, unsigned type, const char *cause);
 
 #endif

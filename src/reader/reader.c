@@ -147,14 +147,14 @@ gotrace_status gotrace_reader_version(gotrace_reader *reader, unsigned *version)
 
 static bool begin_ordering(gotrace_reader *reader, bool is_v1)
 {
-    const gt_tables *tables = &reader->generation.tables;
     uint64_t frequency = gt_policy_accept_generation(&reader->policy);
     if (!frequency || !gt_generation_close(&reader->generation))
         return false;
-    for (uint64_t i = 0; i < tables->missing_names.count; i++) {
-        reader->context.offset = tables->missing_names.offset;
-        if (!gt_policy_missing_id(&reader->policy, false, tables->missing_names.id, "a stack"))
-            return false;
+    GT_EACH (const gt_missing_name, name, &reader->generation.tables.missing_names) {
+        reader->context.offset = name->offset;
+        for (uint64_t i = 0; i < name->uses; i++)
+            if (!gt_policy_missing_id(&reader->policy, false, name->node.id, "a stack"))
+                return false;
     }
     gt_delivery_begin(&reader->delivery, frequency);
     if (!gt_streams_open(&reader->streams, &reader->generation))
@@ -279,6 +279,19 @@ uint64_t gotrace_reader_delivered(const gotrace_reader *reader)
 uint64_t gt_reader_time_of(const gotrace_reader *reader, uint64_t ticks)
 {
     return gt_clock_time(&reader->delivery.queue.clock, ticks);
+}
+
+const gt_map *gt_reader_missing_ids(const gotrace_reader *reader, bool of_stacks)
+{
+    return &reader->policy.missing_ids[of_stacks];
+}
+
+uint64_t gt_reader_spare_string_id(const gotrace_reader *reader, uint64_t least)
+{
+    while (gt_find_string(&reader->generation.tables, least) ||
+           gt_map_find(gt_reader_missing_ids(reader, false), least))
+        least++;
+    return least;
 }
 
 const gotrace_error *gotrace_reader_error(const gotrace_reader *reader)

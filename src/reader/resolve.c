@@ -9,23 +9,22 @@ void gt_resolver_init(gt_resolver *resolver, const gt_tables *tables)
 
 void gt_resolver_clear(gt_resolver *resolver)
 {
-    gt_id_table_clear(&resolver->shared, resolver->tables->stacks.count);
+    gt_map_clear(&resolver->shared);
     gt_arena_rewind(&resolver->memory);
 }
 
-/* Decodes a stack, to be shared with the text of `first`. NULL if it is missing, too. */
-static const gt_shared *add_shared(gt_resolver *resolver, uint64_t id, const gt_shared *first)
+/* Decodes a stack. NULL if it is missing, too. */
+static gt_shared *add_shared(gt_resolver *resolver, uint64_t id)
 {
+    gt_memory *memory = resolver->tables->memory;
     const gt_stack *stack = gt_find_stack(resolver->tables, id);
-    gt_shared *added =
-        stack ? gt_arena_take(resolver->tables->memory, &resolver->memory,
-                              sizeof *added + (uint64_t)stack->frame_count * sizeof(gotrace_frame))
+    gotrace_frame *frames =
+        stack ? gt_arena_take(memory, &resolver->memory, (uint64_t)stack->frame_count * sizeof *frames)
               : NULL;
-    if (!added)
-        return NULL;
-    *added = *first;
-    added->resolved.stacks[0] = gt_tables_decode_stack(resolver->tables, stack, (gotrace_frame *)(added + 1));
-    return gt_id_table_put(resolver->tables->memory, &resolver->shared, id, added) ? added : NULL;
+    gt_shared *added = frames ? gt_map_put(memory, &resolver->shared, id, sizeof *added) : NULL;
+    if (added)
+        added->resolved.stacks[0] = gt_tables_decode_stack(resolver->tables, stack, frames);
+    return added;
 }
 
 bool gt_resolve_into(gt_resolver *resolver, gotrace_event *event, const gotrace_text *implied,
@@ -45,13 +44,12 @@ bool gt_resolve_into(gt_resolver *resolver, gotrace_event *event, const gotrace_
     }
     for (size_t slot = 0; slot < 2; slot++) {
         uint64_t id = signature.stacks[slot] ? event->args[signature.stacks[slot]] : 0;
-        const gt_shared *shared = gt_id_table_find(&resolver->shared, id);
-        if (GT_UNLIKELY(!shared)) {
-            gt_shared first = {.text_id = 0};
-            if (complete && id && slot == 0 && signature.texts[0])
-                first =
-                    (gt_shared){{.texts = {resolved->texts[0]}}, event->args[signature.texts[0]], implied};
-            shared = add_shared(resolver, id, &first);
+        gt_shared *shared = gt_map_find(&resolver->shared, id);
+        if (GT_UNLIKELY(!shared) && (shared = add_shared(resolver, id)) && complete && id && slot == 0 &&
+            signature.texts[0]) {
+            shared->resolved.texts[0] = resolved->texts[0];
+            shared->text_id = event->args[signature.texts[0]];
+            shared->implied = implied;
         }
         resolved->stacks[slot] = shared ? shared->resolved.stacks[0] : (gotrace_stack){0};
         complete = complete && shared;

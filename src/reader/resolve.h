@@ -4,9 +4,9 @@
 
 #include "generation/tables.h"
 
-/* Events with one stack nearly always have one text too. The first settles which, and all like it share this.
- */
+/* Events with one stack nearly always have one text too, which the first settles. All like it share this. */
 typedef struct {
+    gt_node node;
     gotrace_resolved resolved;
     uint64_t text_id;
     const gotrace_text *implied;
@@ -14,7 +14,7 @@ typedef struct {
 
 typedef struct {
     const gt_tables *tables;
-    gt_id_table shared; /* by the stack's id */
+    gt_map shared; /* by the stack's id */
     gt_arena memory;
     gt_signature signatures[GT_V2_TYPE_LIMIT];
 } gt_resolver;
@@ -36,7 +36,7 @@ GT_HOT_INLINE bool gt_resolve(gt_resolver *resolver, gotrace_event *event, gt_si
     if (!signature.texts[0] && !signature.stacks[0])
         return true;
     if (signature.stacks[0] && !signature.stacks[1] && !signature.texts[1]) {
-        const gt_shared *shared = gt_id_table_find(&resolver->shared, event->args[signature.stacks[0]]);
+        const gt_shared *shared = gt_map_find(&resolver->shared, event->args[signature.stacks[0]]);
         uint64_t text_id = signature.texts[0] ? event->args[signature.texts[0]] : 0;
         if (GT_LIKELY(shared && shared->text_id == text_id && shared->implied == implied)) {
             event->resolved = &shared->resolved;

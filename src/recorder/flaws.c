@@ -47,6 +47,8 @@ static gotrace_status apply_patch(gotrace_recorder *recorder, gt_patch *patch, b
         return gt_fail(&recorder->refusal, GOTRACE_E_TRUNCATED, outline->end,
                        "generation %" PRIu64 " breaks off before all its strings and stacks",
                        outline->number);
+    if (!gt_patch_make(patch, &recorder->notes))
+        return recorder->refusal.error.status;
     if (GOTRACE_HEADER_SIZE + (uint64_t)patch->bytes.size > cap)
         return gt_fail(&recorder->refusal, GOTRACE_E_LIMIT, outline->start,
                        "once mended, generation %" PRIu64 " is larger than the cap of %" PRIu64 " bytes",
@@ -75,15 +77,12 @@ gotrace_status gt_recorder_mend(gotrace_recorder *recorder, bool is_proved_whole
         .cursor = {&recorder->window, recorder->spare_decoder, live->arrival.outline.start,
                    live->arrival.outline.end},
         .header = live->header,
-        .may_lack_ids = kind_of(&flaw) == GT_FLAW_MISSING_ID,
+        .reader = recorder->reader,
+        .lacks_ids = kind_of(&flaw) == GT_FLAW_MISSING_ID,
     };
-    gotrace_status status =
-        gt_patch_make(&patch, &recorder->notes) ? GOTRACE_OK : recorder->refusal.error.status;
-    bool changes = status == GOTRACE_OK && patch.bytes.size > 0;
-    if (changes)
-        status = apply_patch(recorder, &patch, is_proved_whole);
+    gotrace_status status = apply_patch(recorder, &patch, is_proved_whole);
     gt_vector_free(&recorder->working, &patch.bytes);
-    if (changes && status == GOTRACE_OK && recorder->options.on_mend)
+    if (status == GOTRACE_OK && recorder->options.on_mend)
         recorder->options.on_mend(recorder->options.context, &flaw);
     return status;
 }

@@ -1,8 +1,8 @@
 #include "recorder/patch.h"
 
-#include "versions/versions.h"
-
 #include "common/hash.h"
+#include "reader/reader.h"
+#include "versions/versions.h"
 
 #include <gotrace/encoder.h>
 
@@ -31,16 +31,9 @@ typedef struct {
 } crossing_end;
 
 typedef struct {
-    gt_node node;
-    bool is_defined;
-} table_entry;
-
-typedef struct {
     gt_patch *patch;
     gt_patch_notes *notes;
     unsigned version;
-    gt_map strings, stacks; /* of table_entry */
-    bool leaves_out_ends;
     gotrace_encoder *encoder; /* in the memory that follows */
     gotrace_builder builder;
 } patcher;
@@ -114,83 +107,7 @@ bool gt_patch_notes_take(gt_patch_notes *notes, const gotrace_event *events, siz
     return true;
 }
 
-/* The first pass finds what is lacking. */
-
-static bool is_left_out(const patcher *p, const gotrace_event *record)
-{
-    return record->type == GOTRACE_EV_USER_REGION_END &&
-           !was_delivered(p->notes, record->offset - GOTRACE_HEADER_SIZE);
-}
-
-static bool note_id(const patcher *p, gt_map *table, uint64_t id, bool defines)
-{
-    table_entry *entry = gt_map_find_or_put(p->notes->memory, table, id, sizeof *entry);
-    if (entry)
-        entry->is_defined |= defines || id == 0;
-    return entry;
-}
-
-static bool note_ids(patcher *p, const gotrace_event *record)
-{
-    if (record->type == GOTRACE_EV_STRING)
-        return note_id(p, &p->strings, record->args[0], true);
-    if (record->type == GOTRACE_EV_STACK) {
-        gotrace_wire_frame frame;
-        for (size_t position = 0; gotrace_event_next_frame(record, &position, &frame);)
-            if (!note_id(p, &p->strings, frame.function_id, false) ||
-                !note_id(p, &p->strings, frame.file_id, false))
-                return false;
-        return note_id(p, &p->stacks, record->args[0], true);
-    }
-    for (size_t i = 0; p->patch->may_lack_ids && i < record->schema->arg_count; i++) {
-        unsigned storage = record->schema->fields[i].storage;
-        if ((storage == GOTRACE_STORAGE_STRING_ID && !note_id(p, &p->strings, record->args[i], false)) ||
-            (storage == GOTRACE_STORAGE_STACK_ID && !note_id(p, &p->stacks, record->args[i], false)))
-            return false;
-    }
-    return true;
-}
-
-static bool lacks_entries(const gt_map *table)
-{
-    GT_EACH (const table_entry, entry, table)
-        if (!entry->is_defined)
-            return true;
-    return false;
-}
-
-static bool refuse(const patcher *p, const gotrace_error *error)
-{
-    const gt_memory *memory = p->notes->memory;
-    if (error->status != GOTRACE_E_IO) /* That is a refusal of memory, which has been recorded. */
-        gt_fail(memory->failure, GOTRACE_E_CORRUPT, *memory->offset, "a generation cannot be mended: %s",
-                error->message);
-    return false;
-}
-
-static bool find_missing_ids(patcher *p)
-{
-    gt_window_cursor cursor = p->patch->cursor;
-    gotrace_event record;
-    gotrace_status status;
-    gt_window_cursor_begin(&cursor, p->patch->header);
-    gotrace_decoder_version(cursor.decoder, &p->version);
-    while ((status = gt_window_cursor_next(&cursor, &record)) == GOTRACE_OK) {
-        p->leaves_out_ends |= is_left_out(p, &record);
-        if (!note_ids(p, &record))
-            return false;
-    }
-    p->patch->lacks_ids = p->patch->may_lack_ids && (lacks_entries(&p->strings) || lacks_entries(&p->stacks));
-    uint64_t id = 1;
-    GT_EACH (region_name, name, &p->notes->names) {
-        while (gt_map_find(&p->strings, id))
-            id++;
-        name->string_id = id++;
-    }
-    return status > 0 || refuse(p, gotrace_decoder_error(cursor.decoder));
-}
-
-/* The second pass copies the records, and adds to them. */
+/* The patch copies the records, and adds to them. */
 
 static int append_output(void *context, const void *data, size_t size)
 {
@@ -219,23 +136,22 @@ static bool put_record(patcher *p, const gotrace_event *record)
 {
     if (record->type != GOTRACE_EV_USER_REGION_END)
         return put(p, record);
-    const crossing_end *end = gt_map_find(&p->notes->crossing_ends, record->offset - GOTRACE_HEADER_SIZE);
-    return put_invented(p, end, record->ticks, false) && (is_left_out(p, record) || put(p, record)) &&
-           put_invented(p, end, record->ticks, true);
+    uint64_t offset = record->offset - GOTRACE_HEADER_SIZE;
+    const crossing_end *end = gt_map_find(&p->notes->crossing_ends, offset);
+    return put_invented(p, end, record->ticks, false) &&
+           (!was_delivered(p->notes, offset) || put(p, record)) && put_invented(p, end, record->ticks, true);
 }
 
 /* What is missing reads as empty, and so is defined as that. Strings come last, as from the runtime. */
 static bool put_tables(patcher *p)
 {
-    bool fills_gaps = p->patch->lacks_ids;
-    GT_EACH (const table_entry, entry, &p->stacks)
-        if (fills_gaps && !entry->is_defined && !PUT(p, GOTRACE_EV_STACK, GOTRACE_NUMBER(ID, entry->node.id)))
+    GT_EACH (const gt_node, stack, gt_reader_missing_ids(p->patch->reader, true))
+        if (!PUT(p, GOTRACE_EV_STACK, GOTRACE_NUMBER(ID, stack->id)))
             return false;
-    if (fills_gaps && !PUT(p, GOTRACE_EV_STRINGS))
+    if (p->patch->lacks_ids && !PUT(p, GOTRACE_EV_STRINGS))
         return false;
-    GT_EACH (const table_entry, entry, &p->strings)
-        if (fills_gaps && !entry->is_defined &&
-            !PUT(p, GOTRACE_EV_STRING, GOTRACE_NUMBER(ID, entry->node.id)))
+    GT_EACH (const gt_node, string, gt_reader_missing_ids(p->patch->reader, false))
+        if (!PUT(p, GOTRACE_EV_STRING, GOTRACE_NUMBER(ID, string->id)))
             return false;
     GT_EACH (const region_name, name, &p->notes->names)
         if (!PUT(p, GOTRACE_EV_STRING, GOTRACE_NUMBER(ID, name->string_id),
@@ -246,38 +162,42 @@ static bool put_tables(patcher *p)
 
 static bool rewrite(patcher *p, size_t encoder_size)
 {
+    gt_window_cursor *cursor = &p->patch->cursor;
+    gt_window_cursor_begin(cursor, p->patch->header);
+    gotrace_decoder_version(cursor->decoder, &p->version);
     gotrace_encoder_options options = {.size = sizeof options, .version = p->version};
     gotrace_encoder_init(&p->encoder, p + 1, encoder_size, &options);
     gotrace_encoder_to_callback(p->encoder, append_output, p);
-    gt_window_cursor cursor = p->patch->cursor;
-    gt_window_cursor_begin(&cursor, p->patch->header);
     gotrace_event record;
-    bool is_written = true;
-    while (is_written && gt_window_cursor_next(&cursor, &record) == GOTRACE_OK &&
+    while (gt_window_cursor_next(cursor, &record) == GOTRACE_OK &&
            record.type != GOTRACE_EV_END_OF_GENERATION)
-        is_written = put_record(p, &record);
-    if (!is_written || !put_tables(p) || gotrace_encoder_finish(p->encoder) < 0)
-        return refuse(p, gotrace_encoder_error(p->encoder));
-    gt_vector *bytes = &p->patch->bytes;
-    bytes->size -= GOTRACE_HEADER_SIZE;
-    memmove(bytes->data, (char *)bytes->data + GOTRACE_HEADER_SIZE, bytes->size);
-    return true;
+        if (!put_record(p, &record))
+            return false;
+    return !gotrace_decoder_error(cursor->decoder)->status && put_tables(p) &&
+           gotrace_encoder_finish(p->encoder) >= 0;
 }
 
 bool gt_patch_make(gt_patch *patch, gt_patch_notes *notes)
 {
+    uint64_t id = 0;
+    GT_EACH (region_name, name, &notes->names)
+        name->string_id = id = gt_reader_spare_string_id(patch->reader, id + 1);
+    gt_memory *memory = notes->memory;
     size_t encoder_size = gotrace_encoder_size(NULL);
-    patcher *p = gt_allocate(notes->memory, (uint64_t)sizeof *p + encoder_size);
+    patcher *p = gt_allocate(memory, (uint64_t)sizeof *p + encoder_size);
     if (!p)
         return false;
-    memset(p, 0, sizeof *p);
     p->patch = patch;
     p->notes = notes;
-    bool is_done = find_missing_ids(p);
-    if (is_done && (notes->crossing_ends.count || p->leaves_out_ends || patch->lacks_ids))
-        is_done = rewrite(p, encoder_size);
-    gt_map_free(notes->memory, &p->strings);
-    gt_map_free(notes->memory, &p->stacks);
-    gt_release(notes->memory, p);
+    bool is_done = rewrite(p, encoder_size);
+    const gotrace_error *error = gotrace_decoder_error(patch->cursor.decoder);
+    error = error->status ? error : gotrace_encoder_error(p->encoder);
+    if (is_done)
+        memmove(patch->bytes.data, (char *)patch->bytes.data + GOTRACE_HEADER_SIZE,
+                patch->bytes.size -= GOTRACE_HEADER_SIZE);
+    else if (error->status != GOTRACE_E_IO) /* That is a refusal of memory, which has been recorded. */
+        gt_fail(memory->failure, GOTRACE_E_CORRUPT, *memory->offset, "a generation cannot be mended: %s",
+                error->message);
+    gt_release(memory, p);
     return is_done;
 }

@@ -8,6 +8,8 @@
 
 #include "recorder/window.h"
 
+#include <gotrace/reader.h>
+
 /* What the reader has delivered of one generation's regions. Offsets count from the generation's start. */
 typedef struct {
     gt_memory *memory;
@@ -21,11 +23,9 @@ typedef struct {
 typedef struct {
     gt_window_cursor cursor; /* over all of it */
     const uint8_t *header;
-    bool may_lack_ids;
-
-    /* The results. The bytes are the caller's to free, and there are none if nothing had to change. */
-    gt_vector bytes;
+    const gotrace_reader *reader; /* which has just read it */
     bool lacks_ids;
+    gt_vector bytes; /* the result, which is the caller's to free */
 } gt_patch;
 
 /* These two return false if memory is refused. `origin` is the reader's offset of the generation. */

@@ -9,8 +9,6 @@
 #include "recorder/patch.h"
 #include "recorder/window.h"
 
-#include <gotrace/reader.h>
-
 /* The generation that is arriving. */
 typedef struct {
     enum { GT_BETWEEN, GT_ARRIVING, GT_DISCARDING } state;

@@ -5,8 +5,6 @@
 #include "common/line.h"
 
 #include <math.h>
-#include <stdarg.h>
-#include <stdio.h>
 
 #define DEFAULT_COOLDOWN 60e9
 
@@ -59,13 +57,10 @@ const char *gt_metric_unit_name(gt_metric metric)
     return units[metrics[metric].unit].name;
 }
 
-GT_PRINTF(3, 4) static bool refuse(parser *p, const char *where, const char *format, ...)
+#define REFUSE(p, where, ...) refuse(p, where, gt_say(__VA_ARGS__).text)
+
+static bool refuse(parser *p, const char *where, const char *cause)
 {
-    char cause[GT_MESSAGE_SIZE];
-    va_list args;
-    va_start(args, format);
-    (void)vsnprintf(cause, sizeof cause, format, args);
-    va_end(args);
     const char *text = p->rule->text;
     gt_fail(p->failure, GOTRACE_E_MISUSE, (uint64_t)(where - text), "rule %s: %s",
             gt_quote((gotrace_text){text, strlen(text)}).text, cause);
@@ -104,7 +99,7 @@ static bool take_pattern(parser *p, const char *stops, gt_pattern *pattern)
     char mark = p->at[-1];
     gotrace_text text = take_until(p, stops);
     *pattern = (gt_pattern){(uint8_t)(text.data - p->rule->text), (uint8_t)text.size};
-    return text.size || refuse(p, p->at, "nothing follows the '%c'", mark);
+    return text.size || REFUSE(p, p->at, "nothing follows the '%c'", mark);
 }
 
 static bool take_metric(parser *p)
@@ -114,14 +109,14 @@ static bool take_metric(parser *p)
     while (rule->metric < GT_METRIC_COUNT && !gt_text_is(word, metrics[rule->metric].name))
         rule->metric++;
     if (rule->metric == GT_METRIC_COUNT)
-        return refuse(p, word.data,
+        return REFUSE(p, word.data,
                       "%s is not one of goroutines, heap, gcheap, cpu, threads, stw, sched, syscall, region, "
                       "task and log",
                       gt_quote(word).text);
     if (!take(p, ':'))
         return true;
     if (!metrics[rule->metric].has_names)
-        return refuse(p, p->at - 1, "%s takes no name", metrics[rule->metric].name);
+        return REFUSE(p, p->at - 1, "%s takes no name", metrics[rule->metric].name);
     return take_pattern(p, ">~,", &rule->name);
 }
 
@@ -131,7 +126,7 @@ static bool take_condition(parser *p)
     if (metric == GT_LOG)
         return !take(p, '~') || take_pattern(p, ",", &p->rule->message);
     if (!take(p, '>'))
-        return refuse(p, p->at, "it needs '>' and a threshold, as in '%s'; quote it in a shell",
+        return REFUSE(p, p->at, "it needs '>' and a threshold, as in '%s'; quote it in a shell",
                       metrics[metric].example);
     gotrace_text value = take_until(p, ",");
     if (metric < GT_LEVEL_COUNT && *value.data == '+')
@@ -155,9 +150,9 @@ static bool take_option(parser *p)
         if (!gt_text_is(word, keys[key]) || !applies(key, p->rule->metric))
             continue;
         if (p->values[key].data)
-            return refuse(p, word.data, "%s is given twice", key == ABOVE ? "the threshold" : keys[key]);
+            return REFUSE(p, word.data, "%s is given twice", key == ABOVE ? "the threshold" : keys[key]);
         if (!take(p, '='))
-            return refuse(p, p->at, "%s needs '=' and a value", keys[key]);
+            return REFUSE(p, p->at, "%s needs '=' and a value", keys[key]);
         p->values[key] = take_until(p, ",");
         return true;
     }
@@ -166,7 +161,7 @@ static bool take_option(parser *p)
     for (setting key = 0; key < SETTING_COUNT; key++)
         if (applies(key, p->rule->metric))
             gt_line_print(&line, "%s%s", line.length ? ", " : "", keys[key]);
-    return refuse(p, word.data, "%s is not an option of %s, which has %s", gt_quote(word).text,
+    return REFUSE(p, word.data, "%s is not an option of %s, which has %s", gt_quote(word).text,
                   metrics[p->rule->metric].name, known);
 }
 
@@ -186,9 +181,9 @@ static bool parse_setting(parser *p, setting key, gt_unit unit, double *number)
     if (!text.data || parse_number(text, unit, number))
         return true;
     if (unit != GT_UNIT_BYTES || key == LIMIT || !parse_number(text, GT_UNIT_PERCENT, number))
-        return refuse(p, text.data, "%s is not %s", gt_quote(text).text, units[unit].example);
+        return REFUSE(p, text.data, "%s is not %s", gt_quote(text).text, units[unit].example);
     *number = *number * p->limit / 100;
-    return p->limit > 0 || refuse(p, text.data, "a share of memory needs limit=SIZE or limit=cgroup");
+    return p->limit > 0 || REFUSE(p, text.data, "a share of memory needs limit=SIZE or limit=cgroup");
 }
 
 static bool parse_limit(parser *p)
@@ -197,7 +192,7 @@ static bool parse_limit(parser *p)
         return parse_setting(p, LIMIT, GT_UNIT_BYTES, &p->limit);
     p->limit = (double)gt_cgroup_memory_limit("");
     return p->limit > 0 ||
-           refuse(p, p->values[LIMIT].data, "no cgroup limits this process's memory; give limit=SIZE");
+           REFUSE(p, p->values[LIMIT].data, "no cgroup limits this process's memory; give limit=SIZE");
 }
 
 static bool parse_settings(parser *p)
@@ -213,9 +208,9 @@ static bool parse_settings(parser *p)
         !parse_setting(p, COOLDOWN, GT_UNIT_NS, &rule->cooldown))
         return false;
     if (p->values[CORES].data && rule->cores == 0)
-        return refuse(p, p->values[CORES].data, "cores must be more than 0");
+        return REFUSE(p, p->values[CORES].data, "cores must be more than 0");
     if (rule->max <= rule->min || (!p->values[RISE].data && p->values[MAX].data && rule->max <= rule->above))
-        return refuse(p, p->values[MAX].data, "with so low a max it can never fire");
+        return REFUSE(p, p->values[MAX].data, "with so low a max it can never fire");
     return true;
 }
 
@@ -227,7 +222,7 @@ static bool take_rule(parser *p)
         if (!take_option(p))
             return false;
     if (*p->at)
-        return refuse(p, p->at, "'%c' has no place there; write it as in '%s'", *p->at,
+        return REFUSE(p, p->at, "'%c' has no place there; write it as in '%s'", *p->at,
                       metrics[p->rule->metric].example);
     return parse_settings(p);
 }

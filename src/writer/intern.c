@@ -1,6 +1,8 @@
 /* Gives each distinct text and stack of a generation an id, and writes their tables at its end. */
 #include "writer/state.h"
 
+#include "encoder/encoder.h"
+
 #include <inttypes.h>
 #include <stdio.h>
 
@@ -128,12 +130,12 @@ static uint64_t distinct_address(gotrace_writer *writer, const gotrace_wire_fram
 static uint8_t *put_frame(gotrace_writer *writer, uint8_t *at, const gotrace_frame *frame)
 {
     gotrace_wire_frame wire = {.pc = frame->pc, .line = frame->line};
-    wire.function_id = intern_function(writer, frame);
-    wire.file_id = intern_name(writer, frame->file);
-    at = gt_varint_put(at, distinct_address(writer, &wire));
-    at = gt_varint_put(at, wire.function_id);
-    at = gt_varint_put(at, wire.file_id);
-    return gt_varint_put(at, wire.line);
+    if (writer->format->frame_args > 1) {
+        wire.function_id = intern_function(writer, frame);
+        wire.file_id = intern_name(writer, frame->file);
+        wire.pc = distinct_address(writer, &wire);
+    }
+    return gt_frame_put(at, writer->format, &wire);
 }
 
 GT_NOINLINE static uint64_t intern_frames(gotrace_writer *writer, const gotrace_stack *stack)
@@ -149,7 +151,7 @@ GT_NOINLINE static uint64_t intern_frames(gotrace_writer *writer, const gotrace_
         return 0;
     uint8_t *at = bytes;
     for (const gotrace_frame *frame = stack->frames; frame < stack->frames + count; frame++)
-        at = writer->format->frame_args == 1 ? gt_varint_put(at, frame->pc) : put_frame(writer, at, frame);
+        at = put_frame(writer, at, frame);
     gt_map *stacks = &writer->interned.stacks;
     gt_entry *found =
         find_or_add(writer, stacks, (gotrace_text){(const char *)bytes, (size_t)(at - bytes)}, 0);

@@ -2,8 +2,6 @@
 #include "reader/repair/repair.h"
 
 #include <inttypes.h>
-#include <stdarg.h>
-#include <stdio.h>
 
 bool gt_skip_damage(gt_policy *policy, const gotrace_error *cause, uint64_t size)
 {
@@ -39,13 +37,8 @@ void gt_end_skipping(gt_policy *policy, uint64_t offset)
     policy->is_skipping = false;
 }
 
-bool gt_policy_refuse_record(gt_policy *policy, unsigned type, const char *format, ...)
+bool gt_policy_refuse_record(gt_policy *policy, unsigned type, const char *cause)
 {
-    char cause[GT_MESSAGE_SIZE];
-    va_list args;
-    va_start(args, format);
-    (void)vsnprintf(cause, sizeof cause, format, args);
-    va_end(args);
     if (gt_is_salvaging(policy))
         GT_POLICY_WARN(policy, DROPPED, type, policy->context->offset, "dropped a record: %s", cause);
     else
@@ -65,7 +58,7 @@ bool gt_is_repeated_batch(gt_policy *policy, uint64_t hash, uint64_t offset)
     return repeated;
 }
 
-bool gt_policy_v1_misfit(gt_policy *policy, bool is_stuck, const char *cause)
+bool gt_policy_report_misfit(gt_policy *policy, bool is_stuck, const char *cause)
 {
     gt_context *context = policy->context;
     if (gt_is_salvaging(policy))
@@ -73,7 +66,10 @@ bool gt_policy_v1_misfit(gt_policy *policy, bool is_stuck, const char *cause)
                        cause);
     else
         gt_fail(&context->failure, GOTRACE_E_CORRUPT, context->offset, "%s%s",
-                is_stuck ? "no proc can go on: " : "", cause);
+                !is_stuck                                 ? ""
+                : gt_generation_is_v1(policy->generation) ? "no proc can go on: "
+                                                          : "no thread can go on: ",
+                cause);
     return policy->inventor->warns = policy->inventor->raises_gomaxprocs = gt_is_salvaging(policy);
 }
 
@@ -85,6 +81,8 @@ bool gt_policy_bears_missing_ids(const gt_policy *policy)
 bool gt_policy_missing_id(gt_policy *policy, bool of_stack, uint64_t id, const char *user)
 {
     const char *what = of_stack ? "stack" : "string";
+    if (policy->options->mode == GOTRACE_MODE_LENIENT && !gt_generation_is_v1(policy->generation))
+        gt_map_find_or_put(&policy->context->memory, &policy->missing_ids[of_stack], id, sizeof(gt_node));
     if (gt_has_failed(policy->context))
         return false;
     /* Go's readers check neither v1 nor CPU samples for this. */
@@ -105,11 +103,9 @@ bool gt_policy_missing_ids(gt_policy *policy, const gotrace_event *event)
     for (size_t i = 0; i < event->schema->arg_count; i++) {
         unsigned storage = event->schema->fields[i].storage;
         bool of_stack = storage == GOTRACE_STORAGE_STACK_ID;
-        const gt_tables *tables = &policy->generation->tables;
-        bool is_missing =
-            of_stack ? !gt_find_stack(tables, event->args[i])
-                     : storage == GOTRACE_STORAGE_STRING_ID && !gt_find_string(tables, event->args[i]);
-        if (is_missing && !gt_policy_missing_id(policy, of_stack, event->args[i], event->schema->wire_name))
+        if ((of_stack || storage == GOTRACE_STORAGE_STRING_ID) &&
+            !gt_has_id(&policy->generation->tables, of_stack, event->args[i]) &&
+            !gt_policy_missing_id(policy, of_stack, event->args[i], event->schema->wire_name))
             return false;
     }
     return !gt_has_failed(policy->context);

@@ -34,23 +34,18 @@ static gt_frequency likeliest(gt_policy *policy)
     return chosen;
 }
 
-static gt_explanation frequency_fault(const gt_policy *policy, const gt_frequency *frequency)
+static gt_message frequency_fault(const gt_policy *policy, const gt_frequency *frequency)
 {
-    gt_explanation fault;
-    gt_line line = {fault.text, sizeof fault.text, 0};
-    if (gt_generation_is_v1(policy->generation))
-        gt_line_print(&line, "the trace");
-    else
-        gt_line_print(&line, "generation %" PRIu64, policy->generation->outline.number);
+    gt_message owner = gt_generation_is_v1(policy->generation)
+                           ? gt_say("the trace")
+                           : gt_say("generation %" PRIu64, policy->generation->outline.number);
     if (!frequency->offset)
-        gt_line_print(&line, " has no clock frequency");
-    else if (frequency->value == 0)
-        gt_line_print(&line, " gives its clock a frequency of zero");
-    else if (frequency->value > INT64_MAX)
-        gt_line_print(&line, " gives its clock a negative frequency, -%" PRIu64, -frequency->value);
-    else
-        gt_line_print(&line, " gives its clock a frequency of %" PRIu64, frequency->value);
-    return fault;
+        return gt_say("%s has no clock frequency", owner.text);
+    if (frequency->value == 0)
+        return gt_say("%s gives its clock a frequency of zero", owner.text);
+    if (frequency->value > INT64_MAX)
+        return gt_say("%s gives its clock a negative frequency, -%" PRIu64, owner.text, -frequency->value);
+    return gt_say("%s gives its clock a frequency of %" PRIu64, owner.text, frequency->value);
 }
 
 /* For one that is missing, or not to be used. 0 is a failure. */

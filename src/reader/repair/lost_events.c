@@ -51,7 +51,7 @@ void gt_find_lost_events(gt_policy *policy)
     gt_map_clear(&policy->goroutine_counts);
     /* A v1 trace that has its tables is not cut short, so what it lacks was in its middle. */
     policy->damage.has_wrong_bytes |= gt_generation_is_v1(policy->generation) &&
-                                      policy->damage.lacks_events && generation->tables.first_stack;
+                                      policy->damage.lacks_events && generation->tables.stacks.count > 1;
     policy->inventor->awaits_procs_change = policy->damage.has_procs_change;
     policy->inventor->raises_gomaxprocs |= policy->damage.lacks_events || policy->damage.has_wrong_bytes;
 }

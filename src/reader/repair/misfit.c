@@ -157,10 +157,10 @@ bool gt_policy_unrecorded(gt_policy *policy, gt_thread *thread, const gotrace_ev
     for (int tries = 0; fault && fault != GT_FAILED; tries++) {
         if (fault == GT_REGION_MISMATCH)
             return gt_renest_regions(policy, thread, &believed);
-        gt_explanation why = gt_model_explain(policy->model, thread, &believed, fault);
+        gt_message why = gt_model_explain(policy->model, thread, &believed, fault);
         if (tries == MOST_TRIES || !prepare(policy, thread, &believed, fault)) {
             if (reports)
-                gt_policy_refuse_record(policy, event->type, "%s", why.text);
+                gt_policy_refuse_record(policy, event->type, why.text);
             break;
         }
         fault = gt_deliver_out_of_turn(policy->inventor, thread, &believed);
@@ -178,14 +178,9 @@ bool gt_policy_misfit(gt_policy *policy, gt_thread *thread, const gotrace_event 
         return false;
     if (fault == GT_REGION_MISMATCH && !gt_is_strict(policy))
         return gt_renest_regions(policy, thread, event);
-    if (!gt_is_salvaging(policy)) {
-        gt_fail(&policy->context->failure, GOTRACE_E_CORRUPT, event->offset, "%s%s",
-                fault <= GT_LAST_WAIT ? "no thread can go on: " : "",
-                gt_model_explain(policy->model, thread, event, fault).text);
+    if (!gt_policy_report_misfit(policy, fault <= GT_LAST_WAIT,
+                                 gt_model_explain(policy->model, thread, event, fault).text))
         return false;
-    }
-    GT_POLICY_WARN(policy, MISFIT, 0, event->offset, "an event does not fit those before it: %s",
-                   gt_model_explain(policy->model, thread, event, fault).text);
-    policy->inventor->warns = policy->damage.lacks_events = policy->inventor->raises_gomaxprocs = true;
+    policy->damage.lacks_events = true;
     return gt_policy_unrecorded(policy, thread, event, fault);
 }

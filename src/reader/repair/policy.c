@@ -7,22 +7,17 @@
 static bool lacks_ids(gt_policy *policy)
 {
     gt_streams *streams = policy->streams;
-    bool lacks = false;
     if (!gt_streams_open(streams, policy->generation))
         return false;
-    for (size_t i = 0; i < streams->count; i++)
-        for (gt_stream *stream = &streams->all[i]; !lacks && gt_stream_enter_segment(streams, stream);) {
-            gt_place place = {0};
-            gotrace_event event;
-            gt_failure failure;
-            for (size_t size;
-                 !lacks && (size = (size_t)(stream->end - stream->at)) &&
-                 gt_record_parse(streams->grammar, &place, stream->at, &size, &event, &failure) == GOTRACE_OK;
-                 stream->at += size)
-                lacks = !gt_tables_have(&policy->generation->tables,
-                                        gt_row_signature(gt_row_of(event.schema)), event.args);
-        }
-    return lacks;
+    for (gt_stream *stream = streams->all; stream < streams->all + streams->count; stream++)
+        while (gt_stream_enter_segment(streams, stream))
+            for (gt_record_cursor cursor = {streams->grammar, stream->at,
+                                            .size = (size_t)(stream->end - stream->at)};
+                 gt_next_record(&cursor);)
+                if (!gt_tables_have(&policy->generation->tables,
+                                    gt_row_signature(gt_row_of(cursor.record.schema)), cursor.record.args))
+                    return true;
+    return false;
 }
 
 static bool keeps_last_generation(gt_policy *policy)

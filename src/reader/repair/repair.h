@@ -48,6 +48,7 @@ struct gt_policy {
     uint64_t effort;    /* bytes parsed in search of sound records */
     gt_map goroutine_counts, proc_counts;
     gt_map batches_seen[2]; /* in this generation, and in the one before */
+    gt_map missing_ids[2];  /* of strings and of stacks, in this generation; in the lenient mode */
     gt_map renumbered_procs;
     gt_fixed_strings fixed_strings;
 };

@@ -56,8 +56,9 @@ bool gt_policy_screen(gt_policy *policy, gotrace_event *event)
         return false;
     if (!policy->damage.has_wrong_bytes || !is_absurd(policy, event))
         return true;
-    gt_policy_refuse_record(policy, event->type, "%s has a proc or GOMAXPROCS that nothing else bears out",
-                            event->schema->wire_name);
+    gt_policy_refuse_record(
+        policy, event->type,
+        gt_say("%s has a proc or GOMAXPROCS that nothing else bears out", event->schema->wire_name).text);
     return false;
 }
 

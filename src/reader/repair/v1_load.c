@@ -36,7 +36,7 @@ static void add_record(gt_policy *policy, batch_state *batch, const gotrace_even
         gt_count_event(policy, record);
     }
     if (!gt_v1_index_add(index, record, end, &refusal) && !gt_has_failed(policy->context))
-        gt_policy_refuse_record(policy, record->type, "%s", refusal.text);
+        gt_policy_refuse_record(policy, record->type, refusal.text);
 }
 
 /* A v1 batch has no size, so a long gap may hide the start of another proc's. Only after a short one are the

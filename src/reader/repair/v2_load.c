@@ -10,6 +10,8 @@ bool gt_policy_begin_generation(gt_policy *policy)
 {
     policy->damage = (gt_damage){0};
     gt_map_clear(&policy->proc_counts);
+    gt_map_clear(&policy->missing_ids[false]);
+    gt_map_clear(&policy->missing_ids[true]);
     gt_map oldest = policy->batches_seen[1];
     gt_map_clear(&oldest);
     policy->batches_seen[1] = policy->batches_seen[0];
@@ -27,7 +29,7 @@ static bool add_sound_records(gt_policy *policy, gt_record_cursor *cursor, gt_se
         else if (!gt_generation_add_record(policy->generation, &cursor->record, cursor->record_size,
                                            &refusal) &&
                  !gt_has_failed(policy->context))
-            gt_policy_refuse_record(policy, cursor->record.type, "%s", refusal.text);
+            gt_policy_refuse_record(policy, cursor->record.type, refusal.text);
     }
     return !gt_has_failed(policy->context);
 }
@@ -153,7 +155,7 @@ static bool take_header(gt_policy *policy)
         gt_find_boundary(&policy->generation->outline, policy->generation->format, record, &fault);
     if (boundary == GT_STRAY_RECORD && record->type == GOTRACE_EV_END_OF_GENERATION) {
         policy->context->offset = record->offset;
-        gt_policy_refuse_record(policy, record->type, "%s", fault.text);
+        gt_policy_refuse_record(policy, record->type, fault.text);
         gt_loader_drop_header(loader);
         return false;
     }

@@ -84,7 +84,7 @@ GT_HOT_INLINE bool take_as(gt_v1_order *order, gt_stream *stream, bool is_overdu
             gt_merge_park(&delivery->merge, gt_wait_key(wanted.what, s.target_id, wanted.seq));
             return false;
         }
-        if (!gt_v1_report_need(s, wanted))
+        if (!gt_v1_report(s, true, gt_v1_explain_need(s, wanted).text))
             return false;
     }
     return gt_v1_check_time(&s) && gt_v1_follow(&s, wanted) && (event = advance(order, stream, own, type)) &&

@@ -83,31 +83,23 @@ GT_HOT_INLINE bool gt_v1_wake(gt_v1_order *order, unsigned what, uint64_t id, ui
 /* Returns whether the event is believed all the same. */
 GT_COLD static bool gt_v1_report(gt_v1_step s, bool is_stuck, const char *cause)
 {
-    gt_explanation why;
-    gt_line line = {why.text, sizeof why.text, 0};
-    gt_line_print(&line, "%s on proc %" PRId64 " %s", s.event->schema->wire_name, (int64_t)s.proc_id, cause);
-    return gt_policy_v1_misfit(s.order->delivery->policy, is_stuck, why.text);
+    gt_message why =
+        gt_say("%s on proc %" PRId64 " %s", s.event->schema->wire_name, (int64_t)s.proc_id, cause);
+    return gt_policy_report_misfit(s.order->delivery->policy, is_stuck, why.text);
 }
 
-GT_COLD static bool gt_v1_report_need(gt_v1_step s, gt_v1_need wanted)
+GT_COLD static gt_message gt_v1_explain_need(gt_v1_step s, gt_v1_need wanted)
 {
-    gt_explanation why;
-    gt_line line = {why.text, sizeof why.text, 0};
-    if (wanted.what >= GT_AWAITS_GC_BEGIN) {
-        gt_line_print(&line, "does not fit the collector, which has begun %" PRIu64 " cycles and is %s",
+    if (wanted.what >= GT_AWAITS_GC_BEGIN)
+        return gt_say("does not fit the collector, which has begun %" PRIu64 " cycles and is %s",
                       s.order->gc_cycles, s.order->gc_running ? "running" : "not running");
-        return gt_v1_report(s, true, why.text);
-    }
-    gt_line_print(&line, "needs goroutine %" PRIu64 " to be %s, but it ", s.target_id,
-                  gt_goroutine_status_name(wanted.what));
-    if (!s.target)
-        gt_line_print(&line, "does not exist");
-    else if (s.target->status != wanted.what)
-        gt_line_print(&line, "is %s", gt_goroutine_status_name(s.target->status));
-    else
-        gt_line_print(&line, "is stuck before step %" PRIu64 ", and this is step %" PRIu64, s.target->seq,
-                      wanted.seq);
-    return gt_v1_report(s, true, why.text);
+    gt_message truth = !s.target ? gt_say("does not exist")
+                       : s.target->status != wanted.what
+                           ? gt_say("is %s", gt_goroutine_status_name(s.target->status))
+                           : gt_say("is stuck before step %" PRIu64 ", and this is step %" PRIu64,
+                                    s.target->seq, wanted.seq);
+    return gt_say("needs goroutine %" PRIu64 " to be %s, but it %s", s.target_id,
+                  gt_goroutine_status_name(wanted.what), truth.text);
 }
 
 GT_HOT_INLINE bool gt_v1_set_status(const gt_v1_step *s, gt_v1_goroutine *goroutine, unsigned status)

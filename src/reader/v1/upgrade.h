@@ -191,9 +191,9 @@ GT_HOT_INLINE bool gt_upgrade_event(gt_upgrade *upgrade, gt_v1_proc *proc, const
     case GOTRACE_EV_GO_DESTROY:
     case GOTRACE_EV_GO_SYSCALL_BEGIN:
         if (GT_UNLIKELY(proc->goroutine == GOTRACE_NONE))
-            return gt_policy_refuse_record(upgrade->delivery->policy, type,
-                                           "%s needs a goroutine, but the proc runs none",
-                                           event->schema->wire_name);
+            return gt_policy_refuse_record(
+                upgrade->delivery->policy, type,
+                gt_say("%s needs a goroutine, but the proc runs none", event->schema->wire_name).text);
         if (!gt_upgrade_alike(upgrade, proc, event, type, signature))
             return false;
         if (type != GOTRACE_EV_GO_SYSCALL_BEGIN)

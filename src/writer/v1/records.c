@@ -171,7 +171,7 @@ static void put_table(gotrace_writer *writer, gt_v1_proc *batch, const gt_map *t
                                 .data = (const uint8_t *)entry->bytes.data,
                                 .data_size = entry->bytes.size,
                                 .frames_size = is_stack ? entry->bytes.size : 0,
-                                .frame_args = writer->format->frame_args,
+                                .origin = &row->schema,
                                 .padded = writer->habits & GT_HABIT_PADDED_STACKS};
         append(writer, batch, &draft);
         if (!is_stack)
