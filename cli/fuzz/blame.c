@@ -5,7 +5,7 @@
 #include <xxhash.h>
 
 /* A corner that has no part in a failure is missing from about half of the traces that fail. */
-enum { SEEDS_TO_BLAME = 8, MOST_MISSES = 150 };
+enum { SEEDS_TO_BLAME = 8, MOST_MISSES = 150, MOST_PLAIN_EVENTS = 12800 };
 
 struct inquiry {
     struct sample sample;
@@ -43,6 +43,17 @@ static void clear_suspects(struct inquiry *inquiry)
     }
 }
 
+/* A failure may only need a trace of some size, which a corner happens to give. */
+static bool fails_without_corners(struct inquiry *inquiry)
+{
+    for (uint64_t events = 25; events <= MOST_PLAIN_EVENTS; events *= 2) {
+        inquiry->sample.options.events = events;
+        if (fails_with(inquiry, 0))
+            return true;
+    }
+    return false;
+}
+
 bool blame_corners(uint64_t *corners, const struct sample *failing, failure_test *test, void *context)
 {
     struct inquiry inquiry = {
@@ -64,6 +75,8 @@ bool blame_corners(uint64_t *corners, const struct sample *failing, failure_test
         seeds++;
         misses = 0;
     }
+    if (inquiry.suspects && fails_without_corners(&inquiry))
+        inquiry.suspects = 0;
     text_free(&inquiry.sample.trace);
     *corners = inquiry.suspects;
     return !inquiry.suspects || seeds == SEEDS_TO_BLAME;

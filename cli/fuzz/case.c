@@ -43,9 +43,9 @@ static void add_output(struct text *text, const char *title, const struct text *
 static void describe(struct text *text, const struct failure_case *failure, char *const *program,
                      const char *path)
 {
-    text_format(text, "The program %s on this trace of %s records (%s), which is %s.\n", failure->ending,
-                show_count(failure->info.records).text, show_size(failure->info.size).text,
-                failure->info.soundness == VALID ? "valid" : "not valid");
+    text_format(text, "The program %s on this trace of %s record%s (%s), which is %s.\n", failure->ending,
+                show_count(failure->info.records).text, plural(failure->info.records),
+                show_size(failure->info.size).text, failure->info.soundness == VALID ? "valid" : "not valid");
     if (failure->cause)
         text_format(text, "It %s.\n", failure->cause);
     text_string(text, "\nTo repeat it:\n\n   ");

@@ -135,7 +135,8 @@ static bool run_jobs(struct search *search)
     }
     stops_release(&stops);
     if (stops.signal)
-        say("warning: interrupted; a finding that was being shrunk is as small as it had become");
+        say("warning: interrupted%s",
+            board_count(search->board) ? "; a finding may not be fully shrunk" : "");
     return is_well;
 }
 
@@ -151,8 +152,8 @@ static int list_findings(const struct search *search)
         char *path = case_path(search->call, &one->signature, ".trace");
         text_escaped(&out, text_of_string(path));
         free(path);
-        text_format(&out, "  %s records, %s hit%s", show_count(one->records).text, show_count(one->hits).text,
-                    plural(one->hits));
+        text_format(&out, "  %s record%s, %s hit%s", show_count(one->records).text, plural(one->records),
+                    show_count(one->hits).text, plural(one->hits));
         text_string(&out, one->corners ? ", with " : "");
         text_corners(&out, one->corners);
         text_string(&out, *one->signature.message ? ": " : "");
@@ -168,7 +169,7 @@ static int search_and_report(struct search *search)
     const struct board *board = search->board;
     if (is_well || board->runs > 0)
         show_progress(search);
-    if (board->runs > 1 && board->failures >= board->runs)
+    if (board->runs > 1 && board->failures >= board->runs && board_count(board) == 1)
         say("warning: every run failed; see that the arguments are right, and that --to names a format that "
             "%s reads",
             search->call->program[0]);
@@ -221,13 +222,13 @@ static const struct option_spec options[] = {
      .kind = VALUE_RELEASE,
      .placeholder = "1.N",
      .repeats = true,
-     .help = "make traces in the format of this Go release; several take turns (default: the latest)"},
+     .help = "make traces in the format of this Go release; several are mixed (default: the latest)"},
     OPTION_AVOID,
     {.name = "mutate", .help = "also try mutants, on which only a crash or a hang counts"},
     {.name = "match",
      .kind = VALUE_TEXT,
      .placeholder = "TEXT",
-     .help = "count only runs in which CMD prints this text, on either stream"},
+     .help = "count just the runs in which CMD prints this text, on either stream, however they end"},
     {.name = "jobs",
      .kind = VALUE_NUMBER,
      .placeholder = "N",

@@ -25,6 +25,8 @@ static bool load_trace(struct seed_trace *seed, const char *path)
     editor_open(&editor, format);
     seed->is_valid = editor_inspect(&editor, text_view(&seed->trace)).soundness == VALID;
     editor_close(&editor);
+    if (!seed->is_valid)
+        say("%s: warning: it is not valid, so only a crash or a hang counts on it", path);
     return true;
 }
 

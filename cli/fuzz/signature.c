@@ -102,10 +102,13 @@ static size_t number_length(gotrace_text text)
     return has_digit ? length : 0;
 }
 
-static size_t quoted_length(gotrace_text text)
+/* After a letter a single quote is an apostrophe, but for the b of Python's bytes. */
+static size_t quoted_length(gotrace_text text, uint8_t previous)
 {
-    for (size_t at = 1; text.data[0] == '"' && at < text.size; at += text.data[at] == '\\' ? 2 : 1)
-        if (text.data[at] == '"')
+    char quote = text.data[0];
+    bool opens = quote == '"' || (quote == '\'' && (!isalpha(previous) || previous == 'b'));
+    for (size_t at = 1; opens && at < text.size; at += text.data[at] == '\\' ? 2 : 1)
+        if (text.data[at] == quote)
             return at + 1;
     return 0;
 }
@@ -114,12 +117,13 @@ static void set_message(struct signature *signature, gotrace_text line, const ch
 {
     struct text plain = {0};
     for (size_t length = 0; line.size && plain.size < sizeof signature->message; line = after(line, length)) {
-        bool is_in_word = plain.size && isalpha((uint8_t)plain.data[plain.size - 1]);
+        uint8_t previous = plain.size ? (uint8_t)plain.data[plain.size - 1] : 0;
+        bool is_in_word = isalpha(previous);
         bool is_negative = line.data[0] == '-' && !is_in_word;
         if (starts_with(line, path)) {
             length = strlen(path);
             text_string(&plain, "FILE");
-        } else if ((length = quoted_length(line))) {
+        } else if ((length = quoted_length(line, previous))) {
             text_string(&plain, "\"...\"");
         } else if ((!is_in_word || isdigit((uint8_t)line.data[0])) &&
                    (length = number_length(after(line, is_negative)))) {
@@ -225,8 +229,8 @@ struct signature signature_of(struct run_result result, const struct text output
     bool exits = result.kind == ENDED_BY_EXIT;
     bool is_signalled = result.kind == ENDED_BY_SIGNAL;
     /* What a program had printed when it was stopped, or struck, says nothing of why. */
-    signature.is_crash =
-        !(exits || is_signalled) || read_crash(&signature, errors.size ? errors : other, path);
+    signature.is_crash = !(exits || is_signalled) || read_crash(&signature, errors, path) ||
+                         read_crash(&signature, other, path);
     if (!signature.is_crash && (exits || result.number == SIGABRT))
         set_message(&signature, complaint_in(errors, other), path);
     signature.is_crash |= is_signalled || (result.number > SHELL_SIGNAL_BASE &&

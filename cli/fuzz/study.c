@@ -1,5 +1,6 @@
 #include "fuzz/study.h"
 
+#include "core/clock.h"
 #include "core/values.h"
 #include "fuzz/blame.h"
 #include "fuzz/case.h"
@@ -48,14 +49,25 @@ static bool is_slow(const struct study *study)
     return study->failure.verdict.result.kind >= ENDED_BY_TIMEOUT;
 }
 
-/* A study takes hundreds of runs, which cannot each wait for the whole limit. */
-static void tighten_limit(const struct study *study)
+/* A study takes hundreds of runs, which cannot each wait for the whole limit. The tighter one leaves twice
+ * the room that a plain trace needs, unless the program fails on that in any case. */
+static void tighten_limit(struct study *study, uint32_t version)
 {
     struct trial *trial = &study->runner->trial;
-    if (study->failure.verdict.result.kind == ENDED_BY_TIMEOUT)
-        trial->timeout = MIN(trial->timeout, MAX(trial->timeout / 20, 2 * study->runner->board->slowest));
-    if (study->failure.verdict.result.kind == ENDED_BY_MEMORY)
-        trial->most_memory = MIN(trial->most_memory, MAX(trial->most_memory / 8, 256 << 20));
+    bool hangs = study->failure.verdict.result.kind == ENDED_BY_TIMEOUT;
+    uint64_t *limit = hangs ? &trial->timeout : &trial->most_memory;
+    const uint64_t whole = *limit;
+    const uint64_t tightest = hangs ? MAX(whole / 20, MAX(MILLISECOND, 2 * study->runner->board->slowest))
+                                    : MAX(whole / 8, 256 << 20);
+    struct sample plain = {
+        .options = {.size = sizeof plain.options, .version = version, .avoid = GOTRACE_ALL_CORNERS}};
+    if (is_slow(study) && tightest < whole && sample_generate(&plain)) {
+        *limit = tightest / 2;
+        while (*limit < whole && fails_alike(study, text_view(&plain.trace)))
+            *limit *= 2;
+        *limit = *limit < whole ? MIN(2 * *limit, whole) : tightest;
+    }
+    text_free(&plain.trace);
 }
 
 static char *describe_cause(uint64_t corners)
@@ -121,7 +133,7 @@ static bool study_new(struct study *study, const struct sample *sample, const st
     announce(study, call->program[0]);
     bool is_saved = save(study, call);
     if (is_saved) {
-        tighten_limit(study);
+        tighten_limit(study, sample->options.version);
         if (sample->is_generated)
             explain(study, sample);
         shrink(study, &reduction);
@@ -142,7 +154,7 @@ static void study_again(struct study *study, const struct sample *sample)
 {
     struct trial *trial = &study->runner->trial;
     const struct trial limits = *trial;
-    tighten_limit(study);
+    tighten_limit(study, sample->options.version);
     explain(study, sample);
     trial->timeout = limits.timeout;
     trial->most_memory = limits.most_memory;

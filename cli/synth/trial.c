@@ -157,16 +157,24 @@ struct run_result trial_run(struct trial *trial, gotrace_text trace)
     return result;
 }
 
+static void add_part(struct text *text, int fd, uint64_t offset, size_t size)
+{
+    ssize_t got = pread(fd, text_reserve(text, size), size, (off_t)offset);
+    text->size += (size_t)MAX(got, 0);
+}
+
 void trial_output(const struct trial *trial, enum run_stream stream, size_t most, struct text *text)
 {
     uint64_t size = log_size(trial, stream);
-    size_t wanted = (size_t)MIN(size, most);
     int fd = open(trial->log_paths[stream], O_RDONLY | O_CLOEXEC);
     text->size = 0;
     if (fd < 0)
         return;
-    ssize_t got = pread(fd, text_reserve(text, wanted), wanted, (off_t)(size - wanted));
-    text->size = (size_t)MAX(got, 0);
+    add_part(text, fd, 0, size > most ? most / 2 : (size_t)size);
+    if (size > most) {
+        text_string(text, "\n...\n");
+        add_part(text, fd, size - most / 2, most / 2);
+    }
     (void)close(fd);
 }
 
@@ -175,7 +183,7 @@ char *trial_describe(const struct trial *trial, struct run_result result)
     if (result.kind == ENDED_BY_TIMEOUT)
         return must_format("runs for more than %s", show_duration(trial->timeout).text);
     if (result.kind == ENDED_BY_MEMORY)
-        return must_format("takes more than %s of memory", show_size(trial->most_memory).text);
+        return must_format("takes more than %s of memory and output", show_size(trial->most_memory).text);
     if (result.kind == ENDED_BY_SIGNAL)
         return must_format("ends by signal %d (%s)", result.number, strsignal(result.number));
     return must_format("exits with status %d", result.number);

@@ -44,7 +44,7 @@ bool trial_open(struct trial *trial, const struct call *call, uint64_t most_memo
 /* ENDED_UNKNOWN comes with `interrupted` or `failed`. */
 struct run_result trial_run(struct trial *trial, gotrace_text trace);
 
-/* Replaces `text` with the end of what the latest run printed. */
+/* Replaces `text` with what the latest run printed; beyond `most` bytes, with its beginning and its end. */
 void trial_output(const struct trial *trial, enum run_stream stream, size_t most, struct text *text);
 
 /* Such as "exits with status 2". The caller frees it. */

@@ -58,6 +58,8 @@ static void seed_traces_are_tried_and_mutated(void **state)
     shell(1, "$GOTRACE fuzz seed -o found --runs 1 -- sh consumer {} other");
     shell(1, "$GOTRACE fuzz seed -o found --runs 20 --mutate -- sh consumer {} seed");
     assert_contains(shell(1, "$GOTRACE fuzz consumer -o found -- true")->err, "consumer");
+    assert_contains(shell(0, "head -c 2000 seed >cut; $GOTRACE fuzz cut -o found --runs 1 -- false")->err,
+                    "cut: warning: it is not valid");
 }
 
 static void a_match_says_what_counts(void **state)
@@ -87,6 +89,36 @@ static void limits_end_a_run_and_all_that_it_started(void **state)
         shell(1, "$GOTRACE fuzz -o found --runs 1 --avoid all --max-memory 100kB -- sh -c 'sleep 600; true'");
     assert_contains(outcome->err, "sh takes more than 100");
     assert_contains(outcome->out, "found/memory-");
+}
+
+static void a_slow_program_that_hangs_at_once_is_still_shrunk(void **state)
+{
+    (void)state;
+    shell(0, "echo 'sleep 0.1; ! grep -q needle $1 || exec sleep 600' >slow; gotrace asm - -o seed <<.\n"
+             "Trace Go1.21\nBatch p=0 time=1\nGomaxprocs dt=0 procs_value=1 stack=0\nHeapAlloc dt=1 "
+             "heapalloc_value=7\n"
+             "String id=1\n data=\"needle\"\nFrequency freq=1000000000\n.");
+    const struct outcome *outcome =
+        shell(1, "$GOTRACE fuzz seed -o found --runs 1 --timeout 1.8s -- sh slow");
+    assert_null(strstr(outcome->err, "kept whole"));
+    shell(0, "test $(cat found/hang-*.trace | wc -c) -lt $(wc -c <seed)");
+}
+
+static void a_crash_is_found_amid_other_output(void **state)
+{
+    (void)state;
+    const struct outcome *outcome = shell(1, "$GOTRACE fuzz -o found --runs 1 -- sh -c '{ echo panic: A; yes "
+                                             "idle | head -c 1100000; } >&2; exit 2'");
+    assert_contains(outcome->out, ": panic: A\n");
+    outcome = shell(1, "$GOTRACE fuzz -o found --runs 1 -- sh -c 'echo reading >&2; echo panic: B; exit 2'");
+    assert_contains(outcome->out, ": panic: B\n");
+}
+
+static void a_failure_that_needs_only_a_size_is_laid_to_no_corner(void **state)
+{
+    (void)state;
+    shell(0, "echo 'n=$(wc -c <$1); test $n -le 2000 -o $n -gt 8000' >sized");
+    assert_contains(shell(1, "$GOTRACE fuzz -o found --runs 1 -- sh sized")->err, "it needs no corner");
 }
 
 static void an_interrupt_keeps_the_findings(void **state)
@@ -147,6 +179,8 @@ static void a_signature_has_the_message_and_the_top_frames(void **state)
          "Exception in thread \"...\" java.lang.Error: gN", "R.read", true},
         {"2026/01/02 opening\n2026/01/02 failed to parse /tmp/x7/t: offset 9\nthe state was:\n",
          "N/N/N failed to parse FILE: offset N", "", false},
+        {"can't find 'it\\'s' or b'x', so I won't\n", "can't find \"...\" or b\"...\", so I won't", "",
+         false},
         {"one\na bad face\n  more\n", "a bad face", "", false},
         {"", "", "", false},
     };
@@ -188,6 +222,9 @@ int main(void)
         SHELL_TEST(seed_traces_are_tried_and_mutated),
         SHELL_TEST(a_match_says_what_counts),
         SHELL_TEST(limits_end_a_run_and_all_that_it_started),
+        SHELL_TEST(a_slow_program_that_hangs_at_once_is_still_shrunk),
+        SHELL_TEST(a_crash_is_found_amid_other_output),
+        SHELL_TEST(a_failure_that_needs_only_a_size_is_laid_to_no_corner),
         SHELL_TEST(an_interrupt_keeps_the_findings),
         SHELL_TEST(a_program_that_cannot_work_is_reported),
         cmocka_unit_test(a_signature_has_the_message_and_the_top_frames),
