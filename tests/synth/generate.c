@@ -59,7 +59,7 @@ static void any_length_is_valid(void **state)
 {
     (void)state;
     for (uint64_t events = 1; events <= 200; events++) {
-        struct bytes trace = generated(gotrace_format_at(events % 12)->version, events % 5, events);
+        struct bytes trace = generated(gotrace_format_at((size_t)(events % 12))->version, events % 5, events);
         assert_true(is_valid(trace));
         free(trace.data);
     }
