@@ -49,16 +49,26 @@ static bool is_slow(const struct study *study)
     return study->failure.verdict.result.kind >= ENDED_BY_TIMEOUT;
 }
 
-/* A study takes hundreds of runs, which cannot each wait for the whole limit. The tighter one leaves twice
- * the room that a plain trace needs, unless the program fails on that in any case. */
-static void tighten_limit(struct study *study, uint32_t version)
+static bool hangs(const struct study *study)
 {
-    struct trial *trial = &study->runner->trial;
-    bool hangs = study->failure.verdict.result.kind == ENDED_BY_TIMEOUT;
-    uint64_t *limit = hangs ? &trial->timeout : &trial->most_memory;
+    return study->failure.verdict.result.kind == ENDED_BY_TIMEOUT;
+}
+
+/* The one that a slow failure runs into. */
+static uint64_t *limit_of(const struct study *study)
+{
+    return hangs(study) ? &study->runner->trial.timeout : &study->runner->trial.most_memory;
+}
+
+/* A study takes hundreds of runs, which cannot each wait for the whole limit. The tighter one leaves twice
+ * the room that a plain trace needs, unless the program fails on that in any case. Returns the whole. */
+static uint64_t tighten_limit(struct study *study, uint32_t version)
+{
+    uint64_t *limit = limit_of(study);
     const uint64_t whole = *limit;
-    const uint64_t tightest = hangs ? MAX(whole / 20, MAX(MILLISECOND, 2 * study->runner->board->slowest))
-                                    : MAX(whole / 8, 256 << 20);
+    const uint64_t tightest = hangs(study)
+                                  ? MAX(whole / 20, MAX(MILLISECOND, 2 * study->runner->board->slowest))
+                                  : MAX(whole / 8, 256 << 20);
     struct sample plain = {
         .options = {.size = sizeof plain.options, .version = version, .avoid = GOTRACE_ALL_CORNERS}};
     if (is_slow(study) && tightest < whole && sample_generate(&plain)) {
@@ -68,6 +78,7 @@ static void tighten_limit(struct study *study, uint32_t version)
         *limit = *limit < whole ? MIN(2 * *limit, whole) : tightest;
     }
     text_free(&plain.trace);
+    return whole;
 }
 
 static char *describe_cause(uint64_t corners)
@@ -125,7 +136,6 @@ static void announce(const struct study *study, const char *program)
 static bool study_new(struct study *study, const struct sample *sample, const struct call *call)
 {
     struct trial *trial = &study->runner->trial;
-    const struct trial limits = *trial;
     struct reduction reduction = {.trial = trial, .fails_alike = keep_if_alike, .context = study};
     editor_open(&reduction.editor, gotrace_format_find(sample->options.version));
     study->failure.info = editor_inspect(&reduction.editor, text_view(&sample->trace));
@@ -133,12 +143,11 @@ static bool study_new(struct study *study, const struct sample *sample, const st
     announce(study, call->program[0]);
     bool is_saved = save(study, call);
     if (is_saved) {
-        tighten_limit(study, sample->options.version);
+        uint64_t whole = tighten_limit(study, sample->options.version);
         if (sample->is_generated)
             explain(study, sample);
         shrink(study, &reduction);
-        trial->timeout = limits.timeout;
-        trial->most_memory = limits.most_memory;
+        *limit_of(study) = whole;
         if (fails_alike(study, text_view(&study->failure.trace)) || (trial->interrupted && !is_slow(study)))
             is_saved = save(study, call);
         else if (!trial_is_over(trial))
@@ -152,12 +161,9 @@ static bool study_new(struct study *study, const struct sample *sample, const st
 
 static void study_again(struct study *study, const struct sample *sample)
 {
-    struct trial *trial = &study->runner->trial;
-    const struct trial limits = *trial;
-    tighten_limit(study, sample->options.version);
+    uint64_t whole = tighten_limit(study, sample->options.version);
     explain(study, sample);
-    trial->timeout = limits.timeout;
-    trial->most_memory = limits.most_memory;
+    *limit_of(study) = whole;
 }
 
 bool study_failure(struct finding *finding, struct runner *runner, const struct sample *sample,
