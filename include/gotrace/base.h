@@ -96,7 +96,7 @@ typedef struct gotrace_text {
 typedef int (*gotrace_read_fn)(void *context, void *buffer, size_t capacity, size_t *size);
 
 /** Make the next read start `offset` bytes into the trace, which may be past its end. Returns 0, or an errno
- * value. */
+ *  value. */
 typedef int (*gotrace_seek_fn)(void *context, uint64_t offset);
 
 /** Write all `size` bytes. Returns 0, or an errno value. */

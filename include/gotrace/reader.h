@@ -89,12 +89,12 @@ GOTRACE_API gotrace_status gotrace_reader_read(gotrace_reader *reader, gotrace_e
 
 /** Choose the types of events to take, or with NULL all, as at first. The others are still checked, but not
  *  filled, which is faster. EndOfGeneration always comes. The choice outlasts a reset. Amid a trace, a type
- * that is added may stay away until the next generation. From release 1.1. */
+ *  that is added may stay away until the next generation. From release 1.1. */
 GOTRACE_API void gotrace_reader_want(gotrace_reader *reader, const gotrace_type *types, size_t count);
 
 /** How many events of a type have been ordered, wanted or not, since the start or the generation that a seek
- * led to. It runs ahead of the events taken, except after an EndOfGeneration or a failure. From release 1.1.
- */
+ *  led to. It runs ahead of the events taken, except after an EndOfGeneration or a failure. From release
+ *  1.1. */
 GOTRACE_API uint64_t gotrace_reader_count(const gotrace_reader *reader, gotrace_type type);
 
 /** The time of the latest of them. From release 1.1. */
@@ -104,26 +104,25 @@ GOTRACE_API uint64_t gotrace_reader_time(const gotrace_reader *reader);
  *  needed. Reading goes on where it was. From release 1.1, as the next two.
  *  @retval GOTRACE_OK             `*generation` is filled.
  *  @retval GOTRACE_END            No more are whole before the input ends, or damage between batches.
- *  @retval GOTRACE_E_UNSUPPORTED  The trace is v1, or the source cannot seek. That is no failure of the
- * reader.
+ *  @retval GOTRACE_E_UNSUPPORTED  The trace is v1, or the source cannot seek. The reader has not failed.
  *  @retval <0                     See gotrace_reader_error. */
 GOTRACE_API gotrace_status gotrace_reader_generation(gotrace_reader *reader, size_t index,
                                                      gotrace_generation *generation);
 
 /** Go on at a generation, with the events that reading from the start gives. Those of this one have
  *  GOTRACE_OPENING, so the writer takes them. It costs ordering the generation before; damage in that or
- * earlier ones goes unseen. Warnings and any failure are forgotten. Results are those of
- * gotrace_reader_generation, and only with GOTRACE_OK does anything change. */
+ *  earlier ones goes unseen. Warnings and any failure are forgotten. Results are those of
+ *  gotrace_reader_generation, and only with GOTRACE_OK does anything change. */
 GOTRACE_API gotrace_status gotrace_reader_seek_generation(gotrace_reader *reader, size_t index);
 
 /** The same for the first event at `time` or later, on the clock of gotrace_event.time. The statuses before
- * it are passed over, so the writer cannot start there. Past the trace's end, the next call to take events
- * says so. */
+ *  it are passed over, so the writer cannot start there. Past the trace's end, the next call to take events
+ *  says so. */
 GOTRACE_API gotrace_status gotrace_reader_seek_time(gotrace_reader *reader, uint64_t time);
 
 /** Start at a generation that any reader of this trace has listed, without looking at those before it. So
  *  several readers, each on a thread and with a source of its own, can read a trace at once. Until the part
- * is joined, its events may be those of a damaged trace. They differ from a whole reading in three ways: the
+ *  is joined, its events may be those of a damaged trace. They differ from a whole reading in three ways: the
  *  first generation's have GOTRACE_OPENING; a thread's `proc` and `goroutine` are not known before their
  *  statuses; and the first times may lie before the last of the part before, which would lift them. Results
  *  are those of gotrace_reader_seek_generation. From release 1.1. */

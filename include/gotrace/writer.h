@@ -61,13 +61,13 @@ GOTRACE_API void gotrace_writer_to_callback(gotrace_writer *writer, gotrace_writ
 GOTRACE_API gotrace_status gotrace_writer_emit(gotrace_writer *writer, const gotrace_event *event);
 
 /** Emit `count` events in turn, which is faster. It stops at the first whose result is not GOTRACE_OK, and
- * returns that. `*taken` is the number before it. From release 1.1. */
+ *  returns that. `*taken` is the number before it. From release 1.1. */
 GOTRACE_API gotrace_status gotrace_writer_write(gotrace_writer *writer, const gotrace_event *events,
                                                 size_t count, size_t *taken);
 
 /** Follow an event without writing it, to start in the middle of a stream: the trace will open with
  *  goroutines and their stacks, procs, GC and ranges as they stand at its first event. Allowed only while no
- * trace is under way. Results are those of gotrace_writer_emit. */
+ *  trace is under way. Results are those of gotrace_writer_emit. */
 GOTRACE_API gotrace_status gotrace_writer_skip(gotrace_writer *writer, const gotrace_event *event);
 
 /** Write a part of a v2 trace, from the events of a reader that starts at generation `index`; see
@@ -78,7 +78,7 @@ GOTRACE_API gotrace_status gotrace_writer_skip(gotrace_writer *writer, const got
 GOTRACE_API gotrace_status gotrace_writer_start_part(gotrace_writer *writer, size_t index);
 
 /** Check that what `after` has written can follow what `before` has. Both write one format, to a callback or
- * a file descriptor, and have just taken an EndOfGeneration; `before` does not change. With true, append the
+ *  a file descriptor, and have just taken an EndOfGeneration; `before` does not change. With true, append the
  *  bytes of `after` to the output of `before`: `after` goes on behind them, with the warnings of both. With
  *  false, discard `after` and its bytes, and give their events to `before`. */
 GOTRACE_API bool gotrace_writer_join(const gotrace_writer *before, gotrace_writer *after);
