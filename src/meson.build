@@ -11,6 +11,7 @@ subdir('generation')
 subdir('model')
 subdir('reader')
 subdir('writer')
+subdir('timeline')
 subdir('recorder')
 subdir('synth')
 

@@ -58,11 +58,12 @@ static const gotrace_stack *stack_of(const gotrace_event *event, const gotrace_s
     return stack->count > 0 ? stack : NULL;
 }
 
-static void render_json_stack(struct text *text, const gotrace_stack *stack)
+void render_json_stack(struct text *text, const gotrace_stack *stack)
 {
+    text_char(text, '[');
     for (size_t i = 0; i < stack->count; i++) {
         const gotrace_frame *frame = &stack->frames[i];
-        text_string(text, i == 0 ? "[{\"pc\":" : ",{\"pc\":");
+        text_string(text, i == 0 ? "{\"pc\":" : ",{\"pc\":");
         text_number(text, frame->pc);
         text_string(text, ",\"func\":");
         text_json_value(text, "func", frame->function);

@@ -19,4 +19,7 @@ void printer_destroy(struct printer *printer);
 /* `time` is shown in place of the event's own. */
 void printer_print(struct printer *printer, const gotrace_event *event, uint64_t time);
 
+/* An array of frames. */
+void render_json_stack(struct text *text, const gotrace_stack *stack);
+
 #endif

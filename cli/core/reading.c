@@ -20,8 +20,7 @@ static bool attach_reader(struct reading *reading, const struct call *call, gotr
         return false;
     gotrace_status status = gotrace_reader_create(&reading->reader, &reading->options);
     if (status != GOTRACE_OK) {
-        say("cannot start reading: %s",
-            status == GOTRACE_E_LIMIT ? "--max-memory is too low" : gotrace_status_name(status));
+        report_no_start(status);
         return false;
     }
     bool can_seek = reads_twice || input_plain_size(reading->input);

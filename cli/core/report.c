@@ -46,6 +46,12 @@ const gotrace_format *input_format(struct input *input)
     return known ? gotrace_format_find(version) : NULL;
 }
 
+void report_no_start(gotrace_status status)
+{
+    say("cannot start reading: %s",
+        status == GOTRACE_E_LIMIT ? "--max-memory is too low" : gotrace_status_name(status));
+}
+
 void report_error(const char *name, const gotrace_error *error)
 {
     say("%s: %s at byte %" PRIu64 ": %s%s", name, gotrace_status_name(error->status), error->offset,

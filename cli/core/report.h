@@ -18,6 +18,8 @@ const gotrace_format *input_format(struct input *input);
  * EXIT_PARTIAL if `has_output`. */
 int report_outcome(struct input *input, const gotrace_error *error, uint64_t delivered, bool has_output);
 
+/* Why a reader or a timeline could not be made. */
+void report_no_start(gotrace_status status);
 void report_error(const char *name, const gotrace_error *error);
 void report_warning(const char *name, const gotrace_warning *warning);
 

@@ -104,6 +104,11 @@ static gotrace_text package_of(gotrace_text function)
     return head(function, size < function.size ? size : 0);
 }
 
+bool seems_standard(gotrace_text function)
+{
+    return had_package(UINT_MAX, package_of(function));
+}
+
 /* Without its last slash. */
 static gotrace_text folder_of(gotrace_text file)
 {

@@ -24,6 +24,9 @@ gotrace_text library_file(const struct library *library, const gotrace_frame *fr
  * the rest may still name code from outside the library. */
 bool library_function(struct text *name, gotrace_text function);
 
+/* By its name alone, which a program could imitate: good enough to choose a line to show, not to hide one. */
+bool seems_standard(gotrace_text function);
+
 /* The same text, for good, if the runtime gives it as a reason or a label; otherwise nothing. */
 gotrace_text runtime_word(gotrace_text text);
 

@@ -8,6 +8,7 @@
 #include <gotrace/reader.h>
 #include <gotrace/recorder.h>
 #include <gotrace/synth.h>
+#include <gotrace/timeline.h>
 #include <gotrace/writer.h>
 
 #endif

@@ -132,8 +132,7 @@ gotrace_stack gt_tables_decode_stack(const gt_tables *tables, const gt_stack *st
         function = function ? function : gt_find_string(tables, 0);
         file = file ? file : gt_find_string(tables, 0);
         frames[i] = (gotrace_frame){wire.pc, wire.line, function->text, file->text};
-        const uint64_t facts[] = {wire.pc, wire.line, function->hash, file->hash};
-        digest = gt_hash(facts, sizeof facts, digest);
+        digest = gt_digest_frame(digest, wire.pc, wire.line, function->hash, file->hash);
     }
     /* Some runtimes write an empty stack as one frame of zeros. */
     bool empty = stack->frame_count <= 1 && !(wire.pc | wire.line | wire.function_id | wire.file_id);

@@ -91,7 +91,7 @@ void gt_monitor_set_rules(gt_monitor *monitor, const gt_rule *rules, size_t coun
         monitor->awaited_names |= awaits[i] ? FOR(rules[i].metric) : 0;
     }
     monitor->trigger_count = count;
-    gt_spans_set_rules(monitor);
+    gt_span_rules_set_rules(monitor);
 }
 
 bool gt_monitor_ignore(gt_monitor *monitor, uint64_t goroutine)
@@ -113,7 +113,7 @@ void gt_monitor_interrupt(gt_monitor *monitor)
     monitor->unix_offset = 0;
     monitor->levels.heap = 0;
     monitor->request.report.time = 0;
-    gt_spans_interrupt(monitor);
+    gt_span_rules_interrupt(monitor);
 }
 
 static bool is_tracer_goroutine(gotrace_stack start)
@@ -173,9 +173,9 @@ static bool follow_event(gt_monitor *monitor, const gotrace_event *event)
     case GOTRACE_EV_GO_STATUS:
     case GOTRACE_EV_GO_STATUS_STACK:
     case GOTRACE_EV_PROCS_CHANGE:
-        return gt_levels_follow(monitor, event) && gt_spans_follow(monitor, event);
+        return gt_levels_follow(monitor, event) && gt_span_rules_follow(monitor, event);
     default:
-        return gt_spans_follow(monitor, event);
+        return gt_span_rules_follow(monitor, event);
     }
 }
 
@@ -191,7 +191,7 @@ static void begin_generation(gt_monitor *monitor, uint64_t time)
 static bool end_generation(gt_monitor *monitor)
 {
     monitor->in_generation = false;
-    if (!gt_spans_end(monitor))
+    if (!gt_span_rules_end(monitor))
         return false;
     gt_levels_end(monitor);
     bool carries_on = monitor->elapsed_until && monitor->elapsed_until <= monitor->start_time;

@@ -72,7 +72,7 @@ typedef struct {
     unsigned turn;
     uint64_t checked_until;
     uint64_t longest_threshold; /* of all rules on spans */
-} gt_spans;
+} gt_span_rules;
 
 typedef struct {
     gt_memory *memory;
@@ -80,7 +80,7 @@ typedef struct {
     size_t trigger_count;
     gt_finding request;
     gt_levels levels;
-    gt_spans spans;
+    gt_span_rules spans;
     uint32_t metrics;       /* a bit for each metric that has a rule */
     uint32_t awaited_names; /* a bit for each metric with a trigger that awaits its name */
     gt_map ignored;         /* goroutines */
@@ -142,9 +142,9 @@ static inline bool gt_levels_knows_thread(const gt_levels *levels, uint64_t thre
 
 /* spans.c */
 
-void gt_spans_set_rules(gt_monitor *monitor);
-void gt_spans_interrupt(gt_monitor *monitor);
-bool gt_spans_follow(gt_monitor *monitor, const gotrace_event *event);
-bool gt_spans_end(gt_monitor *monitor);
+void gt_span_rules_set_rules(gt_monitor *monitor);
+void gt_span_rules_interrupt(gt_monitor *monitor);
+bool gt_span_rules_follow(gt_monitor *monitor, const gotrace_event *event);
+bool gt_span_rules_end(gt_monitor *monitor);
 
 #endif

@@ -19,9 +19,9 @@ static gt_span_set *set_of(gt_monitor *monitor, gt_metric metric)
     return &monitor->spans.sets[metric - GT_PAUSE];
 }
 
-void gt_spans_interrupt(gt_monitor *monitor)
+void gt_span_rules_interrupt(gt_monitor *monitor)
 {
-    gt_spans *spans = &monitor->spans;
+    gt_span_rules *spans = &monitor->spans;
     for (size_t i = 0; i < GT_COUNT(spans->sets); i++)
         gt_map_free(monitor->memory, &spans->sets[i].open);
     gt_map_free(monitor->memory, &spans->outer_regions);
@@ -29,7 +29,7 @@ void gt_spans_interrupt(gt_monitor *monitor)
     spans->checked_until = 0;
 }
 
-void gt_spans_set_rules(gt_monitor *monitor)
+void gt_span_rules_set_rules(gt_monitor *monitor)
 {
     monitor->spans.longest_threshold = 0;
     for (gt_metric metric = GT_PAUSE; metric < GT_LOG; metric++) {
@@ -129,7 +129,7 @@ static bool end_span(gt_monitor *monitor, gt_metric metric, uint64_t id, uint64_
 
 static bool begin_region(gt_monitor *monitor, const gotrace_event *event)
 {
-    gt_spans *spans = &monitor->spans;
+    gt_span_rules *spans = &monitor->spans;
     gt_map *open = &set_of(monitor, GT_REGION)->open;
     span region = {.since = event->time,
                    .goroutine = event->goroutine,
@@ -231,7 +231,7 @@ static bool begin_pause(gt_monitor *monitor, const gotrace_event *event)
     return begin_span(monitor, GT_PAUSE, event->goroutine, event->time, event->goroutine, reason);
 }
 
-bool gt_spans_follow(gt_monitor *monitor, const gotrace_event *event)
+bool gt_span_rules_follow(gt_monitor *monitor, const gotrace_event *event)
 {
     uint64_t subject = event->args[GT_ARG_SUBJECT];
     uint64_t goroutine = event->goroutine;
@@ -299,9 +299,9 @@ static bool check_open_spans(gt_monitor *monitor, gt_metric metric, gt_map *open
     return true;
 }
 
-bool gt_spans_end(gt_monitor *monitor)
+bool gt_span_rules_end(gt_monitor *monitor)
 {
-    gt_spans *spans = &monitor->spans;
+    gt_span_rules *spans = &monitor->spans;
     for (size_t i = 0; i < GT_COUNT(spans->delays); i++)
         if (spans->delays[i].since &&
             !begin_delay(monitor, spans->delays[i].goroutine, spans->delays[i].since))

@@ -1,0 +1,55 @@
+#include "timeline/following.h"
+
+#include "core/report.h"
+
+bool following_open(struct following *following, struct reading *reading, uint32_t kinds, spans_fn *take,
+                    void *context)
+{
+    *following = (struct following){.reading = reading, .take = take, .context = context};
+    gotrace_timeline_options options = {
+        .size = sizeof options, .kinds = kinds, .max_memory = reading->options.max_memory};
+    gotrace_status status = gotrace_timeline_create(&following->timeline, &options);
+    if (status == GOTRACE_OK)
+        return true;
+    report_no_start(status);
+    reading->is_abandoned = true;
+    return false;
+}
+
+static bool hand_over(struct following *following)
+{
+    gotrace_span spans[EVENTS_AT_ONCE];
+    size_t count = 0;
+    gotrace_status status;
+    while ((status = gotrace_timeline_read(following->timeline, spans, COUNT(spans), &count)) == GOTRACE_OK)
+        following->take(following->context, spans, count);
+    if (status >= 0)
+        return true;
+    if (!following->reading->is_abandoned)
+        report_error(input_name(following->reading->input), gotrace_timeline_error(following->timeline));
+    following->reading->is_abandoned = true;
+    return false;
+}
+
+bool following_feed(struct following *following, const gotrace_event *events, size_t count)
+{
+    /* A few at a time, so that their spans are still in the cache when they are taken. */
+    for (size_t fed = 0; fed < count; fed += EVENTS_AT_ONCE) {
+        (void)gotrace_timeline_feed(following->timeline, events + fed, MIN(count - fed, EVENTS_AT_ONCE));
+        if (!hand_over(following))
+            return false;
+    }
+    return true;
+}
+
+bool following_finish(struct following *following)
+{
+    gotrace_timeline_finish(following->timeline);
+    return hand_over(following);
+}
+
+void following_close(struct following *following)
+{
+    gotrace_timeline_destroy(following->timeline);
+    following->timeline = NULL;
+}

@@ -1,0 +1,1 @@
+cli_sources += files('following.c', 'place.c')

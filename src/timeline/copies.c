@@ -1,0 +1,65 @@
+#include "timeline/copies.h"
+
+#include "common/hash.h"
+
+typedef struct {
+    gt_node node;
+    gotrace_text text;
+} text_copy;
+
+const gotrace_stack gt_no_stack = {0};
+
+void gt_copies_free(gt_copies *copies)
+{
+    gt_map_free(copies->memory, &copies->texts);
+    gt_map_free(copies->memory, &copies->stacks);
+    gt_arena_free(copies->memory, &copies->bytes);
+    copies->size = 0;
+}
+
+gotrace_text gt_copy_text(gt_copies *copies, gotrace_text text)
+{
+    if (text.size == 0)
+        return (gotrace_text){0};
+    uint64_t key = gt_hash(text.data, text.size, 0);
+    text_copy *copy;
+    for (; (copy = gt_map_find(&copies->texts, key)); key++)
+        if (gt_same_text(copy->text, text))
+            return copy->text;
+    text.data = gt_arena_copy(copies->memory, &copies->bytes, text.data, text.size);
+    if (!text.data || !(copy = gt_map_put(copies->memory, &copies->texts, key, sizeof *copy)))
+        return (gotrace_text){0};
+    copies->size += sizeof *copy + text.size;
+    copy->text = text;
+    return text;
+}
+
+/* For a stack that the caller has built or changed. */
+static uint64_t digest_of(const gotrace_stack *stack)
+{
+    uint64_t digest = 0;
+    for (const gotrace_frame *frame = stack->frames; frame < stack->frames + stack->count; frame++)
+        digest = gt_digest_frame(digest, frame->pc, frame->line,
+                                 gt_hash(frame->function.data, frame->function.size, 0),
+                                 gt_hash(frame->file.data, frame->file.size, 0));
+    return digest | 1;
+}
+
+const gotrace_stack *gt_copy_new_stack(gt_copies *copies, const gotrace_stack *stack)
+{
+    uint64_t digest = stack->digest ? stack->digest : digest_of(stack);
+    gt_stack_copy *copy = gt_map_find(&copies->stacks, digest);
+    if (copy)
+        return &copy->stack;
+    size_t size = stack->count * sizeof *stack->frames;
+    gotrace_frame *frames = gt_arena_copy(copies->memory, &copies->bytes, stack->frames, size);
+    if (!frames || !(copy = gt_map_put(copies->memory, &copies->stacks, digest, sizeof *copy)))
+        return &gt_no_stack;
+    for (gotrace_frame *frame = frames; frame < frames + stack->count; frame++) {
+        frame->function = gt_copy_text(copies, frame->function);
+        frame->file = gt_copy_text(copies, frame->file);
+    }
+    copies->size += sizeof *copy + size;
+    copy->stack = (gotrace_stack){frames, stack->count, digest};
+    return &copy->stack;
+}

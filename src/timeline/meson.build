@@ -1,0 +1,1 @@
+allocating_sources += files('copies.c', 'follow.c', 'spans.c', 'timeline.c')
