@@ -1,6 +1,6 @@
 #include "profile/builder.h"
 
-#include "profile/wait_reason.h"
+#include "timeline/place.h"
 
 #include <stdlib.h>
 
@@ -124,8 +124,9 @@ static void add_stackless_interval(struct profile_builder *builder, struct gorou
     struct dictionary *dictionary = builder->profile->dictionary;
     struct stack outer = stack_at(dictionary, root);
     if (interval.activity.kind == UNEXPLAINED && builder->profile->type != PROFILE_WALL) {
-        builder->unexplained +=
-            interval.until > builder->range.from && !is_system_goroutine(dictionary, outer);
+        uint32_t function = name_of(dictionary, root ? outer.locations[0] : 0);
+        builder->unexplained += interval.until > builder->range.from &&
+                                !is_system_goroutine(table_text(&dictionary->strings, function));
     } else if (builder_counts(builder, interval.activity.kind)) {
         gotrace_frame unknown = {.function = {UNKNOWN_FRAME, strlen(UNKNOWN_FRAME)}};
         uint32_t locations[] = {intern_frame(dictionary, &unknown), root ? outer.locations[0] : 0};
@@ -167,13 +168,11 @@ void builder_add_cpu_sample(struct profile_builder *builder, struct goroutine *g
 }
 
 void builder_add_stackless_intervals(struct profile_builder *builder, struct goroutine *goroutine,
-                                     uint32_t stack)
+                                     uint32_t stack, const char *reason)
 {
-    const struct dictionary *dictionary = builder->profile->dictionary;
     struct pending *pending = goroutine->pending;
     for (size_t i = 0; i < pending->stackless_count; i++) {
         struct interval interval = pending->stackless[i];
-        const char *reason = guess_reason_from_next_stack(dictionary, stack_at(dictionary, stack));
         if (reason && interval.activity.kind == UNEXPLAINED)
             interval.activity = builder_wait_activity(builder, (gotrace_text){reason, strlen(reason)});
         add_stackless_interval(builder, goroutine, interval,
@@ -199,7 +198,7 @@ void builder_finish_goroutine(struct profile_builder *builder, struct goroutine 
 {
     if (!goroutine->pending)
         return;
-    builder_add_stackless_intervals(builder, goroutine, 0);
+    builder_add_stackless_intervals(builder, goroutine, 0, NULL);
     samples_move(&builder->profile->samples, &goroutine->pending->provisional);
     builder_discard_pending(goroutine);
 }

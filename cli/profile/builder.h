@@ -90,7 +90,7 @@ void builder_add_cpu_sample(struct profile_builder *builder, struct goroutine *g
 /* These three are for goroutines with something pending: once one shows its first stack, once it ends a
  * chosen region that began before the trace, and when what is pending turns out not to count. */
 void builder_add_stackless_intervals(struct profile_builder *builder, struct goroutine *goroutine,
-                                     uint32_t stack);
+                                     uint32_t stack, const char *reason);
 void builder_add_outside_samples(struct profile_builder *builder, struct goroutine *goroutine);
 void builder_discard_pending(struct goroutine *goroutine);
 

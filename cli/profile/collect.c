@@ -1,6 +1,7 @@
 #include "profile/collect.h"
 
-#include "profile/wait_reason.h"
+#include "common/hash.h"
+#include "timeline/wait_reason.h"
 
 #include <stdlib.h>
 
@@ -41,6 +42,12 @@ static uint32_t add_stack(struct collector *collector, const gotrace_stack *stac
     if (stack->digest != 0)
         id_map_set(&collector->stacks_by_digest, stack->digest, index + 1);
     return index;
+}
+
+static inline const gotrace_stack *frames_of(const gotrace_event *event)
+{
+    static const gotrace_stack none;
+    return event->resolved ? &event->resolved->stacks[0] : &none;
 }
 
 static inline uint32_t stack_of(struct collector *collector, const gotrace_event *event, size_t slot)
@@ -86,12 +93,14 @@ static inline void begin_interval(struct collector *collector, struct goroutine 
 }
 
 /* A running goroutine shows where it is. Its run so far is charged there. */
-static inline void set_running_stack(struct collector *collector, struct goroutine *goroutine, uint32_t stack)
+static inline void set_running_stack(struct collector *collector, struct goroutine *goroutine, uint32_t stack,
+                                     const gotrace_stack *frames)
 {
     if (stack == 0)
         return;
     if (goroutine->stack == 0 && goroutine->pending)
-        builder_add_stackless_intervals(collector->builder, goroutine, stack);
+        builder_add_stackless_intervals(collector->builder, goroutine, stack,
+                                        guess_reason_from_next_stack(frames));
     goroutine->stack = goroutine->current.stack = stack;
 }
 
@@ -100,7 +109,7 @@ static inline void stop_running(struct collector *collector, const gotrace_event
 {
     struct goroutine *goroutine = find_goroutine(collector, event->goroutine);
     uint32_t stack = stack_of(collector, event, 0);
-    set_running_stack(collector, goroutine, stack);
+    set_running_stack(collector, goroutine, stack, frames_of(event));
     goroutine->lacks_stack = stack == 0;
     if (goroutine->lacks_stack)
         goroutine->stack = builder_root_stack(collector->builder, goroutine->stack);
@@ -137,10 +146,8 @@ static void set_wait_reason(struct collector *collector, struct goroutine *gorou
 static inline void unblock(struct collector *collector, const gotrace_event *event)
 {
     struct goroutine *goroutine = find_goroutine(collector, target_of(collector, event));
-    if (goroutine->current.activity.kind == UNEXPLAINED) {
-        struct stack waker = stack_at(collector->dictionary, stack_of(collector, event, 0));
-        set_wait_reason(collector, goroutine, guess_reason_from_waker(collector->dictionary, waker));
-    }
+    if (goroutine->current.activity.kind == UNEXPLAINED)
+        set_wait_reason(collector, goroutine, guess_reason_from_waker(frames_of(event)));
     make_runnable(collector, goroutine, event);
 }
 
@@ -211,29 +218,39 @@ static void handle_status(struct collector *collector, const gotrace_event *even
         goroutine = add_existing_goroutine(collector, event);
     if (!goroutine->lacks_stack || collector->go_compatible)
         return;
-    uint32_t whole = stack_of(collector, event, 0);
-    struct stack stack = stack_at(collector->dictionary, whole);
-    if (stack.depth == 1)
-        goroutine->entry = whole; /* All that v1 tells of a goroutine. */
-    if (stack.depth <= 1)
+    gotrace_stack stack = *frames_of(event);
+    if (stack.count == 1)
+        goroutine->entry = stack_of(collector, event, 0); /* All that v1 tells of a goroutine. */
+    if (stack.count <= 1)
         return;
-    set_wait_reason(collector, goroutine, guess_reason_from_own_stack(collector->dictionary, &stack));
+    set_wait_reason(collector, goroutine, guess_reason_from_own_stack(&stack));
     if (goroutine->current.activity.kind == UNEXPLAINED)
         goroutine->current.activity = builder_wait_activity(collector->builder, (gotrace_text){0});
     uint32_t charged = goroutine->current.stack;
     bool is_wakers = charged != 0 && goroutine->current.activity.kind == RUNNABLE;
-    set_running_stack(collector, goroutine, intern_stack(collector->dictionary, stack));
+    set_running_stack(collector, goroutine, add_stack(collector, &stack), &stack);
     goroutine->current.stack = is_wakers ? charged : goroutine->stack;
     goroutine->lacks_stack = false;
 }
 
 /* Ends an interval of running where it shows a stack, and begins another. */
-static void split_running_interval(struct collector *collector, struct goroutine *goroutine, uint32_t stack)
+static void split_running_interval(struct collector *collector, struct goroutine *goroutine, uint32_t stack,
+                                   const gotrace_event *event)
 {
     if (goroutine->current.activity.kind != RUNNING)
         return;
-    set_running_stack(collector, goroutine, stack);
+    set_running_stack(collector, goroutine, stack, frames_of(event));
     begin_interval(collector, goroutine, collector->running, 0);
+}
+
+/* Only CPU samples show the runtime's outermost calls. */
+static size_t depth_without_runtime_roots(const gotrace_stack *stack)
+{
+    size_t depth = stack->count;
+    while (depth > 1 && (gt_text_is(stack->frames[depth - 1].function, "runtime.goexit") ||
+                         gt_text_is(stack->frames[depth - 1].function, "runtime.main")))
+        depth--;
+    return depth;
 }
 
 static void handle_cpu_sample(struct collector *collector, const gotrace_event *event)
@@ -243,9 +260,9 @@ static void handle_cpu_sample(struct collector *collector, const gotrace_event *
     if (collector->builder->profile->type == PROFILE_CPU) {
         builder_add_cpu_sample(collector->builder, goroutine, stack_of(collector, event, 0), collector->now);
     } else if (collector->follows_runs) {
-        struct stack whole = stack_at(collector->dictionary, stack_of(collector, event, 0));
-        struct stack stack = without_runtime_roots(collector->dictionary, whole);
-        split_running_interval(collector, goroutine, intern_stack(collector->dictionary, stack));
+        struct stack stack = stack_at(collector->dictionary, stack_of(collector, event, 0));
+        stack.depth = MIN(stack.depth, depth_without_runtime_roots(frames_of(event)));
+        split_running_interval(collector, goroutine, intern_stack(collector->dictionary, stack), event);
     }
 }
 
@@ -255,9 +272,9 @@ static void handle_annotation(struct collector *collector, const gotrace_event *
     if (goroutine == collector->goroutines)
         return;
     if (collector->follows_runs || goroutine->stack == 0)
-        split_running_interval(collector, goroutine, stack_of(collector, event, 0));
+        split_running_interval(collector, goroutine, stack_of(collector, event, 0), event);
     if (goroutine->stack == 0 && goroutine->pending) /* What came before must be judged by the old scope. */
-        builder_add_stackless_intervals(collector->builder, goroutine, 0);
+        builder_add_stackless_intervals(collector->builder, goroutine, 0, NULL);
     if (scope_follow(collector->builder->scope, &goroutine->member, event, collector->now) &&
         goroutine->pending)
         builder_add_outside_samples(collector->builder, goroutine);

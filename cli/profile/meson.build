@@ -29,6 +29,6 @@ cli_deps += declare_dependency(
 )
 cli_sources += files(
   'builder.c', 'collect.c', 'flame.c', 'folded.c', 'model.c', 'otlp.c', 'paths.c', 'pprof.c', 'profile.c',
-  'protobuf.c', 'samples.c', 'scope.c', 'table.c', 'top.c', 'wait_reason.c',
+  'protobuf.c', 'samples.c', 'scope.c', 'table.c', 'top.c',
 )
 cli_commands += ['profile']

@@ -43,8 +43,12 @@ void text_place(struct text *text, const gotrace_frame *frame)
     text_format(text, ":%" PRIu64 ")", frame->line);
 }
 
+bool is_system_goroutine(gotrace_text function)
+{
+    return gt_text_starts_with(function, "runtime.") && !gt_text_is(function, "runtime.main");
+}
+
 bool is_runtime_goroutine(gotrace_text function)
 {
-    return (gt_text_starts_with(function, "runtime.") && !gt_text_is(function, "runtime.main")) ||
-           gt_text_starts_with(function, "runtime/trace.");
+    return is_system_goroutine(function) || gt_text_starts_with(function, "runtime/trace.");
 }

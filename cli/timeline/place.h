@@ -13,7 +13,10 @@ const gotrace_frame *place_of(const gotrace_stack *stack);
 /* As "main.refresh (cache.go:42)". */
 void text_place(struct text *text, const gotrace_frame *frame);
 
-/* Whether a goroutine that began in this function is one of the runtime's own. */
+/* Whether a goroutine that began in this function is one of the runtime's own, as Go counts them. */
+bool is_system_goroutine(gotrace_text function);
+
+/* One of those, or one that serves the tracer: not the program's. */
 bool is_runtime_goroutine(gotrace_text function);
 
 #endif

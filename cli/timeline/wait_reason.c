@@ -1,30 +1,34 @@
-#include "profile/wait_reason.h"
+#include "timeline/wait_reason.h"
 
-/* Patterns match the start of a function's name; a final $ asks for all of it. */
+#include "timeline/place.h"
+
+/* Patterns match the start of a function's name; a final $ asks for all of it. A call without a name
+ * matches "0x", as one does that `convert` has named after its address. */
 struct reason_rule {
     const char *pattern;
     const char *reason;
 };
 
-static bool matches(const struct dictionary *dictionary, uint32_t location, const char *pattern)
+static bool matches(const gotrace_frame *frame, const char *pattern)
 {
-    const char *name = string_at(dictionary, name_of(dictionary, location));
+    gotrace_text name = frame->function.size > 0 ? frame->function : text_of_string("0x");
     size_t length = strcspn(pattern, "$");
-    return strncmp(name, pattern, length) == 0 && (pattern[length] == '\0' || name[length] == '\0');
+    return (pattern[length] ? name.size == length : name.size >= length) &&
+           memcmp(name.data, pattern, length) == 0;
 }
 
 /* The first rule that fits, trying the innermost `depth` calls in turn; or NULL. */
-static const struct reason_rule *find_rule(const struct dictionary *dictionary, struct stack stack,
-                                           size_t depth, const struct reason_rule *rules)
+static const struct reason_rule *find_rule(const gotrace_stack *stack, size_t depth,
+                                           const struct reason_rule *rules)
 {
-    for (size_t i = 0; i < MIN(depth, stack.depth); i++)
+    for (size_t i = 0; i < MIN(depth, stack->count); i++)
         for (const struct reason_rule *rule = rules; rule->pattern; rule++)
-            if (matches(dictionary, stack.locations[i], rule->pattern))
+            if (matches(&stack->frames[i], rule->pattern))
                 return rule;
     return NULL;
 }
 
-const char *guess_reason_from_own_stack(const struct dictionary *dictionary, struct stack *stack)
+const char *guess_reason_from_own_stack(gotrace_stack *stack)
 {
     static const struct reason_rule park_functions[] = {
         {"runtime.chanrecv", "chan receive"},
@@ -67,23 +71,24 @@ const char *guess_reason_from_own_stack(const struct dictionary *dictionary, str
         {.pattern = "sync.(*Mutex).lockSlow"},
         {0},
     };
-    if (stack->depth > 0 && matches(dictionary, stack->locations[0], "runtime.coroswitch"))
+    if (stack->count > 0 && matches(stack->frames, "runtime.coroswitch"))
         return "coroutine";
-    if (stack->depth == 0 || !matches(dictionary, stack->locations[0], "runtime.gopark")) {
-        const struct reason_rule *caller = find_rule(dictionary, *stack, 1, park_functions);
-        caller = caller ? caller : find_rule(dictionary, *stack, 1, callers);
+    if (stack->count == 0 || !matches(stack->frames, "runtime.gopark")) {
+        const struct reason_rule *caller = find_rule(stack, 1, park_functions);
+        caller = caller ? caller : find_rule(stack, 1, callers);
         return caller ? caller->reason : NULL;
     }
     const struct reason_rule *park_function =
-        find_rule(dictionary, *stack, 3, park_functions); /* Past gopark and goparkunlock. */
-    while (stack->depth > 1 && find_rule(dictionary, *stack, 1, hidden_calls))
-        *stack = (struct stack){stack->locations + 1, stack->depth - 1};
+        find_rule(stack, 3, park_functions); /* Past gopark and goparkunlock. */
+    while (stack->count > 1 && find_rule(stack, 1, hidden_calls))
+        *stack = (gotrace_stack){stack->frames + 1, stack->count - 1, 0};
     if (park_function)
         return park_function->reason;
-    return is_system_goroutine(dictionary, *stack) ? "system goroutine wait" : "unspecified";
+    return is_system_goroutine(stack->frames[stack->count - 1].function) ? "system goroutine wait"
+                                                                         : "unspecified";
 }
 
-const char *guess_reason_from_waker(const struct dictionary *dictionary, struct stack stack)
+const char *guess_reason_from_waker(const gotrace_stack *stack)
 {
     static const struct reason_rule wakers[] = {
         {"runtime.chan", "sync"},
@@ -100,13 +105,13 @@ const char *guess_reason_from_waker(const struct dictionary *dictionary, struct 
         {"", "sync"}, /* Package sync, or the caller of close(), which has no frame of its own. */
         {0},
     };
-    const struct reason_rule *waker = find_rule(dictionary, stack, 1, wakers);
+    const struct reason_rule *waker = find_rule(stack, 1, wakers);
     return waker ? waker->reason : NULL;
 }
 
 /* The poller wakes a goroutine without a stack. That goroutine then repeats the call that would have blocked.
  */
-const char *guess_reason_from_next_stack(const struct dictionary *dictionary, struct stack stack)
+const char *guess_reason_from_next_stack(const gotrace_stack *stack)
 {
     static const struct reason_rule retries[] = {
         {"net.(*netFD).Read", "network"},
@@ -114,20 +119,19 @@ const char *guess_reason_from_next_stack(const struct dictionary *dictionary, st
         {"net.(*netFD).accept", "network"},
         {0},
     };
-    const struct reason_rule *retry = find_rule(dictionary, stack, 8, retries);
+    const struct reason_rule *retry = find_rule(stack, 8, retries);
     return retry ? retry->reason : NULL;
 }
 
-bool is_system_goroutine(const struct dictionary *dictionary, struct stack stack)
+struct wait wait_of(const gotrace_span *span)
 {
-    uint32_t root = stack.depth > 0 ? stack.locations[stack.depth - 1] : 0;
-    return matches(dictionary, root, "runtime.") && !matches(dictionary, root, "runtime.main$");
-}
-
-struct stack without_runtime_roots(const struct dictionary *dictionary, struct stack stack)
-{
-    while (stack.depth > 1 && (matches(dictionary, stack.locations[stack.depth - 1], "runtime.goexit$") ||
-                               matches(dictionary, stack.locations[stack.depth - 1], "runtime.main$")))
-        stack.depth--;
-    return stack;
+    struct wait wait = {span->name, *span->stack};
+    if (wait.reason.size > 0)
+        return wait;
+    /* A stack of one call is where the goroutine began, which is all that v1 tells of it. */
+    const char *reason = wait.stack.count > 1 ? guess_reason_from_own_stack(&wait.stack) : NULL;
+    reason = reason ? reason : guess_reason_from_waker(span->cause_stack);
+    if (reason)
+        wait.reason = text_of_string(reason);
+    return wait;
 }

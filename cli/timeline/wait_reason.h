@@ -1,0 +1,27 @@
+/* What the names in a stack tell of a wait that began before the trace, and so has no recorded reason.
+ * Reasons are spelled as GoBlock spells them; NULL means that the stack does not tell. */
+#ifndef CLI_TIMELINE_WAIT_REASON_H
+#define CLI_TIMELINE_WAIT_REASON_H
+
+#include <gotrace/timeline.h>
+
+struct wait {
+    gotrace_text reason; /* Empty if nothing tells. */
+    gotrace_stack stack; /* It borrows the span's frames, and has no digest if some are left out. */
+};
+
+/* Why and where a goroutine waited, as a GoBlock would have told: the span's own name and stack if it has a
+ * name, and otherwise a guess from its stack or its waker's. */
+struct wait wait_of(const gotrace_span *span);
+
+/* From the stack of the waiting goroutine. It also takes from `stack` the runtime's innermost calls,
+ * which a GoBlock at the same place would not show. */
+const char *guess_reason_from_own_stack(gotrace_stack *stack);
+
+/* From the stack of the goroutine that ended the wait. */
+const char *guess_reason_from_waker(const gotrace_stack *stack);
+
+/* From the first stack that the goroutine showed afterwards. */
+const char *guess_reason_from_next_stack(const gotrace_stack *stack);
+
+#endif
