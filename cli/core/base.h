@@ -44,6 +44,8 @@ void copy_next_message(struct text *text);
 void *must_have(void *memory);                  /* Passes on what is not NULL. */
 void *must_allocate(size_t count, size_t size); /* Zeroed. */
 void *must_resize(void *memory, size_t count, size_t size);
+/* Make room for one more item in an array that has only ever grown by this call. */
+void *room_for_one(void *items, size_t count, size_t size);
 char *must_format(const char *format, ...) PRINTF_LIKE(1, 2);
 
 #endif

@@ -23,3 +23,11 @@ void *must_resize(void *memory, size_t count, size_t size)
     bool overflows = size && count > SIZE_MAX / size;
     return must_have(overflows ? NULL : realloc(memory, MAX(count * size, 1)));
 }
+
+void *room_for_one(void *items, size_t count, size_t size)
+{
+    if (count >= INT32_MAX) /* OTLP's indices are signed. Memory runs out long before. */
+        exit(fail("a table has too many entries"));
+    bool is_full = (count & (count - 1)) == 0;
+    return is_full ? must_resize(items, MAX(2 * count, 1), size) : items;
+}

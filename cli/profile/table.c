@@ -4,14 +4,6 @@
 
 #include <stdlib.h>
 
-void *room_for_one(void *items, size_t count, size_t size)
-{
-    if (count >= INT32_MAX) /* OTLP's indices are signed. Memory runs out long before. */
-        exit(fail("the profile has too many entries"));
-    bool is_full = (count & (count - 1)) == 0;
-    return is_full ? must_resize(items, MAX(2 * count, 1), size) : items;
-}
-
 uint32_t table_intern(struct table *table, const void *data, size_t size)
 {
     data = size > 0 ? data : "";

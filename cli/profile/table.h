@@ -1,11 +1,8 @@
-/* The arrays and tables that profiles are built from. A zeroed one is empty. */
+/* The tables that profiles are built from. A zeroed one is empty. */
 #ifndef CLI_PROFILE_TABLE_H
 #define CLI_PROFILE_TABLE_H
 
 #include "core/map.h"
-
-/* Make room for one more item in an array that has only ever grown by this call. */
-void *room_for_one(void *items, size_t count, size_t size);
 
 /* Runs of bytes, each stored once, and numbered from 0 in order of arrival. A table in use must not move. */
 
