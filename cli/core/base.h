@@ -14,6 +14,11 @@
 #define MIN(a, b) ((a) < (b) ? (a) : (b))
 #define MAX(a, b) ((a) > (b) ? (a) : (b))
 
+static inline uint64_t saturated_sum(uint64_t a, uint64_t b)
+{
+    return a + b < a ? UINT64_MAX : a + b;
+}
+
 /* Events a call: enough to spread its cost, few enough for the first-level cache. */
 #define EVENTS_AT_ONCE 64
 

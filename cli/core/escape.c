@@ -105,3 +105,13 @@ void text_json_member(struct text *text, const char *key, gotrace_text bytes)
     text_string(text, "\":");
     text_json_value(text, key, bytes);
 }
+
+void text_shell_word(struct text *text, const char *word)
+{
+    static const char plain[] = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789_-+=.,:/@%";
+    const char *quote = *word && word[strspn(word, plain)] == '\0' ? "" : "'";
+    text_format(text, " %s", quote);
+    for (; *word; word++)
+        text_bytes(text, *word == '\'' ? "'\\''" : word, *word == '\'' ? 4 : 1);
+    text_string(text, quote);
+}

@@ -101,6 +101,9 @@ void text_escaped(struct text *text, gotrace_text bytes); /* Bare, with Go's esc
 void text_quoted(struct text *text, gotrace_text bytes);  /* A Go string literal. */
 void text_json(struct text *text, gotrace_text bytes);    /* A JSON string; bad UTF-8 becomes U+FFFD. */
 
+/* A space and a word of a command, in quotes if a shell needs them. Nothing is escaped for a terminal. */
+void text_shell_word(struct text *text, const char *word);
+
 /* A member of a JSON object, "KEY":"...". Where the bytes are not UTF-8, "KEY_base64" follows with them all.
  * The key is not escaped. text_json_value is for a caller that has written "KEY": itself. */
 void text_json_member(struct text *text, const char *key, gotrace_text bytes);

@@ -14,16 +14,6 @@ char *case_path(const struct call *call, const struct signature *signature, cons
     return must_format("%s%s%s%s%s", folder[0] == '-' ? "./" : "", folder, slash, signature->name, extension);
 }
 
-static void add_shell_word(struct text *text, const char *word)
-{
-    static const char plain[] = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789_-+=.,:/@%";
-    const char *quote = *word && word[strspn(word, plain)] == '\0' ? "" : "'";
-    text_format(text, " %s", quote);
-    for (; *word; word++)
-        text_bytes(text, *word == '\'' ? "'\\''" : word, *word == '\'' ? 4 : 1);
-    text_string(text, quote);
-}
-
 /* Only its line breaks and tabs stay what they are. */
 static void add_output(struct text *text, const char *title, const struct text *output)
 {
@@ -51,7 +41,7 @@ static void describe(struct text *text, const struct failure_case *failure, char
     text_string(text, "\nTo repeat it:\n\n   ");
     char **words = program_words(program, path);
     for (char **word = words; *word; word++)
-        add_shell_word(text, *word);
+        text_shell_word(text, *word);
     program_words_free(words);
     text_char(text, '\n');
     add_output(text, "Standard error", &failure->verdict.output[RUN_STDERR]);

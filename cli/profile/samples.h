@@ -26,11 +26,6 @@ struct sample_set {
     size_t occurrence_count;
 };
 
-static inline uint64_t saturated_sum(uint64_t a, uint64_t b)
-{
-    return a + b < a ? UINT64_MAX : a + b;
-}
-
 uint32_t samples_add_empty(struct sample_set *set, uint32_t stack, uint32_t state);
 
 static inline uint64_t sample_key(uint32_t stack, uint32_t state)
