@@ -17,8 +17,7 @@ typedef struct {
 GT_HOT_INLINE void key_head(const gt_v1_order *order, gt_stream *stream, const gotrace_event *head)
 {
     stream->turn.ticks = head->ticks;
-    stream->turn.key =
-        GT_UNLIKELY(order->format->global_sequence) ? stream->seq += head->args[0] : head->ticks;
+    stream->turn.key = GT_UNLIKELY(order->format->global_sequence) ? head->time : head->ticks;
 }
 
 /* Decodes the next events, and passes over the tables' records among them. */
@@ -37,37 +36,33 @@ static bool refill(gt_v1_order *order, gt_stream *stream)
     }
     own->head = own->events + 1;
     own->end = own->head + count;
+    /* A record has no time, so that member is free for the sequence number of format 1.5. */
+    for (size_t i = 1; order->format->global_sequence && i <= count; i++)
+        own->events[i].time = stream->seq += own->events[i].args[0];
     key_head(order, stream, own->head);
     return true;
 }
 
-/* Moves past the head, and returns where that is kept. NULL is a failure. */
+/* Moves past the head, and returns where that is kept. NULL is a failure. The next may not be keyed yet. */
 GT_HOT_INLINE const gotrace_event *advance(gt_v1_order *order, gt_stream *stream, v1_stream *own,
-                                           unsigned type)
+                                           const gotrace_event *head, unsigned type)
 {
-    const gotrace_event *head = own->head++;
-    if (GT_LIKELY(own->head < own->end && type != GOTRACE_EV_USER_LOG)) {
-        key_head(order, stream, own->head);
-        return head;
-    }
-    gotrace_event *kept = memcpy(own->events, head, sizeof *head);
     gt_delivery *delivery = order->delivery;
+    own->head = head + 1;
+    if (GT_LIKELY(own->head < own->end && (type != GOTRACE_EV_USER_LOG || !delivery->queue.wanted[type])))
+        return head;
+    gotrace_event *kept = memcpy(own->events, head, sizeof *head);
     /* The stream's buffer may be reused before the event is taken. */
     if (kept->data && !(kept->data = gt_arena_copy(&delivery->context->memory, &delivery->queue.scratch,
                                                    kept->data, kept->data_size)))
         return NULL;
-    if (own->head == own->end)
-        return refill(order, stream) ? kept : NULL;
-    key_head(order, stream, own->head);
-    return kept;
+    return own->head < own->end || refill(order, stream) ? kept : NULL;
 }
 
-GT_HOT_INLINE bool take_as(gt_v1_order *order, gt_stream *stream, bool is_overdue, unsigned type,
-                           gt_signature signature)
+GT_HOT_INLINE bool take_as(gt_v1_order *order, gt_stream *stream, v1_stream *own, const gotrace_event *event,
+                           unsigned type, gt_signature signature)
 {
     gt_delivery *delivery = order->delivery;
-    v1_stream *own = stream->owner;
-    const gotrace_event *event = own->head;
     delivery->context->offset = event->offset;
     order->upgrade.inventor->ticks = event->ticks;
     order->upgrade.inventor->warns = false;
@@ -80,29 +75,32 @@ GT_HOT_INLINE bool take_as(gt_v1_order *order, gt_stream *stream, bool is_overdu
     gt_v1_need wanted = gt_v1_need_of(&s);
     if (GT_UNLIKELY(!gt_v1_is_met(&s, wanted))) {
         /* In format 1.5 the file gives the whole order, so waiting is already a fault. */
-        if (!is_overdue && !(order->format->global_sequence && order->upgrade.is_strict)) {
+        if (!order->is_overdue && !(order->format->global_sequence && order->upgrade.is_strict)) {
+            key_head(order, stream, event);
             gt_merge_park(&delivery->merge, gt_wait_key(wanted.what, s.target_id, wanted.seq));
             return false;
         }
         if (!gt_v1_report(s, true, gt_v1_explain_need(s, wanted).text))
             return false;
     }
-    return gt_v1_check_time(&s) && gt_v1_follow(&s, wanted) && (event = advance(order, stream, own, type)) &&
+    return gt_v1_check_time(&s) && gt_v1_follow(&s, wanted) &&
+           (event = advance(order, stream, own, event, type)) &&
            gt_upgrade_event(&order->upgrade, s.proc, event, own->head, type, signature);
 }
 
 /* Returns false if the head is parked instead, too. */
-GT_HOT_INLINE bool take_head(gt_v1_order *order, gt_stream *stream, bool is_overdue)
+GT_HOT_INLINE bool take_head(gt_v1_order *order, gt_stream *stream, v1_stream *own, const gotrace_event *head)
 {
-    unsigned type = ((const v1_stream *)stream->owner)->head->type;
+    unsigned type = head->type;
     switch (type) {
 #define CASE(type)                                                                                           \
     case type:                                                                                               \
-        return take_as(order, stream, is_overdue, type, gt_known_signature(type));
+        return take_as(order, stream, own, head, type, gt_known_signature(type));
         GT_COMMON_TYPES(CASE)
+        GT_FREQUENT_TYPES(CASE)
 #undef CASE
     default:
-        return take_as(order, stream, is_overdue, type,
+        return take_as(order, stream, own, head, type,
                        order->delivery->resolver.signatures[type % GT_V2_TYPE_LIMIT]);
     }
 }
@@ -122,27 +120,45 @@ static void take_late_exit(gt_v1_order *order)
     gt_upgrade_syscall_exit(&order->upgrade, exit->goroutine, true);
 }
 
-/* Takes the stream's head, and more for as long as no stream waits and nothing else is due. */
-static void take_run(gt_v1_order *order, gt_stream *stream, bool is_overdue, uint64_t due)
+/* Takes the stream's head, and its next events before `until`. Returns false if the run has to end. */
+GT_HOT_INLINE bool take_stream(gt_v1_order *order, gt_stream *stream, uint64_t until)
 {
-    gt_delivery *delivery = order->delivery;
-    gt_merge *merge = &delivery->merge;
-    while (take_head(order, stream, is_overdue) && !merge->parked && delivery->queue.count < GT_QUEUE_FILL &&
+    const gt_queue *queue = &order->delivery->queue;
+    v1_stream *own = stream->owner;
+    const gotrace_event *head = own->head;
+    bool goes_on;
+    do {
+        goes_on = take_head(order, stream, own, head) && queue->count < GT_QUEUE_FILL;
+        if (GT_UNLIKELY(!(head = own->head)))
+            return goes_on;
+    } while (GT_LIKELY(goes_on) && head->ticks < until);
+    key_head(order, stream, head);
+    return goes_on;
+}
+
+/* Takes the stream's head, and more for as long as no stream waits and nothing else is due. */
+static void take_run(gt_v1_order *order, gt_stream *stream, uint64_t due)
+{
+    gt_merge *merge = &order->delivery->merge;
+    const bool is_single = merge->parked || order->is_overdue;
+    /* In format 1.5 ticks do not give the order. */
+    const uint64_t until = is_single || order->format->global_sequence ? 0 : due;
+    while (take_stream(order, stream, GT_MIN(until, gt_heap_least_key(&merge->ready))) && !is_single &&
            (stream = gt_stream_of(gt_merge_pick(merge))) && stream->turn.ticks <= due)
-        is_overdue = false;
+        continue;
+    gt_upgrade_catch_up(&order->upgrade);
 }
 
 void gt_v1_order_continue(gt_v1_order *order)
 {
     gt_delivery *delivery = order->delivery;
     while (gt_delivery_has_room(delivery)) {
-        bool is_overdue;
-        gt_stream *stream = gt_next_stream(delivery, &is_overdue);
+        gt_stream *stream = gt_next_stream(delivery, &order->is_overdue);
         uint64_t next_exit = stream ? gt_heap_least_key(order->late_exits) : UINT64_MAX;
         uint64_t due = GT_MIN(next_exit, gt_side_event_due(delivery));
         if (stream && stream->turn.ticks <= due) {
-            if (!is_overdue || gt_merge_put_first(&delivery->merge, &stream->turn))
-                take_run(order, stream, is_overdue, due);
+            if (!order->is_overdue || gt_merge_put_first(&delivery->merge, &stream->turn))
+                take_run(order, stream, due);
         } else if (next_exit < gt_side_event_due(delivery)) {
             take_late_exit(order);
         } else if (delivery->side_event_count) {
@@ -164,7 +180,7 @@ bool gt_v1_order_begin(gt_v1_order *order, gt_inventor *inventor, gt_streams *st
     for (size_t i = 0; i < streams->count; i++) {
         gt_stream *stream = &streams->all[i];
         /* Many short streams must not cost far more than their bytes. */
-        size_t capacity = (size_t)GT_MIN(1 + gt_stream_remaining(stream) / 32, 96);
+        size_t capacity = (size_t)GT_MIN(1 + gt_stream_remaining(stream) / 32, 256);
         v1_stream *own = stream->owner = gt_arena_take(&delivery->context->memory, &streams->memory,
                                                        sizeof *own + (1 + capacity) * sizeof *own->events);
         if (!own)

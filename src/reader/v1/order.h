@@ -11,6 +11,7 @@ typedef struct {
     gt_heap *late_exits;
     const gt_format *format;
     gt_upgrade upgrade;
+    bool is_overdue; /* the head at hand has waited in vain */
 
     /* The state of rules.h. */
     gt_map goroutines;

@@ -246,6 +246,7 @@ GT_HOT_INLINE bool gt_v1_check_time(const gt_v1_step *s)
         order->latest = ticks;
         return true;
     }
+    gt_upgrade_catch_up(&order->upgrade);
     return (order->format->global_sequence && s->type == GOTRACE_EV_GO_SYSCALL_END_BLOCKED) ||
            gt_policy_clock_skew(order->delivery->policy, s->proc_id, s->event->offset, order->latest - ticks);
 }

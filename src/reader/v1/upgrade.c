@@ -1,5 +1,7 @@
 #include "reader/v1/upgrade.h"
 
+#include "versions/known_rows.h"
+
 static uint8_t arg_of(const gt_row *row, gotrace_field field)
 {
     int index = gt_row_find(row, field);
@@ -322,6 +324,9 @@ static bool end_assist(gt_upgrade *upgrade, gt_v1_proc *proc, const gotrace_even
 static bool log_value(gt_upgrade *upgrade, gt_v1_proc *proc, const gotrace_event *event)
 {
     gt_thread *thread = gt_upgrade_thread_for(upgrade, proc, event->type);
+    if (thread && gt_upgrade_unseen(upgrade, thread, event, GOTRACE_EV_USER_LOG,
+                                    gt_known_signature(GOTRACE_EV_USER_LOG)))
+        return true;
     if (!thread || !translate(upgrade, event))
         return false;
     gotrace_event_text(event, GOTRACE_FIELD_VALUE, &slot_resolved(upgrade)->texts[1]);

@@ -36,6 +36,7 @@ typedef struct {
     size_t target_arg;          /* where an event has the goroutine that it is about: after `dt` */
     gt_thread *in_pause;        /* of any proc */
     const gt_v1_proc *prologue; /* the proc that is listing the goroutines */
+    uint64_t unseen_ticks;      /* of the latest event that nobody wanted */
     gt_v1_plan plans[GT_V1_TYPE_MASK + 1];
 } gt_upgrade;
 
@@ -65,7 +66,7 @@ static inline uint64_t gt_v1_target_of(const gt_upgrade *upgrade, const gotrace_
 
 static inline bool gt_v1_is_held(const gt_v1_proc *proc)
 {
-    return proc->thread && proc->thread->proc && proc->thread->proc_id == proc->id;
+    return proc->thread && proc->thread->proc_id == proc->id;
 }
 
 /* The thread that is to perform an event of the proc. NULL is a failure. */
@@ -116,9 +117,15 @@ GT_HOT_INLINE bool gt_upgrade_unseen(gt_upgrade *upgrade, gt_thread *thread, con
                     gt_model_step(&delivery->model, thread, type, args,
                                   gt_first_text(tables, signature, args), GT_ASSIGN_SEQ)))
         return false;
-    gt_queue_advance_time(&delivery->queue, old->ticks);
+    upgrade->unseen_ticks = old->ticks;
     delivery->queue.counts[type]++;
     return true;
+}
+
+/* Such events leave the queue's time behind, which does no harm while ticks only rise. This moves it on. */
+GT_HOT_INLINE void gt_upgrade_catch_up(gt_upgrade *upgrade)
+{
+    gt_queue_advance_time(&upgrade->delivery->queue, upgrade->unseen_ticks);
 }
 
 /* Delivers the event in the slot. */
@@ -164,6 +171,7 @@ GT_HOT_INLINE void gt_upgrade_end_short_syscall(gt_upgrade *upgrade, gt_thread *
                                                 const gotrace_event *begin)
 {
     gt_queue *queue = &upgrade->delivery->queue;
+    gt_upgrade_catch_up(upgrade);
     queue->time += queue->time < GT_LAST_TIME;
     if (gt_upgrade_unseen(upgrade, thread, begin, GOTRACE_EV_GO_SYSCALL_END, (gt_signature){0}))
         return;
@@ -209,6 +217,13 @@ GT_HOT_INLINE bool gt_upgrade_event(gt_upgrade *upgrade, gt_v1_proc *proc, const
         return gt_upgrade_alike(upgrade, proc, event, type, signature);
     case GOTRACE_EV_GO_UNBLOCK:
     case GOTRACE_EV_HEAP_ALLOC:
+    case GOTRACE_EV_GC_SWEEP_BEGIN:
+    case GOTRACE_EV_GC_SWEEP_END:
+    case GOTRACE_EV_GC_MARK_ASSIST_BEGIN:
+    case GOTRACE_EV_USER_TASK_BEGIN:
+    case GOTRACE_EV_USER_TASK_END:
+    case GOTRACE_EV_USER_REGION_BEGIN:
+    case GOTRACE_EV_USER_REGION_END:
         return gt_upgrade_alike(upgrade, proc, event, type, signature);
     default:
         return gt_upgrade_rare(upgrade, proc, event, next);
