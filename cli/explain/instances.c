@@ -1,0 +1,199 @@
+#include "explain/instances.h"
+
+#include "common/hash.h"
+#include "explain/choices.h"
+#include "timeline/following.h"
+
+#include <stdlib.h>
+
+/* The first that has any is chosen. */
+enum { WHOLE_TASKS, WHOLE_OTHERS, PARTIAL_TASKS, PARTIAL_OTHERS, RANKINGS };
+
+struct search {
+    const struct selector *selector;
+    struct reading *reading;
+    struct ranking rankings[RANKINGS];
+    struct choices choices;
+    bool has_id; /* The one that the selector names has been seen. */
+};
+
+static int compare_instances(const void *one, const void *other)
+{
+    const struct instance *a = one;
+    const struct instance *b = other;
+    const uint64_t keys[][2] = {{instance_length(b), instance_length(a)},
+                                {a->from, b->from},
+                                {a->goroutine, b->goroutine},
+                                {a->task, b->task}};
+    for (size_t i = 0; i < COUNT(keys); i++)
+        if (keys[i][0] != keys[i][1])
+            return keys[i][0] < keys[i][1] ? -1 : 1;
+    return 0;
+}
+
+static void keep_slowest(struct ranking *ranking, uint64_t count)
+{
+    if (ranking->count > 0)
+        qsort(ranking->slowest, ranking->count, sizeof *ranking->slowest, compare_instances);
+    while (ranking->count > count)
+        text_free(&ranking->slowest[--ranking->count].name);
+    if (count > 0 && ranking->count == count)
+        ranking->bar = instance_length(&ranking->slowest[count - 1]);
+}
+
+static void rank(struct ranking *ranking, struct instance instance, gotrace_text name, uint64_t count)
+{
+    ranking->seen++;
+    ranking->total += instance_length(&instance);
+    if (ranking->count >= count && instance_length(&instance) <= ranking->bar)
+        return;
+    text_bytes(&instance.name, name.data, name.size);
+    ranking->slowest = room_for_one(ranking->slowest, ranking->count, sizeof instance);
+    ranking->slowest[ranking->count++] = instance;
+    if (ranking->count / 2 >= count)
+        keep_slowest(ranking, count);
+}
+
+static bool is_selected(const struct selector *selector, const gotrace_span *span)
+{
+    uint64_t id = span->kind == GOTRACE_SPAN_TASK ? span->task : span->goroutine;
+    return (span->kind & selector->kinds) && (!selector->has_id || id == selector->id) &&
+           (!selector->name || gt_text_is(span->name, selector->name));
+}
+
+static void take_span(struct search *search, const gotrace_span *span)
+{
+    const struct selector *selector = search->selector;
+    const uint64_t origin = search->reading->origin;
+    const struct range whole = {span->from - origin, span->until - origin};
+    const struct range part = {MAX(whole.from, selector->range.from),
+                               MIN(whole.until, selector->range.until)};
+    const bool is_in_range = whole.from < whole.until
+                                 ? part.from < part.until
+                                 : part.from == part.until && part.from < selector->range.until;
+    if (!is_selected(selector, span)) {
+        if (is_in_range)
+            choices_note(&search->choices, span);
+        return;
+    }
+    search->has_id = selector->has_id && is_in_range;
+    if (!is_in_range) {
+        search->choices.is_outside_range = true;
+        return;
+    }
+    const bool is_task = span->kind == GOTRACE_SPAN_TASK;
+    const bool is_partial = span->flags & PARTIAL_SPAN;
+    struct instance instance = {
+        .kind = span->kind,
+        .flags = span->flags,
+        .is_clipped = part.from > whole.from || part.until < whole.until,
+        .from = origin + part.from,
+        .until = origin + part.until,
+        .goroutine = is_task && span->cause != GOTRACE_NONE ? span->cause : span->goroutine,
+        .task = span->task,
+    };
+    rank(&search->rankings[(is_partial ? PARTIAL_TASKS : WHOLE_TASKS) + !is_task], instance,
+         span->kind == GOTRACE_SPAN_LIFE ? span->function : span->name, selector->count);
+}
+
+static void take_spans(void *context, const gotrace_span *spans, size_t count)
+{
+    struct search *search = context;
+    for (size_t i = 0; i < count && !search->has_id; i++)
+        take_span(search, &spans[i]);
+}
+
+/* The reader fills only the events that these kinds need. */
+static void want_events(gotrace_reader *reader, uint32_t kinds)
+{
+    const uint32_t ended_with_goroutine = GOTRACE_SPAN_REGION | GOTRACE_SPAN_LIFE;
+    const struct {
+        gotrace_type type;
+        uint32_t kinds;
+    } needs[] = {
+        {GOTRACE_EV_USER_TASK_BEGIN, GOTRACE_SPAN_TASK},
+        {GOTRACE_EV_USER_TASK_END, GOTRACE_SPAN_TASK},
+        {GOTRACE_EV_USER_REGION_BEGIN, GOTRACE_SPAN_REGION},
+        {GOTRACE_EV_USER_REGION_END, GOTRACE_SPAN_REGION},
+        {GOTRACE_EV_GO_DESTROY, ended_with_goroutine},
+        {GOTRACE_EV_GO_DESTROY_SYSCALL, ended_with_goroutine},
+        {GOTRACE_EV_GO_SWITCH_DESTROY, ended_with_goroutine},
+        {GOTRACE_EV_GO_CREATE, ended_with_goroutine},
+        {GOTRACE_EV_GO_CREATE_BLOCKED, ended_with_goroutine},
+        {GOTRACE_EV_GO_CREATE_SYSCALL, ended_with_goroutine},
+        {GOTRACE_EV_GO_STATUS, GOTRACE_SPAN_LIFE},
+        {GOTRACE_EV_GO_STATUS_STACK, GOTRACE_SPAN_LIFE},
+    };
+    gotrace_type types[COUNT(needs)];
+    size_t count = 0;
+    for (size_t i = 0; i < COUNT(needs); i++)
+        if (needs[i].kinds & kinds)
+            types[count++] = needs[i].type;
+    gotrace_reader_want(reader, types, count);
+}
+
+static bool read_spans(struct search *search)
+{
+    struct reading *reading = search->reading;
+    const struct selector *selector = search->selector;
+    /* With no selector, goroutines are what is left to suggest. */
+    const uint32_t kinds = selector->kinds | (has_selector(selector) ? 0 : GOTRACE_SPAN_LIFE);
+    struct following following;
+    if (!following_open(&following, reading, kinds, take_spans, search))
+        return false;
+    bool is_sound = true;
+    /* The first event gives the origin, whatever its type. */
+    if (reading_fill(reading))
+        want_events(reading->reader, kinds);
+    while (reading->count > 0 && (is_sound = following_feed(&following, reading->events, reading->count))) {
+        bool ends_generation = reading->events[reading->count - 1].type == GOTRACE_EV_END_OF_GENERATION;
+        bool is_past_range = ends_generation && reading->latest - reading->origin > selector->range.until;
+        if (search->has_id || (is_past_range && selector->kinds == GOTRACE_SPAN_LIFE))
+            break;
+        gotrace_timeline_trim(following.timeline);
+        (void)reading_fill(reading);
+    }
+    is_sound = is_sound && following_finish(&following);
+    following_close(&following);
+    return is_sound;
+}
+
+static void ranking_free(struct ranking *ranking)
+{
+    keep_slowest(ranking, 0);
+    free(ranking->slowest);
+}
+
+bool instances_find(struct instances *instances, struct reading *reading, const struct selector *selector)
+{
+    struct search search = {.selector = selector, .reading = reading};
+    *instances = (struct instances){0};
+    const bool is_read = read_spans(&search);
+    size_t chosen = 0;
+    while (chosen + 1 < RANKINGS && search.rankings[chosen].count == 0)
+        chosen++;
+    for (size_t i = 0; i < RANKINGS; i++) {
+        struct ranking *ranking = &search.rankings[i];
+        keep_slowest(ranking, selector->count);
+        if (i == chosen) {
+            instances->chosen = *ranking;
+            continue;
+        }
+        if (i == chosen + PARTIAL_TASKS && ranking->count > 0 &&
+            instance_length(ranking->slowest) > instance_length(instances->chosen.slowest)) {
+            instances->has_longer = true;
+            instances->longer = ranking->slowest[0];
+            instances->longer.name = (struct text){0};
+        }
+        ranking_free(ranking);
+    }
+    if (is_read && instances->chosen.count == 0 && reading->total > 0)
+        choices_say(&search.choices, selector, input_name(reading->input));
+    choices_free(&search.choices);
+    return is_read && instances->chosen.count > 0;
+}
+
+void instances_free(struct instances *instances)
+{
+    ranking_free(&instances->chosen);
+}

@@ -1,0 +1,68 @@
+/* The first pass: which tasks, regions or lives of goroutines are to be explained. */
+#ifndef CLI_EXPLAIN_INSTANCES_H
+#define CLI_EXPLAIN_INSTANCES_H
+
+#include "commands/range.h"
+#include "core/reading.h"
+#include "core/text.h"
+
+#include <gotrace/timeline.h>
+
+#define PARTIAL_SPAN (GOTRACE_SPAN_BEGAN_BEFORE | GOTRACE_SPAN_OPEN | GOTRACE_SPAN_ABANDONED)
+
+struct selector {
+    uint32_t kinds;   /* One kind of span, or with no selector both tasks and regions. */
+    const char *name; /* Or NULL. */
+    bool has_id;
+    uint64_t id; /* Of a task or goroutine. */
+    struct range range;
+    uint64_t count; /* Of the slowest. */
+};
+
+/* Its times are the library's, and within the range. */
+struct instance {
+    uint32_t kind;
+    uint32_t flags;  /* Those of its span. */
+    bool is_clipped; /* By the range. */
+    uint64_t from, until;
+    uint64_t goroutine; /* The one whose path is followed. */
+    uint64_t task;
+    struct text name; /* Of a goroutine, its function. */
+};
+
+/* Instances that compete. */
+struct ranking {
+    struct instance *slowest; /* First the slowest. */
+    size_t count;
+    uint64_t seen, total; /* The number of all, and their time. */
+    uint64_t bar;         /* One must take longer to be among the slowest, once enough are known. */
+};
+
+struct instances {
+    struct ranking chosen;
+    /* Of those with an end outside the trace, which were passed over, the slowest if it is slower than all.
+     */
+    struct instance longer;
+    bool has_longer;
+};
+
+/* Reads as far as is needed. Returns false after saying why there are none, and what could be chosen. */
+bool instances_find(struct instances *instances, struct reading *reading, const struct selector *selector);
+void instances_free(struct instances *instances);
+
+static inline bool has_selector(const struct selector *selector)
+{
+    return selector->name || selector->has_id;
+}
+
+static inline const char *kind_noun(uint32_t kind)
+{
+    return kind == GOTRACE_SPAN_TASK ? "task" : kind == GOTRACE_SPAN_REGION ? "region" : "goroutine";
+}
+
+static inline uint64_t instance_length(const struct instance *instance)
+{
+    return instance->until - instance->from;
+}
+
+#endif

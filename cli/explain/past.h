@@ -1,0 +1,70 @@
+/* What happened while an instance lasted: spans and logs, by goroutine. It borrows the timeline's texts and
+ * stacks. */
+#ifndef CLI_EXPLAIN_PAST_H
+#define CLI_EXPLAIN_PAST_H
+
+#include "core/map.h"
+
+#include <gotrace/timeline.h>
+
+/* A goroutine. Its spans are lists from the latest back, by their index in `spans`; 0 ends one. */
+struct track {
+    gt_node node;
+    uint32_t states, assists;
+    gotrace_text function;
+    uint64_t born, creator;
+    const gotrace_stack *creation; /* NULL until its life is known. */
+
+    /* For the walk that is under way. */
+    uint64_t walk;
+    uint32_t state_cursor, assist_cursor;
+    bool is_visited;
+};
+
+/* There may be millions, so this has only what a path needs of a gotrace_span. */
+struct past_span {
+    uint64_t from, until;
+    uint64_t cause;
+    gotrace_text name;
+    const gotrace_stack *stack, *cause_stack;
+    struct track *track;
+    uint32_t previous; /* In the track's list, if it is a state or an assist. */
+    uint16_t kind, flags;
+};
+
+struct past_log {
+    uint64_t time, goroutine, task;
+    gotrace_text key, value;
+};
+
+/* It must not move. */
+struct past {
+    struct own_memory own;
+    gt_map tracks;
+    struct past_span *spans; /* In order of `until`, from 1. */
+    uint32_t span_count;
+    struct past_log *logs;
+    size_t log_count;
+    gt_arena log_texts;
+    uint64_t walks;
+};
+
+void past_init(struct past *past);
+void past_free(struct past *past);
+void past_clear(struct past *past);
+
+void past_add(struct past *past, const gotrace_span *span);
+void past_add_log(struct past *past, const gotrace_event *event);
+/* Takes back the latest spans, until there are `span_count`. */
+void past_truncate(struct past *past, uint32_t span_count);
+
+/* The index of the first span that ends after a time. */
+uint32_t past_first_after(const struct past *past, uint64_t time);
+
+static inline uint64_t past_size(const struct past *past)
+{
+    return past->own.memory.used + (uint64_t)past->span_count * sizeof *past->spans +
+           (uint64_t)past->log_count * sizeof *past->logs;
+}
+
+#endif

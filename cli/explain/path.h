@@ -1,0 +1,47 @@
+/* The critical path of an interval of one goroutine.
+ *
+ * Time in which it ran, was runnable or was in a system call is its own, and so is a wait that a timer or the
+ * network ended. A wait that another goroutine ended belongs to that one's path over the same time, and the
+ * time before a goroutine existed to its creator's. */
+#ifndef CLI_EXPLAIN_PATH_H
+#define CLI_EXPLAIN_PATH_H
+
+#include "explain/past.h"
+
+/* A time for which the path follows a goroutine. Visit 0 is of the one that is explained. */
+struct visit {
+    struct track *track;
+    uint64_t from, until;
+    uint32_t parent;              /* The visit of the goroutine that this one woke or created. */
+    const struct past_span *wait; /* That goroutine's, or NULL if it was created. */
+    /* Of the visits from 0 to this one: the first after 0; the first with a wait in an assist, and the last
+     * with any wait. Each is 0 if there is none. */
+    uint32_t first, first_in_assist, last_waiting;
+};
+
+struct step {
+    uint64_t from, until;
+    const struct past_span *span; /* NULL where the goroutine did not exist, and none was its cause. */
+    const gotrace_stack *stack;   /* For a run, the next that is known. Never NULL. */
+    uint32_t visit;
+    bool is_in_assist;
+};
+
+/* It borrows from the past, until that changes. */
+struct path {
+    struct step *steps; /* In order of time. They cover the interval once. */
+    size_t step_count;
+    struct visit *visits;
+    size_t visit_count;
+};
+
+void path_find(struct path *path, struct past *past, uint64_t goroutine, uint64_t from, uint64_t until);
+void path_free(struct path *path);
+
+/* Where the goroutine of a visit after 0 woke or created the one before. */
+const gotrace_stack *visit_stack(const struct path *path, const struct visit *visit);
+
+/* The function that the goroutine began in; failing that, the outermost one in a stack of its own. */
+gotrace_text function_of(const struct track *track, const gotrace_stack *stack);
+
+#endif
