@@ -157,6 +157,8 @@ GT_HOT_INLINE void wake(gt_spans *spans, const gotrace_event *event, uint32_t ki
         return;
     const gotrace_stack *stack = stack_of(spans, event, 0);
     set_cause(&goroutine->state, event->goroutine, stack);
+    if (kind == GOTRACE_SPAN_RUNNING && (goroutine->state.span.flags & GOTRACE_SPAN_BEGAN_BEFORE))
+        goroutine->state.span.name = gt_copy_text(&spans->copies, TEXT("coroutine"));
     change_state(spans, goroutine, kind, event->proc);
     if (kind == GOTRACE_SPAN_RUNNABLE)
         set_cause(&goroutine->state, event->goroutine, stack);
@@ -224,13 +226,13 @@ static void destroy(gt_spans *spans, const gotrace_event *event, uint32_t kind)
 
 static void follow_switch(gt_spans *spans, const gotrace_event *event)
 {
+    bool follows_states = spans->followed & GOTRACE_SPAN_STATES;
+    if (follows_states) /* First, so that a wait ends while its waker still runs, as by any other event. */
+        wake(spans, event, GOTRACE_SPAN_RUNNING);
     if (event->type == GOTRACE_EV_GO_SWITCH_DESTROY)
         destroy(spans, event, GOTRACE_SPAN_RUNNING);
-    if (!(spans->followed & GOTRACE_SPAN_STATES))
-        return;
-    if (event->type == GOTRACE_EV_GO_SWITCH)
+    else if (follows_states)
         stop_running(spans, event, GOTRACE_SPAN_WAITING, gt_copy_text(&spans->copies, TEXT("coroutine")));
-    wake(spans, event, GOTRACE_SPAN_RUNNING);
 }
 
 static void follow_status(gt_spans *spans, const gotrace_event *event)
