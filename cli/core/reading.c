@@ -105,6 +105,7 @@ void reading_seek_generation(struct reading *reading, size_t index)
 void reading_rewind(struct reading *reading)
 {
     (void)input_seek(reading->input, 0);
+    gotrace_reader_want(reading->reader, NULL, 0);
     gotrace_reader_from_callback(reading->reader, input_read, input_seek, reading->input);
     reading->count = reading->next = 0;
     reading->total = 0;

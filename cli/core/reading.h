@@ -59,7 +59,7 @@ size_t reading_generation_at(struct reading *reading, uint64_t since_origin);
 /* Go on at that one, or an earlier. */
 void reading_seek_generation(struct reading *reading, size_t index);
 
-/* Start again from the first event, after input_allow_seeking. */
+/* Start again from the first event, with events of all types, after input_allow_seeking. */
 void reading_rewind(struct reading *reading);
 
 /* Set `total` and `latest` from the reader, after events were taken from it directly. */

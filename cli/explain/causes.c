@@ -18,10 +18,11 @@ struct grouping {
 
 struct step told_step(const struct path *path, const struct step *step)
 {
-    const struct visit *visit = &path->visits[path->visits[step->visit].first_in_assist];
+    const struct visit *visit = &path->visits[path->visits[step->visit].first_for_collector];
     if (!visit->wait)
         return *step;
-    return (struct step){step->from, step->until, visit->wait, visit->wait->stack, visit->parent, true};
+    return (struct step){step->from,         step->until,   visit->wait,
+                         visit->wait->stack, visit->parent, visit->wait->flags & GOTRACE_SPAN_IN_ASSIST};
 }
 
 static const gotrace_frame *find_place(struct grouping *grouping, const gotrace_stack *stack)

@@ -18,7 +18,8 @@ struct causes {
     uint32_t *of_steps; /* The number of each step's cause. */
 };
 
-/* What the collector did while an assist waited is of no use to anyone, so there the step is that wait. */
+/* What the collector did while a goroutine waited for it is no help to anyone, so there the step is that
+ * wait. */
 struct step told_step(const struct path *path, const struct step *step);
 
 void causes_find(struct causes *causes, const struct path *path);

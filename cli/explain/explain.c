@@ -1,3 +1,4 @@
+#include "core/thread.h"
 #include "explain/telling.h"
 
 static bool selector_from_options(struct selector *selector, const struct call *call)
@@ -38,7 +39,7 @@ static int run(const struct call *call)
         return text_close(&out, EXIT_FAILED);
     struct instances instances = {0};
     bool is_told = (input_plain_size(reading.input) || input_allow_seeking(reading.input)) &&
-                   instances_find(&instances, &reading, &selector) &&
+                   instances_find(&instances, &reading, &selector, job_count(call)) &&
                    tell_stories(&out, call, &reading, &instances);
     instances_free(&instances);
     int status = reading_close(&reading, is_told);

@@ -14,7 +14,6 @@ struct search {
     struct reading *reading;
     struct ranking rankings[RANKINGS];
     struct choices choices;
-    bool has_id; /* The one that the selector names has been seen. */
 };
 
 static int compare_instances(const void *one, const void *other)
@@ -76,7 +75,6 @@ static void take_span(struct search *search, const gotrace_span *span)
             choices_note(&search->choices, span);
         return;
     }
-    search->has_id = selector->has_id && is_in_range;
     if (!is_in_range) {
         search->choices.is_outside_range = true;
         return;
@@ -99,63 +97,17 @@ static void take_span(struct search *search, const gotrace_span *span)
 static void take_spans(void *context, const gotrace_span *spans, size_t count)
 {
     struct search *search = context;
-    for (size_t i = 0; i < count && !search->has_id; i++)
+    for (size_t i = 0; i < count; i++)
         take_span(search, &spans[i]);
 }
 
-/* The reader fills only the events that these kinds need. */
-static void want_events(gotrace_reader *reader, uint32_t kinds)
+static bool read_spans(struct search *search, uint32_t kinds, size_t jobs)
 {
-    const uint32_t ended_with_goroutine = GOTRACE_SPAN_REGION | GOTRACE_SPAN_LIFE;
-    const struct {
-        gotrace_type type;
-        uint32_t kinds;
-    } needs[] = {
-        {GOTRACE_EV_USER_TASK_BEGIN, GOTRACE_SPAN_TASK},
-        {GOTRACE_EV_USER_TASK_END, GOTRACE_SPAN_TASK},
-        {GOTRACE_EV_USER_REGION_BEGIN, GOTRACE_SPAN_REGION},
-        {GOTRACE_EV_USER_REGION_END, GOTRACE_SPAN_REGION},
-        {GOTRACE_EV_GO_DESTROY, ended_with_goroutine},
-        {GOTRACE_EV_GO_DESTROY_SYSCALL, ended_with_goroutine},
-        {GOTRACE_EV_GO_SWITCH_DESTROY, ended_with_goroutine},
-        {GOTRACE_EV_GO_CREATE, ended_with_goroutine},
-        {GOTRACE_EV_GO_CREATE_BLOCKED, ended_with_goroutine},
-        {GOTRACE_EV_GO_CREATE_SYSCALL, ended_with_goroutine},
-        {GOTRACE_EV_GO_STATUS, GOTRACE_SPAN_LIFE},
-        {GOTRACE_EV_GO_STATUS_STACK, GOTRACE_SPAN_LIFE},
-    };
-    gotrace_type types[COUNT(needs)];
-    size_t count = 0;
-    for (size_t i = 0; i < COUNT(needs); i++)
-        if (needs[i].kinds & kinds)
-            types[count++] = needs[i].type;
-    gotrace_reader_want(reader, types, count);
-}
-
-static bool read_spans(struct search *search)
-{
-    struct reading *reading = search->reading;
-    const struct selector *selector = search->selector;
-    /* With no selector, goroutines are what is left to suggest. */
-    const uint32_t kinds = selector->kinds | (has_selector(selector) ? 0 : GOTRACE_SPAN_LIFE);
     struct following following;
-    if (!following_open(&following, reading, kinds, take_spans, search))
-        return false;
-    bool is_sound = true;
-    /* The first event gives the origin, whatever its type. */
-    if (reading_fill(reading))
-        want_events(reading->reader, kinds);
-    while (reading->count > 0 && (is_sound = following_feed(&following, reading->events, reading->count))) {
-        bool ends_generation = reading->events[reading->count - 1].type == GOTRACE_EV_END_OF_GENERATION;
-        bool is_past_range = ends_generation && reading->latest - reading->origin > selector->range.until;
-        if (search->has_id || (is_past_range && selector->kinds == GOTRACE_SPAN_LIFE))
-            break;
-        gotrace_timeline_trim(following.timeline);
-        (void)reading_fill(reading);
-    }
-    is_sound = is_sound && following_finish(&following);
+    const bool is_read = following_open(&following, search->reading, kinds, take_spans, search) &&
+                         following_skim(&following, jobs) && following_finish(&following);
     following_close(&following);
-    return is_sound;
+    return is_read;
 }
 
 static void ranking_free(struct ranking *ranking)
@@ -164,11 +116,12 @@ static void ranking_free(struct ranking *ranking)
     free(ranking->slowest);
 }
 
-bool instances_find(struct instances *instances, struct reading *reading, const struct selector *selector)
+bool instances_find(struct instances *instances, struct reading *reading, const struct selector *selector,
+                    size_t jobs)
 {
     struct search search = {.selector = selector, .reading = reading};
     *instances = (struct instances){0};
-    const bool is_read = read_spans(&search);
+    bool is_read = read_spans(&search, selector->kinds, jobs);
     size_t chosen = 0;
     while (chosen + 1 < RANKINGS && search.rankings[chosen].count == 0)
         chosen++;
@@ -186,6 +139,11 @@ bool instances_find(struct instances *instances, struct reading *reading, const 
             instances->longer.name = (struct text){0};
         }
         ranking_free(ranking);
+    }
+    /* With no selector, goroutines are what is left to suggest. */
+    if (is_read && instances->chosen.count == 0 && !has_selector(selector)) {
+        reading_rewind(reading);
+        is_read = read_spans(&search, GOTRACE_SPAN_LIFE, jobs);
     }
     if (is_read && instances->chosen.count == 0 && reading->total > 0)
         choices_say(&search.choices, selector, input_name(reading->input));

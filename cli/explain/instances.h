@@ -46,8 +46,9 @@ struct instances {
     bool has_longer;
 };
 
-/* Reads as far as is needed. Returns false after saying why there are none, and what could be chosen. */
-bool instances_find(struct instances *instances, struct reading *reading, const struct selector *selector);
+/* Returns false after saying why there are none, and what could be chosen. */
+bool instances_find(struct instances *instances, struct reading *reading, const struct selector *selector,
+                    size_t jobs);
 void instances_free(struct instances *instances);
 
 static inline bool has_selector(const struct selector *selector)

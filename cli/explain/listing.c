@@ -1,5 +1,6 @@
 /* The longest steps of a path in order of time, with the regions, pauses and logs among them. */
 #include "core/values.h"
+#include "explain/causes.h"
 #include "explain/phrases.h"
 #include "explain/story.h"
 
@@ -98,16 +99,26 @@ static void print_collector(struct text *out, const struct story *story)
             paused += story->overlaps[i].until - story->overlaps[i].from;
         }
     for (size_t i = 0; i < story->path.step_count; i++) {
-        const struct step *step = &story->path.steps[i];
-        if (step->is_in_assist || story->path.visits[step->visit].first_in_assist)
-            assisting += step->until - step->from;
+        const struct step step = told_step(&story->path, &story->path.steps[i]);
+        assisting += step.is_in_assist ? step.until - step.from : 0;
     }
     if (pauses > 0)
         text_format(out, "The whole program stood still for %s of this time, in %s pause%s.\n",
                     show_duration(paused).text, show_count(pauses).text, plural(pauses));
     if (assisting > 0)
-        text_format(out, "Helping the garbage collector took %s of the path.\n",
-                    show_duration(assisting).text);
+        text_format(
+            out, "For %s of the path, a goroutine that allocated had to help the garbage collector first.\n",
+            show_duration(assisting).text);
+}
+
+/* Whether a region is of the goroutine that is explained, or holds a step that is listed. */
+static bool is_in_sight(const struct story *story, const struct pick *steps, const struct past_span *region)
+{
+    for (const struct row *row = steps->rows; row < steps->rows + steps->picked; row++)
+        if (row->goroutine == region->track->node.id && row->from < region->until &&
+            region->from < row->from + row->length)
+            return true;
+    return region->track == story->path.visits->track;
 }
 
 void print_listing(struct text *out, const struct story *story)
@@ -125,10 +136,11 @@ void print_listing(struct text *out, const struct story *story)
     struct pick overlaps = {steps.rows + steps.picked, .most = MOST_OVERLAPS};
     for (size_t i = 0; i < story->overlap_count; i++) {
         const struct past_span *span = &story->overlaps[i];
-        if (span->kind != GOTRACE_SPAN_ASSIST)
-            offer(&overlaps,
-                  (struct row){span->from, span->until - span->from, span->track->node.id, .overlap = span},
-                  span->kind == GOTRACE_SPAN_PAUSE ? least : 0);
+        const struct row row = {span->from, span->until - span->from, span->track->node.id, .overlap = span};
+        if (span->kind == GOTRACE_SPAN_PAUSE)
+            offer(&overlaps, row, least);
+        else if (span->kind == GOTRACE_SPAN_REGION)
+            offer(&overlaps, row, is_in_sight(story, &steps, span) ? 0 : UINT64_MAX);
     }
     struct pick logs = {overlaps.rows + overlaps.picked, .most = MOST_LOGS};
     for (size_t i = 0; i < story->log_count; i++)

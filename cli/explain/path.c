@@ -25,16 +25,25 @@ gotrace_text function_of(const struct track *track, const gotrace_stack *stack)
                                                      : stack->frames[stack->count - 1].function;
 }
 
+bool is_inside(const gotrace_stack *stack, const char *function)
+{
+    for (size_t i = 0; i < MIN(stack->count, 8); i++)
+        if (gt_text_starts_with(stack->frames[i].function, function))
+            return true;
+    return false;
+}
+
+static bool waits_for_collector(const struct past_span *wait)
+{
+    return (wait->flags & GOTRACE_SPAN_IN_ASSIST) || gt_text_is(wait->name, "wait until GC ends") ||
+           (gt_text_is(wait->name, "sync") && is_inside(wait->stack, "runtime.gc"));
+}
+
 /* Up to Go 1.13 timers fired on a goroutine of their own, and since 1.23 any goroutine may fire one. */
 static bool is_timer(const gotrace_stack *waker)
 {
-    for (size_t i = 0; i < MIN(waker->count, 4); i++) {
-        gotrace_text function = waker->frames[i].function;
-        if (gt_text_is(function, "time.sendTime") || gt_text_is(function, "time.goFunc") ||
-            gt_text_is(function, "runtime.goroutineReady") || gt_text_is(function, "runtime.timerproc"))
-            return true;
-    }
-    return false;
+    return is_inside(waker, "time.sendTime") || is_inside(waker, "time.goFunc") ||
+           is_inside(waker, "runtime.goroutineReady") || is_inside(waker, "runtime.timerproc");
 }
 
 /* The track to go on with, or NULL. Only in a trace that no runtime wrote is it one that is being visited. */
@@ -59,7 +68,6 @@ static void enter(struct walk *walk, struct track *track, uint64_t from, const s
     const uint32_t index = (uint32_t)path->visit_count++;
     path->visits = room_for_one(path->visits, index, sizeof *path->visits);
     const struct visit parent = index ? path->visits[walk->visit] : (struct visit){0};
-    const bool is_in_assist = wait && (wait->flags & GOTRACE_SPAN_IN_ASSIST);
     path->visits[index] = (struct visit){
         .track = track,
         .from = from,
@@ -67,7 +75,9 @@ static void enter(struct walk *walk, struct track *track, uint64_t from, const s
         .parent = walk->visit,
         .wait = wait,
         .first = parent.first ? parent.first : index,
-        .first_in_assist = parent.first_in_assist || !is_in_assist ? parent.first_in_assist : index,
+        .first_for_collector = parent.first_for_collector || !wait || !waits_for_collector(wait)
+                                   ? parent.first_for_collector
+                                   : index,
         .last_waiting = wait ? index : parent.last_waiting,
     };
     walk->visit = index;

@@ -14,9 +14,9 @@ struct visit {
     uint64_t from, until;
     uint32_t parent;              /* The visit of the goroutine that this one woke or created. */
     const struct past_span *wait; /* That goroutine's, or NULL if it was created. */
-    /* Of the visits from 0 to this one: the first after 0; the first with a wait in an assist, and the last
-     * with any wait. Each is 0 if there is none. */
-    uint32_t first, first_in_assist, last_waiting;
+    /* Of the visits from 0 to this one: the first after 0; the first with a wait for the collector, and the
+     * last with any wait. Each is 0 if there is none. */
+    uint32_t first, first_for_collector, last_waiting;
 };
 
 struct step {
@@ -43,5 +43,8 @@ const gotrace_stack *visit_stack(const struct path *path, const struct visit *vi
 
 /* The function that the goroutine began in; failing that, the outermost one in a stack of its own. */
 gotrace_text function_of(const struct track *track, const gotrace_stack *stack);
+
+/* Whether the name of one of the innermost calls starts with this. */
+bool is_inside(const gotrace_stack *stack, const char *function);
 
 #endif

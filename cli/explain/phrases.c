@@ -20,7 +20,7 @@ static const struct wait_words waits[] = {
     {"sync", "sync.(*Mutex)", "waiting for a lock", "released"},
     {"sync", "sync.(*RWMutex)", "waiting for a lock", "released"},
     {"sync", "internal/poll.", "waiting for its turn at a file or socket", "released"},
-    {"sync", "runtime.gc", "waiting to start or end a garbage collection", "released"},
+    {"sync", "runtime.gc", "waiting for a garbage collection to start or end", NULL},
     {"sync", NULL, "waiting for another goroutine", NULL},
     {"sync.(*Cond).Wait", NULL, "waiting on a condition variable", "signalled"},
     {"chan receive", NULL, "waiting to receive from a channel", NULL},
@@ -37,14 +37,6 @@ static const struct wait_words waits[] = {
     {"unspecified", NULL, "waiting", NULL},
     {"", NULL, "waiting", NULL},
 };
-
-static bool is_inside(const gotrace_stack *stack, const char *function)
-{
-    for (size_t i = 0; i < MIN(stack->count, 8); i++)
-        if (gt_text_starts_with(stack->frames[i].function, function))
-            return true;
-    return false;
-}
 
 static const struct wait_words *words_of(const struct past_span *wait)
 {

@@ -161,6 +161,13 @@ static bool seek_before_instances(const struct telling *telling, struct reading 
     return generation > 1;
 }
 
+static void want_events(const struct telling *telling, struct reading *reading)
+{
+    gotrace_type types[GOTRACE_TYPE_LIMIT] = {GOTRACE_EV_USER_LOG, GOTRACE_EV_PROCS_CHANGE};
+    if (reading_find_origin(reading))
+        gotrace_reader_want(reading->reader, types, following_types(&telling->following, types, 2));
+}
+
 static void read_and_tell(struct telling *telling, struct reading *reading, bool may_seek)
 {
     const uint32_t kinds = GOTRACE_SPAN_STATES | GOTRACE_SPAN_LIFE | GOTRACE_SPAN_REGION |
@@ -173,8 +180,10 @@ static void read_and_tell(struct telling *telling, struct reading *reading, bool
     telling->has_sought = may_seek && seek_before_instances(telling, reading);
     telling->has_failed = !following_open(&telling->following, reading, kinds, keep_spans, telling);
     past_init(&telling->past);
-    if (!telling->has_failed)
+    if (!telling->has_failed) {
+        want_events(telling, reading);
         pipeline_run(reading, UINT64_MAX, MIN(job_count(telling->call), 2), take_block, telling);
+    }
     if (!is_done(telling))
         telling->has_failed = !following_finish(&telling->following);
     while (!is_done(telling))

@@ -14,7 +14,8 @@ enum { MOST_CAUSES = 4, MOST_LINKS = 4, MOST_HOLDERS = 3 };
 /* A cause or a holder with less than this share is not worth a line. */
 #define LEAST_SHARE 0.02
 
-#define NEXT_LINE ",\n                   "
+#define INDENT "\n                   "
+#define NEXT_LINE "," INDENT
 
 static double share(uint64_t part, uint64_t whole)
 {
@@ -123,7 +124,7 @@ static void print_chain(struct text *out, const struct path *path, uint32_t last
         if (told + 1 < MOST_LINKS || told + 1 == count)
             print_link(out, path, &path->visits[links[count - 1 - told]]);
         else if (told + 1 == MOST_LINKS)
-            text_format(out, "held up, through %zu more goroutine%s, by one that was" NEXT_LINE,
+            text_format(out, "held up, through %zu more goroutine%s, by one that was" INDENT,
                         count - MOST_LINKS, plural(count - MOST_LINKS));
     }
     free(links);

@@ -5,7 +5,7 @@
 bool following_open(struct following *following, struct reading *reading, uint32_t kinds, spans_fn *take,
                     void *context)
 {
-    *following = (struct following){.reading = reading, .take = take, .context = context};
+    *following = (struct following){.reading = reading, .kinds = kinds, .take = take, .context = context};
     gotrace_timeline_options options = {
         .size = sizeof options, .kinds = kinds, .max_memory = reading->options.max_memory};
     gotrace_status status = gotrace_timeline_create(&following->timeline, &options);
@@ -46,6 +46,14 @@ bool following_finish(struct following *following)
 {
     gotrace_timeline_finish(following->timeline);
     return hand_over(following);
+}
+
+size_t following_types(const struct following *following, gotrace_type *types, size_t count)
+{
+    for (unsigned type = 0; type < GOTRACE_TYPE_LIMIT; type++)
+        if (gotrace_timeline_needs(following->timeline, type))
+            types[count++] = (gotrace_type)type;
+    return count;
 }
 
 void following_close(struct following *following)

@@ -12,6 +12,7 @@ typedef void spans_fn(void *context, const gotrace_span *spans, size_t count);
 struct following {
     gotrace_timeline *timeline;
     struct reading *reading;
+    uint32_t kinds;
     spans_fn *take;
     void *context;
 };
@@ -24,6 +25,15 @@ bool following_open(struct following *following, struct reading *reading, uint32
 bool following_feed(struct following *following, const gotrace_event *events, size_t count);
 /* Hands over those that are still open. */
 bool following_finish(struct following *following);
+
+/* Adds the types that the timeline needs to `count` others, in room for GOTRACE_TYPE_LIMIT. Returns their
+ * number. */
+size_t following_types(const struct following *following, gotrace_type *types, size_t count);
+
+/* Feeds it the whole reading, but only the events that it needs, which threads read ahead if they can. It
+ * suits kinds with few events. Texts last only while their spans are handed over, and unless lives are among
+ * the kinds, stacks and functions may be left out. */
+bool following_skim(struct following *following, size_t jobs);
 
 /* The spans' texts and stacks go with it. */
 void following_close(struct following *following);

@@ -1,1 +1,1 @@
-cli_sources += files('following.c', 'place.c', 'wait_reason.c')
+cli_sources += files('following.c', 'place.c', 'skim.c', 'wait_reason.c')

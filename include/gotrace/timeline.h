@@ -106,6 +106,10 @@ GOTRACE_API void gotrace_timeline_from_reader(gotrace_timeline *timeline, gotrac
 GOTRACE_API gotrace_status gotrace_timeline_feed(gotrace_timeline *timeline, const gotrace_event *events,
                                                  size_t count);
 
+/** Whether events of a type bear on the timeline's spans. The others may be left out, as gotrace_reader_want
+ *  does, but for the first event and the last, which say how long the trace is. */
+GOTRACE_API bool gotrace_timeline_needs(const gotrace_timeline *timeline, unsigned type);
+
 /** Say that no more events come, or that no more are to be pulled. */
 GOTRACE_API void gotrace_timeline_finish(gotrace_timeline *timeline);
 

@@ -552,3 +552,8 @@ void gt_spans_follow(gt_spans *spans, const gotrace_event *events, size_t count)
             follow_event(spans, event);
     }
 }
+
+bool gt_spans_need(const gt_spans *spans, unsigned type)
+{
+    return type < GT_V2_TYPE_LIMIT && (kinds_of[type] & spans->followed);
+}

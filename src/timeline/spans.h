@@ -94,5 +94,6 @@ static inline void gt_span_yield(gt_spans *spans, const gt_open_span *open, uint
 
 /* The events are the reader's, or have been checked to be like them. */
 void gt_spans_follow(gt_spans *spans, const gotrace_event *events, size_t count);
+bool gt_spans_need(const gt_spans *spans, unsigned type);
 
 #endif

@@ -93,6 +93,11 @@ gotrace_status gotrace_timeline_feed(gotrace_timeline *timeline, const gotrace_e
     return timeline->failure.error.status;
 }
 
+bool gotrace_timeline_needs(const gotrace_timeline *timeline, unsigned type)
+{
+    return gt_spans_need(&timeline->spans, type);
+}
+
 void gotrace_timeline_finish(gotrace_timeline *timeline)
 {
     timeline->is_finished = true;
