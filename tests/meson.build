@@ -40,6 +40,7 @@ if get_option('cli')
   )
   subdir('cli')
   subdir('profile')
+  subdir('explain')
   subdir('go')
 endif
 subdir('promises')

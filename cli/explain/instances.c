@@ -80,6 +80,7 @@ static void take_span(struct search *search, const gotrace_span *span)
         return;
     }
     const bool is_task = span->kind == GOTRACE_SPAN_TASK;
+    const bool has_ender = is_task && span->cause != GOTRACE_NONE;
     const bool is_partial = span->flags & PARTIAL_SPAN;
     struct instance instance = {
         .kind = span->kind,
@@ -87,7 +88,8 @@ static void take_span(struct search *search, const gotrace_span *span)
         .is_clipped = part.from > whole.from || part.until < whole.until,
         .from = origin + part.from,
         .until = origin + part.until,
-        .goroutine = is_task && span->cause != GOTRACE_NONE ? span->cause : span->goroutine,
+        .goroutine = has_ender ? span->cause : span->goroutine,
+        .alive_at = has_ender ? span->until : span->from,
         .task = span->task,
     };
     rank(&search->rankings[(is_partial ? PARTIAL_TASKS : WHOLE_TASKS) + !is_task], instance,

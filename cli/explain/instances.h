@@ -26,6 +26,7 @@ struct instance {
     bool is_clipped; /* By the range. */
     uint64_t from, until;
     uint64_t goroutine; /* The one whose path is followed. */
+    uint64_t alive_at;  /* A time at which that one lived, which may lie outside the range. */
     uint64_t task;
     struct text name; /* Of a goroutine, its function. */
 };

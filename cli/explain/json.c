@@ -42,7 +42,7 @@ static void print_step(struct text *out, const struct story *story, const struct
 {
     const struct visit *visit = &story->path.visits[step->visit];
     print_interval(out, story, step->from, step->until, visit->track->node.id);
-    print_text(out, "function", function_of(visit->track, step->stack));
+    print_text(out, "function", visit_function(visit, step->stack));
     print_text(out, "state", text_of_string(state_name(step)));
     if (step->span && step->span->kind == GOTRACE_SPAN_WAITING)
         print_text(out, "reason", step->span->name);

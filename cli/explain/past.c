@@ -29,7 +29,10 @@ void past_clear(struct past *past)
 /* NULL if the kind has no list. */
 static uint32_t *list_of(struct track *track, uint32_t kind)
 {
-    return kind & GOTRACE_SPAN_STATES ? &track->states : kind == GOTRACE_SPAN_ASSIST ? &track->assists : NULL;
+    return kind & GOTRACE_SPAN_STATES    ? &track->states
+           : kind == GOTRACE_SPAN_ASSIST ? &track->assists
+           : kind == GOTRACE_SPAN_LIFE   ? &track->lives
+                                         : NULL;
 }
 
 void past_add(struct past *past, const gotrace_span *span)
@@ -39,12 +42,6 @@ void past_add(struct past *past, const gotrace_span *span)
         track = must_have(gt_map_put(&past->own.memory, &past->tracks, span->goroutine, sizeof *track));
     if (span->function.size > 0)
         track->function = span->function;
-    if (span->kind == GOTRACE_SPAN_LIFE) {
-        track->born = span->from;
-        track->creator = span->cause;
-        track->creation = span->cause_stack;
-        return;
-    }
     uint32_t *list = list_of(track, span->kind);
     bool lacks_reason = span->kind == GOTRACE_SPAN_WAITING && span->name.size == 0;
     past->spans = room_for_one(past->spans, past->span_count, sizeof *past->spans);
@@ -52,7 +49,9 @@ void past_add(struct past *past, const gotrace_span *span)
         .from = span->from,
         .until = span->until,
         .cause = span->cause,
-        .name = lacks_reason ? wait_of(span).reason : span->name,
+        .name = lacks_reason                      ? wait_of(span).reason
+                : span->kind == GOTRACE_SPAN_LIFE ? span->function
+                                                  : span->name,
         .stack = span->stack,
         .cause_stack = span->cause_stack,
         .track = track,

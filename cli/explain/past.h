@@ -11,13 +11,12 @@
 struct track {
     gt_node node;
     uint32_t states, assists;
+    uint32_t lives; /* An id may serve again. */
     gotrace_text function;
-    uint64_t born, creator;
-    const gotrace_stack *creation; /* NULL until its life is known. */
 
     /* For the walk that is under way. */
     uint64_t walk;
-    uint32_t state_cursor, assist_cursor;
+    uint32_t state_cursor, assist_cursor, life_cursor;
     bool is_visited;
 };
 
@@ -25,10 +24,10 @@ struct track {
 struct past_span {
     uint64_t from, until;
     uint64_t cause;
-    gotrace_text name;
+    gotrace_text name; /* Of a life, its function. */
     const gotrace_stack *stack, *cause_stack;
     struct track *track;
-    uint32_t previous; /* In the track's list, if it is a state or an assist. */
+    uint32_t previous; /* In the track's list, if its kind has one. */
     uint16_t kind, flags;
 };
 

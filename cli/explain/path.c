@@ -10,19 +10,20 @@ static const gotrace_stack no_stack;
 struct walk {
     struct path *path;
     struct past *past;
+    const struct instance *instance;
     uint64_t now;
     uint32_t visit;
 };
 
 const gotrace_stack *visit_stack(const struct path *path, const struct visit *visit)
 {
-    return visit->wait ? visit->wait->cause_stack : path->visits[visit->parent].track->creation;
+    return visit->wait ? visit->wait->cause_stack : path->visits[visit->parent].life->cause_stack;
 }
 
-gotrace_text function_of(const struct track *track, const gotrace_stack *stack)
+gotrace_text visit_function(const struct visit *visit, const gotrace_stack *stack)
 {
-    return track->function.size || stack->count == 0 ? track->function
-                                                     : stack->frames[stack->count - 1].function;
+    const gotrace_text function = visit->life ? visit->life->name : (gotrace_text){0};
+    return function.size || stack->count == 0 ? function : stack->frames[stack->count - 1].function;
 }
 
 bool is_inside(const gotrace_stack *stack, const char *function)
@@ -62,6 +63,15 @@ static struct track *find_waker(const struct walk *walk, const struct past_span 
     return find_cause(walk, span->cause, span->cause_stack);
 }
 
+/* The latest span of a list that began before a time, or NULL. */
+static const struct past_span *latest_span(const struct walk *walk, uint32_t *cursor, uint64_t time)
+{
+    const struct past_span *spans = walk->past->spans;
+    while (*cursor && spans[*cursor].from >= time)
+        *cursor = spans[*cursor].previous;
+    return *cursor ? &spans[*cursor] : NULL;
+}
+
 static void enter(struct walk *walk, struct track *track, uint64_t from, const struct past_span *wait)
 {
     struct path *path = walk->path;
@@ -86,16 +96,10 @@ static void enter(struct walk *walk, struct track *track, uint64_t from, const s
         track->walk = walk->past->walks;
         track->state_cursor = track->states;
         track->assist_cursor = track->assists;
+        track->life_cursor = track->lives;
     }
-}
-
-/* The latest span of a list that began before now, or NULL. */
-static const struct past_span *latest_span(const struct walk *walk, uint32_t *cursor)
-{
-    const struct past_span *spans = walk->past->spans;
-    while (*cursor && spans[*cursor].from >= walk->now)
-        *cursor = spans[*cursor].previous;
-    return *cursor ? &spans[*cursor] : NULL;
+    const uint64_t acted = wait ? wait->until : index ? parent.life->from : walk->instance->alive_at;
+    path->visits[index].life = latest_span(walk, &track->life_cursor, acted + 1);
 }
 
 /* The step ends now. */
@@ -125,7 +129,7 @@ static void add_run(struct walk *walk, const struct past_span *run, uint64_t fro
         walk->visit && walk->now == visit->until ? visit_stack(walk->path, visit) : &no_stack;
     next = next->count ? next : run->cause_stack->count ? run->cause_stack : run->stack;
     while (walk->now > from) {
-        const struct past_span *assist = latest_span(walk, &run->track->assist_cursor);
+        const struct past_span *assist = latest_span(walk, &run->track->assist_cursor, walk->now);
         const bool is_in_assist = assist && assist->until >= walk->now;
         next = is_in_assist && assist->stack->count ? assist->stack : next;
         const uint64_t edge = is_in_assist ? assist->from : assist ? assist->until : 0;
@@ -148,38 +152,39 @@ static void add_gap(struct walk *walk, uint64_t from)
 }
 
 /* Goes back by one state of the visit's goroutine, or into another visit. */
-static void go_back(struct walk *walk, struct track *track, uint64_t earliest)
+static void go_back(struct walk *walk, struct visit visit)
 {
-    const struct past_span *span = latest_span(walk, &track->state_cursor);
+    const struct past_span *span = latest_span(walk, &visit.track->state_cursor, walk->now);
     struct track *cause = NULL;
-    if (span && span->until >= walk->now) {
-        const uint64_t from = MAX(span->from, earliest);
-        if (span->kind == GOTRACE_SPAN_RUNNING)
-            add_run(walk, span, from);
-        else if ((cause = find_waker(walk, span)))
-            enter(walk, cause, from, span);
+    if (visit.life && walk->now <= visit.life->from) {
+        if ((cause = find_cause(walk, visit.life->cause, visit.life->cause_stack)))
+            enter(walk, cause, visit.from, NULL);
         else
-            add_state(walk, span, from, walk->visit);
-    } else if (!span && track->creation && walk->now <= track->born &&
-               (cause = find_cause(walk, track->creator, track->creation))) {
-        enter(walk, cause, earliest, NULL);
+            add_gap(walk, visit.from);
+    } else if (!span || span->until < walk->now) {
+        add_gap(walk, MAX(span ? span->until : 0, visit.from));
+    } else if (span->kind == GOTRACE_SPAN_RUNNING) {
+        add_run(walk, span, MAX(span->from, visit.from));
+    } else if ((cause = find_waker(walk, span))) {
+        enter(walk, cause, MAX(span->from, visit.from), span);
     } else {
-        add_gap(walk, MAX(span ? span->until : 0, earliest));
+        add_state(walk, span, MAX(span->from, visit.from), walk->visit);
     }
 }
 
-void path_find(struct path *path, struct past *past, uint64_t goroutine, uint64_t from, uint64_t until)
+void path_find(struct path *path, struct past *past, const struct instance *instance)
 {
     *path = (struct path){0};
-    struct walk walk = {path, past, .now = until};
+    struct walk walk = {path, past, instance, .now = instance->until};
     past->walks++;
     enter(&walk,
-          must_have(gt_map_find_or_put(&past->own.memory, &past->tracks, goroutine, sizeof(struct track))),
-          from, NULL);
+          must_have(gt_map_find_or_put(&past->own.memory, &past->tracks, instance->goroutine,
+                                       sizeof(struct track))),
+          instance->from, NULL);
     for (bool is_done = false; !is_done;) {
         const struct visit *visit = &path->visits[walk.visit];
         if (walk.now > visit->from) {
-            go_back(&walk, visit->track, visit->from);
+            go_back(&walk, *visit);
             continue;
         }
         visit->track->is_visited = false;

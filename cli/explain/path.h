@@ -6,11 +6,13 @@
 #ifndef CLI_EXPLAIN_PATH_H
 #define CLI_EXPLAIN_PATH_H
 
+#include "explain/instances.h"
 #include "explain/past.h"
 
 /* A time for which the path follows a goroutine. Visit 0 is of the one that is explained. */
 struct visit {
     struct track *track;
+    const struct past_span *life; /* NULL if it is not known. */
     uint64_t from, until;
     uint32_t parent;              /* The visit of the goroutine that this one woke or created. */
     const struct past_span *wait; /* That goroutine's, or NULL if it was created. */
@@ -35,14 +37,14 @@ struct path {
     size_t visit_count;
 };
 
-void path_find(struct path *path, struct past *past, uint64_t goroutine, uint64_t from, uint64_t until);
+void path_find(struct path *path, struct past *past, const struct instance *instance);
 void path_free(struct path *path);
 
 /* Where the goroutine of a visit after 0 woke or created the one before. */
 const gotrace_stack *visit_stack(const struct path *path, const struct visit *visit);
 
 /* The function that the goroutine began in; failing that, the outermost one in a stack of its own. */
-gotrace_text function_of(const struct track *track, const gotrace_stack *stack);
+gotrace_text visit_function(const struct visit *visit, const gotrace_stack *stack);
 
 /* Whether the name of one of the innermost calls starts with this. */
 bool is_inside(const gotrace_stack *stack, const char *function);

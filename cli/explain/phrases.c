@@ -115,7 +115,7 @@ void phrase_waking(struct text *out, const struct path *path, const struct visit
     const gotrace_stack *stack = visit_stack(path, visit);
     text_format(out, "%s by ", !visit->wait ? "started" : words && words->verb ? words->verb : "woken");
     if (stack->count == 0) {
-        phrase_goroutine(out, visit->track->node.id, visit->track->function);
+        phrase_goroutine(out, visit->track->node.id, visit_function(visit, stack));
         return;
     }
     text_place(out, place_of(stack));

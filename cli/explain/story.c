@@ -63,7 +63,7 @@ static void find_overlaps(struct story *story, struct visit_index *index)
     const struct instance *instance = story->instance;
     for (uint32_t i = past_first_after(past, instance->from); i < past->span_count; i++) {
         struct past_span span = past->spans[i];
-        if ((span.kind & GOTRACE_SPAN_STATES) || span.from >= instance->until ||
+        if ((span.kind & (GOTRACE_SPAN_STATES | GOTRACE_SPAN_LIFE)) || span.from >= instance->until ||
             (span.kind != GOTRACE_SPAN_PAUSE &&
              (span.track->walk != past->walks ||
               !is_visited(story, index, span.track->node.id, span.from, span.until))))
@@ -97,10 +97,9 @@ static void find_logs(struct story *story, struct visit_index *index)
 
 void story_find(struct story *story, struct past *past)
 {
-    const struct instance *instance = story->instance;
     struct visit_index index = {0};
     story->past = past;
-    path_find(&story->path, past, instance->goroutine, instance->from, instance->until);
+    path_find(&story->path, past, story->instance);
     find_overlaps(story, &index);
     find_logs(story, &index);
     free((void *)index.sorted);
@@ -161,7 +160,7 @@ struct holders find_holders(const struct story *story, const struct step *const 
         uint64_t time = overlap_of(span, steps, end) * (is_pause ? MAX(story->procs, 1) - 1 : 1);
         if (time == 0)
             continue;
-        gotrace_text name = is_pause ? span->name : function_of(span->track, span->cause_stack);
+        gotrace_text name = is_pause ? span->name : span->track->function;
         struct id_record *record = must_have(gt_map_find_or_put(
             &own.memory, &by_name, 2 * (uint64_t)(uintptr_t)name.data + is_pause, sizeof *record));
         if (record->value == 0) {

@@ -2,7 +2,6 @@
 #ifndef CLI_EXPLAIN_STORY_H
 #define CLI_EXPLAIN_STORY_H
 
-#include "explain/instances.h"
 #include "explain/path.h"
 
 struct story {

@@ -57,8 +57,10 @@ static void keep_spans(void *context, const gotrace_span *spans, size_t count)
 {
     struct telling *telling = context;
     for (const gotrace_span *span = spans; span < spans + count; span++)
-        if (is_needed(telling, span->from, span->until) &&
-            (span->from < span->until || span->kind == GOTRACE_SPAN_LIFE))
+        /* A wait may be ended by a goroutine that is created only after the instance. */
+        if (span->kind == GOTRACE_SPAN_LIFE
+                ? is_needed(telling, 0, span->until)
+                : span->from < span->until && is_needed(telling, span->from, span->until))
             past_add(&telling->past, span);
 }
 
@@ -77,7 +79,7 @@ static void keep_events(struct telling *telling, const gotrace_event *events, si
 static bool can_be_told(const struct telling *telling, const struct instance *instance, uint64_t now)
 {
     gotrace_span state;
-    if (now <= instance->until)
+    if (now <= MAX(instance->until, instance->alive_at))
         return false;
     return gotrace_timeline_state(telling->following.timeline, instance->goroutine, &state)
                ? state.from >= instance->until

@@ -101,7 +101,7 @@ static void print_link(struct text *out, const struct path *path, const struct v
         text_string(out, NEXT_LINE);
     } else if (visit->parent == 0) {
         text_string(out, "before ");
-        phrase_goroutine(out, path->visits->track->node.id, path->visits->track->function);
+        phrase_goroutine(out, path->visits->track->node.id, path->visits->life->name);
         text_string(out, " was ");
     }
     phrase_waking(out, path, visit);
