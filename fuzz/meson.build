@@ -17,6 +17,7 @@ subdir('encoder')
 subdir('reader')
 subdir('writer')
 subdir('synth')
+subdir('timeline')
 subdir('recorder')
 
 fuzz_dep = declare_dependency(

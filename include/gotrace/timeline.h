@@ -1,8 +1,9 @@
 /* The timeline: the reader's events in, and the things that lasted out. From release 1.1.
  *
  * A span comes out when it closes, so spans are in order of `until`. The states of a goroutine cover its life
- * once, without gaps, and its life comes after all its other spans. Those that are open at the end come last.
- * Memory follows the spans that are open, and the number of different texts and stacks. */
+ * once, without gaps, and its life comes after them and after its regions, pauses and assists. Those that are
+ * open at the end come last. Memory follows the spans that are open, and the number of different texts and
+ * stacks. */
 #ifndef GOTRACE_TIMELINE_H
 #define GOTRACE_TIMELINE_H
 
@@ -121,7 +122,7 @@ GOTRACE_API void gotrace_timeline_finish(gotrace_timeline *timeline);
 GOTRACE_API gotrace_status gotrace_timeline_next(gotrace_timeline *timeline, gotrace_span *span);
 
 /** Take up to `capacity` spans (at least 1), which is faster. Results are those of gotrace_timeline_next:
- * with GOTRACE_OK `*count` is at least 1, otherwise it is 0. */
+ *  with GOTRACE_OK `*count` is at least 1, otherwise it is 0. */
 GOTRACE_API gotrace_status gotrace_timeline_read(gotrace_timeline *timeline, gotrace_span *spans,
                                                  size_t capacity, size_t *count);
 
@@ -136,8 +137,8 @@ GOTRACE_API bool gotrace_timeline_state(const gotrace_timeline *timeline, uint64
                                         gotrace_span *span);
 
 /** Let go of the texts and stacks of all spans that were taken, so that an endless stream needs no more
- *  memory as it goes. Call it as often as you like, once all spans are taken: it works only when that pays.
- */
+ *  memory as it goes. Call it as often as you like: it works only when that pays, and when no closed span
+ *  waits to be taken. It needs room for a second copy of what the open spans have. */
 GOTRACE_API void gotrace_timeline_trim(gotrace_timeline *timeline);
 
 /** The failure that stopped the timeline; never NULL. */

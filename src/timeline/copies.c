@@ -14,13 +14,11 @@ void gt_copies_free(gt_copies *copies)
     gt_map_free(copies->memory, &copies->texts);
     gt_map_free(copies->memory, &copies->stacks);
     gt_arena_free(copies->memory, &copies->bytes);
-    copies->size = 0;
+    *copies = (gt_copies){.memory = copies->memory};
 }
 
-gotrace_text gt_copy_text(gt_copies *copies, gotrace_text text)
+static gotrace_text find_or_copy_text(gt_copies *copies, gotrace_text text)
 {
-    if (text.size == 0)
-        return (gotrace_text){0};
     uint64_t key = gt_hash(text.data, text.size, 0);
     text_copy *copy;
     for (; (copy = gt_map_find(&copies->texts, key)); key++)
@@ -32,6 +30,16 @@ gotrace_text gt_copy_text(gt_copies *copies, gotrace_text text)
     copies->size += sizeof *copy + text.size;
     copy->text = text;
     return text;
+}
+
+gotrace_text gt_copy_text(gt_copies *copies, gotrace_text text)
+{
+    if (text.size == 0)
+        return (gotrace_text){0};
+    gotrace_text *recent = &copies->recent[(text.size + (uint8_t)text.data[0]) % GT_COUNT(copies->recent)];
+    if (!gt_same_text(*recent, text))
+        *recent = find_or_copy_text(copies, text);
+    return *recent;
 }
 
 /* For a stack that the caller has built or changed. */

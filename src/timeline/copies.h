@@ -9,8 +9,9 @@
 /* All zeros but for `memory` is an empty one. If memory is refused, the copy is an empty text or stack. */
 typedef struct {
     gt_memory *memory;
-    gt_map texts;  /* by hash */
-    gt_map stacks; /* by digest */
+    gt_map texts;            /* by hash */
+    gt_map stacks;           /* by digest */
+    gotrace_text recent[32]; /* Most texts are a few reasons and names, which this spares their hashing. */
     gt_arena bytes;
     uint64_t size; /* of all copies */
 } gt_copies;

@@ -9,6 +9,7 @@
 
 /* Further than the reader lets an end reach for its region. The bound keeps stray ends cheap. */
 #define MOST_CROSSED 64
+#define PICKED_AT_ONCE 64
 
 #define TEXT(literal) ((gotrace_text){literal, sizeof(literal) - 1})
 
@@ -72,6 +73,14 @@ GT_HOT_INLINE void learn_function(gt_goroutine_spans *goroutine, const gotrace_s
     if (GT_UNLIKELY(!goroutine->life.span.function.size) && stack->count)
         goroutine->life.span.function = goroutine->state.span.function =
             stack->frames[stack->count - 1].function;
+}
+
+/* For an event that is of no kind that is followed, so that a function is the same for any choice of them. */
+static void follow_function(gt_spans *spans, const gotrace_event *event)
+{
+    gt_goroutine_spans *goroutine = gt_map_find(&spans->goroutines, event->goroutine);
+    if (goroutine && !goroutine->life.span.function.size)
+        learn_function(goroutine, stack_of(spans, event, 0));
 }
 
 /* Gives a span what it has from its goroutine. */
@@ -214,9 +223,11 @@ static void create(gt_spans *spans, const gotrace_event *event, uint32_t kind)
 
 static void destroy(gt_spans *spans, const gotrace_event *event, uint32_t kind)
 {
-    gt_goroutine_spans *goroutine = spans->followed & kind
-                                        ? find_in_state(spans, event, event->goroutine, kind)
-                                        : find_goroutine(spans, event->goroutine);
+    uint64_t id = event->goroutine;
+    gt_goroutine_spans *goroutine = spans->followed & kind ? find_in_state(spans, event, id, kind)
+                                    : spans->followed & GOTRACE_SPAN_LIFE
+                                        ? find_goroutine(spans, id)
+                                        : gt_map_find(&spans->goroutines, id);
     if (!goroutine)
         return;
     if (kind == GOTRACE_SPAN_RUNNING)
@@ -242,6 +253,8 @@ static void follow_status(gt_spans *spans, const gotrace_event *event)
                     : status == GOTRACE_GOROUTINE_RUNNABLE ? GOTRACE_SPAN_RUNNABLE
                     : status == GOTRACE_GOROUTINE_SYSCALL  ? GOTRACE_SPAN_SYSCALL
                                                            : GOTRACE_SPAN_WAITING;
+    if (!(spans->followed & (kind | GOTRACE_SPAN_LIFE)))
+        return;
     gt_goroutine_spans *goroutine = find_goroutine(spans, event->args[GT_ARG_SUBJECT]);
     if (!goroutine)
         return;
@@ -407,41 +420,46 @@ static void follow_cycle(gt_spans *spans, const gotrace_event *event)
         gt_span_close(spans, &spans->cycle, 0);
 }
 
-/* The kinds that an event bears on. */
+/* Beside the kinds: the event's stack may show the function that its goroutine began in. */
+#define SHOWS_FUNCTION (GT_ALL_SPANS + 1)
+#define ENDS_GOROUTINE                                                                                       \
+    (GOTRACE_SPAN_LIFE | GOTRACE_SPAN_STATES | GOTRACE_SPAN_REGION | GOTRACE_SPAN_PAUSE | GOTRACE_SPAN_ASSIST)
+
+/* The kinds that an event may open or close. */
 static const uint16_t kinds_of[GT_V2_TYPE_LIMIT] = {
-    [GOTRACE_EV_GO_START] = GOTRACE_SPAN_STATES,
-    [GOTRACE_EV_GO_STOP] = GOTRACE_SPAN_STATES,
-    [GOTRACE_EV_GO_BLOCK] = GOTRACE_SPAN_STATES,
-    [GOTRACE_EV_GO_UNBLOCK] = GOTRACE_SPAN_STATES,
-    [GOTRACE_EV_GO_SYSCALL_BEGIN] = GOTRACE_SPAN_STATES,
-    [GOTRACE_EV_GO_SYSCALL_END] = GOTRACE_SPAN_STATES,
-    [GOTRACE_EV_GO_SYSCALL_END_BLOCKED] = GOTRACE_SPAN_STATES,
-    [GOTRACE_EV_GO_LABEL] = GOTRACE_SPAN_STATES,
-    [GOTRACE_EV_GO_SWITCH] = GOTRACE_SPAN_STATES,
-    [GOTRACE_EV_PROC_START] = GOTRACE_SPAN_STATES,
-    [GOTRACE_EV_PROC_STOP] = GOTRACE_SPAN_STATES,
-    [GOTRACE_EV_GO_CREATE] = GOTRACE_SPAN_LIFE,
-    [GOTRACE_EV_GO_CREATE_BLOCKED] = GOTRACE_SPAN_LIFE,
-    [GOTRACE_EV_GO_CREATE_SYSCALL] = GOTRACE_SPAN_LIFE,
-    [GOTRACE_EV_GO_DESTROY] = GOTRACE_SPAN_LIFE,
-    [GOTRACE_EV_GO_DESTROY_SYSCALL] = GOTRACE_SPAN_LIFE,
-    [GOTRACE_EV_GO_SWITCH_DESTROY] = GOTRACE_SPAN_LIFE,
-    [GOTRACE_EV_GO_STATUS] = GOTRACE_SPAN_LIFE,
-    [GOTRACE_EV_GO_STATUS_STACK] = GOTRACE_SPAN_LIFE,
+    [GOTRACE_EV_GO_START] = GOTRACE_SPAN_RUNNING | GOTRACE_SPAN_RUNNABLE,
+    [GOTRACE_EV_GO_STOP] = GOTRACE_SPAN_RUNNING | GOTRACE_SPAN_RUNNABLE | SHOWS_FUNCTION,
+    [GOTRACE_EV_GO_BLOCK] = GOTRACE_SPAN_RUNNING | GOTRACE_SPAN_WAITING | SHOWS_FUNCTION,
+    [GOTRACE_EV_GO_UNBLOCK] = GOTRACE_SPAN_WAITING | GOTRACE_SPAN_RUNNABLE,
+    [GOTRACE_EV_GO_SYSCALL_BEGIN] = GOTRACE_SPAN_RUNNING | GOTRACE_SPAN_SYSCALL | SHOWS_FUNCTION,
+    [GOTRACE_EV_GO_SYSCALL_END] = GOTRACE_SPAN_RUNNING | GOTRACE_SPAN_SYSCALL,
+    [GOTRACE_EV_GO_SYSCALL_END_BLOCKED] = GOTRACE_SPAN_SYSCALL | GOTRACE_SPAN_RUNNABLE,
+    [GOTRACE_EV_GO_LABEL] = GOTRACE_SPAN_RUNNING,
+    [GOTRACE_EV_GO_SWITCH] = GOTRACE_SPAN_RUNNING | GOTRACE_SPAN_WAITING,
+    [GOTRACE_EV_PROC_START] = GOTRACE_SPAN_RUNNING,
+    [GOTRACE_EV_PROC_STOP] = GOTRACE_SPAN_RUNNING,
+    [GOTRACE_EV_GO_CREATE] = GOTRACE_SPAN_LIFE | GOTRACE_SPAN_RUNNABLE,
+    [GOTRACE_EV_GO_CREATE_BLOCKED] = GOTRACE_SPAN_LIFE | GOTRACE_SPAN_WAITING,
+    [GOTRACE_EV_GO_CREATE_SYSCALL] = GOTRACE_SPAN_LIFE | GOTRACE_SPAN_SYSCALL,
+    [GOTRACE_EV_GO_DESTROY] = ENDS_GOROUTINE,
+    [GOTRACE_EV_GO_DESTROY_SYSCALL] = ENDS_GOROUTINE,
+    [GOTRACE_EV_GO_SWITCH_DESTROY] = ENDS_GOROUTINE,
+    [GOTRACE_EV_GO_STATUS] = GOTRACE_SPAN_LIFE | GOTRACE_SPAN_STATES,
+    [GOTRACE_EV_GO_STATUS_STACK] = GOTRACE_SPAN_LIFE | GOTRACE_SPAN_STATES,
     [GOTRACE_EV_USER_REGION_BEGIN] = GOTRACE_SPAN_REGION,
     [GOTRACE_EV_USER_REGION_END] = GOTRACE_SPAN_REGION,
-    [GOTRACE_EV_USER_TASK_BEGIN] = GOTRACE_SPAN_TASK,
+    [GOTRACE_EV_USER_TASK_BEGIN] = GOTRACE_SPAN_TASK | SHOWS_FUNCTION,
     [GOTRACE_EV_USER_TASK_END] = GOTRACE_SPAN_TASK,
     [GOTRACE_EV_GC_ACTIVE] = GOTRACE_SPAN_GC,
-    [GOTRACE_EV_GC_BEGIN] = GOTRACE_SPAN_GC,
+    [GOTRACE_EV_GC_BEGIN] = GOTRACE_SPAN_GC | SHOWS_FUNCTION,
     [GOTRACE_EV_GC_END] = GOTRACE_SPAN_GC,
-    [GOTRACE_EV_STW_BEGIN] = GOTRACE_SPAN_PAUSE,
+    [GOTRACE_EV_STW_BEGIN] = GOTRACE_SPAN_PAUSE | SHOWS_FUNCTION,
     [GOTRACE_EV_STW_END] = GOTRACE_SPAN_PAUSE,
     [GOTRACE_EV_GC_MARK_ASSIST_ACTIVE] = GOTRACE_SPAN_ASSIST,
-    [GOTRACE_EV_GC_MARK_ASSIST_BEGIN] = GOTRACE_SPAN_ASSIST,
+    [GOTRACE_EV_GC_MARK_ASSIST_BEGIN] = GOTRACE_SPAN_ASSIST | SHOWS_FUNCTION,
     [GOTRACE_EV_GC_MARK_ASSIST_END] = GOTRACE_SPAN_ASSIST,
     [GOTRACE_EV_GC_SWEEP_ACTIVE] = GOTRACE_SPAN_SWEEP,
-    [GOTRACE_EV_GC_SWEEP_BEGIN] = GOTRACE_SPAN_SWEEP,
+    [GOTRACE_EV_GC_SWEEP_BEGIN] = GOTRACE_SPAN_SWEEP | SHOWS_FUNCTION,
     [GOTRACE_EV_GC_SWEEP_END] = GOTRACE_SPAN_SWEEP,
 };
 
@@ -501,8 +519,7 @@ GT_HOT_INLINE void follow_event(gt_spans *spans, const gotrace_event *event)
     case GOTRACE_EV_GO_STATUS_STACK:
         follow_status(spans, event);
         break;
-    /* To keep regions nested, the reader splits those that cross the end of another. They are measured whole.
-     */
+    /* To keep regions nested, the reader splits those that cross another's end. They are measured whole. */
     case GOTRACE_EV_USER_REGION_BEGIN:
         if (!(event->flags & GOTRACE_INVENTED))
             begin_listed(spans, event, GOTRACE_SPAN_REGION);
@@ -540,17 +557,36 @@ GT_HOT_INLINE void follow_event(gt_spans *spans, const gotrace_event *event)
     }
 }
 
+/* Types come in no order that a processor could predict, so those that matter are picked without a branch. */
+static void follow_some(gt_spans *spans, const gotrace_event *events, size_t count)
+{
+    const uint32_t followed = spans->followed;
+    const uint32_t wanted = followed | (followed & GOTRACE_SPAN_LIFE ? SHOWS_FUNCTION : 0);
+    uint8_t picked[PICKED_AT_ONCE] = {0};
+    size_t found = 0;
+    for (size_t i = 0; i < count; i++) {
+        picked[found] = (uint8_t)i;
+        found += (kinds_of[events[i].type] & wanted) != 0;
+    }
+    for (size_t i = 0; i < found; i++) {
+        const gotrace_event *event = &events[picked[i]];
+        spans->now = event->time;
+        if (kinds_of[event->type] & followed)
+            follow_event(spans, event);
+        else
+            follow_function(spans, event);
+    }
+    spans->now = events[count - 1].time;
+}
+
 void gt_spans_follow(gt_spans *spans, const gotrace_event *events, size_t count)
 {
     if (count && !spans->has_begun) {
         spans->has_begun = true;
         spans->start = events->time;
     }
-    for (const gotrace_event *event = events; event < events + count; event++) {
-        spans->now = event->time;
-        if (kinds_of[event->type] & spans->followed)
-            follow_event(spans, event);
-    }
+    for (size_t done = 0; done < count; done += PICKED_AT_ONCE)
+        follow_some(spans, events + done, GT_MIN(count - done, PICKED_AT_ONCE));
 }
 
 bool gt_spans_need(const gt_spans *spans, unsigned type)

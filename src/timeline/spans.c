@@ -14,6 +14,11 @@ void gt_spans_init(gt_spans *spans, gt_memory *memory, uint32_t kinds)
                         .copies.memory = memory};
 }
 
+void gt_spans_follow_only(gt_spans *spans, uint32_t kinds)
+{
+    spans->kinds = spans->followed = kinds;
+}
+
 void gt_spans_free(gt_spans *spans)
 {
     gt_memory *memory = spans->memory;
@@ -24,12 +29,8 @@ void gt_spans_free(gt_spans *spans)
     gt_vector_free(memory, &spans->open);
     gt_vector_free(memory, &spans->closed);
     gt_copies_free(&spans->copies);
-    gt_spans_init(spans, memory, spans->kinds);
-}
-
-static size_t open_count(const gt_spans *spans)
-{
-    return spans->open.size / sizeof(gt_open_span *);
+    *spans = (gt_spans){
+        .memory = memory, .kinds = spans->kinds, .followed = spans->followed, .copies.memory = memory};
 }
 
 static gt_open_span **open_at(const gt_spans *spans, size_t position)
@@ -39,7 +40,7 @@ static gt_open_span **open_at(const gt_spans *spans, size_t position)
 
 bool gt_span_open(gt_spans *spans, gt_open_span *open, uint32_t kind, uint64_t goroutine, uint64_t proc)
 {
-    open->position = open_count(spans);
+    open->position = gt_spans_open_count(spans);
     if (!gt_vector_append(spans->memory, &spans->open, sizeof(gt_open_span *)))
         return false;
     *open_at(spans, open->position) = open;
@@ -69,25 +70,36 @@ gt_open_span *gt_span_push(gt_spans *spans, gt_open_span **list, uint32_t kind, 
     return open;
 }
 
-void gt_span_close(gt_spans *spans, gt_open_span *open, uint32_t flags)
+static void drop(gt_spans *spans, gt_open_span *open)
 {
     if (!open->span.kind)
         return;
-    gt_span_yield(spans, open, flags);
     open->span.kind = 0;
     spans->open.size -= sizeof(gt_open_span *);
-    gt_open_span *last = *open_at(spans, open_count(spans));
+    gt_open_span *last = *open_at(spans, gt_spans_open_count(spans));
     last->position = open->position;
     *open_at(spans, open->position) = last;
 }
 
-void gt_span_pop(gt_spans *spans, gt_open_span **link, uint32_t flags)
+static void drop_listed(gt_spans *spans, gt_open_span **link)
 {
     gt_open_span *open = *link;
-    gt_span_close(spans, open, flags);
+    drop(spans, open);
     *link = open->outer;
     open->outer = spans->spare;
     spans->spare = open;
+}
+
+void gt_span_close(gt_spans *spans, gt_open_span *open, uint32_t flags)
+{
+    gt_span_yield(spans, open, flags);
+    drop(spans, open);
+}
+
+void gt_span_pop(gt_spans *spans, gt_open_span **link, uint32_t flags)
+{
+    gt_span_yield(spans, *link, flags);
+    drop_listed(spans, link);
 }
 
 void gt_span_close_keyed(gt_spans *spans, gt_map *map, gt_keyed_span *keyed, uint32_t flags)
@@ -123,7 +135,7 @@ bool gt_spans_close_some(gt_spans *spans)
 
 bool gt_spans_next_open(const gt_spans *spans, size_t *position, gotrace_span *span)
 {
-    while (*position < open_count(spans)) {
+    while (*position < gt_spans_open_count(spans)) {
         const gt_open_span *open = *open_at(spans, (*position)++);
         if (open->span.kind & spans->kinds) {
             gt_span_fill(spans, open, GOTRACE_SPAN_OPEN, span);
@@ -133,13 +145,37 @@ bool gt_spans_next_open(const gt_spans *spans, size_t *position, gotrace_span *s
     return false;
 }
 
+void gt_spans_forget(gt_spans *spans, bool (*keeps)(const void *context, const gotrace_span *span),
+                     const void *context)
+{
+    GT_EACH (gt_keyed_span, task, &spans->tasks)
+        if (!keeps(context, &task->open.span)) {
+            drop(spans, &task->open);
+            gt_map_remove(&spans->tasks, task);
+        }
+    GT_EACH (gt_goroutine_spans, goroutine, &spans->goroutines) {
+        if (goroutine->state.span.kind && !keeps(context, &goroutine->state.span))
+            drop(spans, &goroutine->state);
+        gt_open_span **lists[] = {&goroutine->assists, &goroutine->pauses, &goroutine->regions};
+        for (size_t i = 0; i < GT_COUNT(lists); i++)
+            for (gt_open_span **link = lists[i]; *link;)
+                if (keeps(context, &(*link)->span))
+                    link = &(*link)->outer;
+                else
+                    drop_listed(spans, link);
+        if (!goroutine->state.span.kind && !goroutine->assists && !goroutine->pauses && !goroutine->regions)
+            gt_spans_close_goroutine(spans, goroutine, 0);
+    }
+}
+
 void gt_spans_trim(gt_spans *spans)
 {
-    if (spans->copies.size <
-        2 * spans->copied_at_trim + BYTES_WORTH_A_SPAN * (uint64_t)open_count(spans) + BYTES_WORTH_TRIMMING)
+    if (spans->copies.size < 2 * spans->copied_at_trim +
+                                 BYTES_WORTH_A_SPAN * (uint64_t)gt_spans_open_count(spans) +
+                                 BYTES_WORTH_TRIMMING)
         return;
     gt_copies kept = {.memory = spans->memory};
-    for (size_t i = 0; i < open_count(spans); i++) {
+    for (size_t i = 0; i < gt_spans_open_count(spans); i++) {
         gotrace_span *span = &(*open_at(spans, i))->span;
         span->name = gt_copy_text(&kept, span->name);
         span->function = gt_copy_text(&kept, span->function);

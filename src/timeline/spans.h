@@ -32,6 +32,7 @@ typedef struct {
     gt_memory *memory;
     uint32_t kinds;    /* those that are yielded */
     uint32_t followed; /* those, and the ones that they need */
+    uint64_t shortest; /* one that closes sooner after it was first seen is not yielded */
     bool has_begun;
     uint64_t start, now; /* the times of the first event and the latest */
     gt_map goroutines, tasks, sweeps;
@@ -47,7 +48,11 @@ typedef struct {
 /* spans.c */
 
 void gt_spans_init(gt_spans *spans, gt_memory *memory, uint32_t kinds);
-/* Back to how gt_spans_init left it. */
+/* From now on, follows no events but those of these kinds. Spans then have their own times, name and stack,
+ * but not what other kinds would tell. Those of other kinds go stale, and must be forgotten before they are
+ * chosen. */
+void gt_spans_follow_only(gt_spans *spans, uint32_t kinds);
+/* Forgets all but the kinds. */
 void gt_spans_free(gt_spans *spans);
 /* Opens a span at the present time, in a zeroed record. Returns false if memory is refused. */
 bool gt_span_open(gt_spans *spans, gt_open_span *open, uint32_t kind, uint64_t goroutine, uint64_t proc);
@@ -65,8 +70,17 @@ void gt_spans_close_goroutine(gt_spans *spans, gt_goroutine_spans *goroutine, ui
 bool gt_spans_close_some(gt_spans *spans);
 
 bool gt_spans_next_open(const gt_spans *spans, size_t *position, gotrace_span *span);
+/* Drops the open tasks and spans of goroutines that are not to be kept, and the goroutines that are left with
+ * none, whose lives close. Their later events are those of spans that began before. */
+void gt_spans_forget(gt_spans *spans, bool (*keeps)(const void *context, const gotrace_span *span),
+                     const void *context);
 /* While `closed` is empty. */
 void gt_spans_trim(gt_spans *spans);
+
+static inline size_t gt_spans_open_count(const gt_spans *spans)
+{
+    return spans->open.size / sizeof(gt_open_span *);
+}
 
 static inline bool gt_spans_have_failed(const gt_spans *spans)
 {
@@ -85,7 +99,7 @@ static inline void gt_span_fill(const gt_spans *spans, const gt_open_span *open,
 static inline void gt_span_yield(gt_spans *spans, const gt_open_span *open, uint32_t flags)
 {
     gotrace_span *span = NULL;
-    if ((open->span.kind & spans->kinds) &&
+    if ((open->span.kind & spans->kinds) && spans->now - open->span.first_seen >= spans->shortest &&
         (span = gt_vector_append(spans->memory, &spans->closed, sizeof *span)))
         gt_span_fill(spans, open, flags, span);
 }
