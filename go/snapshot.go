@@ -24,8 +24,10 @@ type Report struct {
 	Time      uint64    // On Event.Time's clock: a duration's end, the first log or a request; else the generation's end.
 	WallTime  time.Time // The same on the wall clock, from Go 1.25 on; otherwise zero.
 	Goroutine uint64    // The one concerned, or None.
-	Subject   string    // A name, a pause's reason, a system call's function, a log's message or a label.
+	Subject   string    // A name, a reason, a system call's function, a log's message or a label.
 	Open      bool      // The duration was still running at Time.
+	Task      uint64    // The id of a task, or of the one that a region or log belongs to; otherwise 0.
+	StartTime uint64    // On the clock of Time: where the duration began, or a level's generation; else Time.
 }
 
 // A Snapshot is a valid trace, and why it was taken. Its fields may be kept, but the trace is in the recorder's
@@ -61,6 +63,8 @@ func newSnapshot(c *C.gotrace_snapshot) *Snapshot {
 			Goroutine: uint64(r.goroutine),
 			Subject:   string(bytesOf(r.subject)),
 			Open:      bool(r.open),
+			Task:      uint64(r.task),
+			StartTime: uint64(r.start_time),
 		}
 		if r.wall_time != 0 {
 			report.WallTime = time.Unix(0, int64(r.wall_time))

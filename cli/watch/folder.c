@@ -16,10 +16,20 @@
 #define FOUR_DIGITS "[0-9][0-9][0-9][0-9]"
 #define OUR_NAMES "gotrace-" FOUR_DIGITS FOUR_DIGITS "T" FOUR_DIGITS "*Z-*[a-z].trace"
 
-static char *new_path(const struct folder *folder, const char *rule)
+gotrace_text report_metric(const gotrace_report *report)
 {
     static const char letters[] = "abcdefghijklmnopqrstuvwxyz";
-    const char *metric = rule + strcspn(rule, letters);
+    const char *metric = report->rule + strcspn(report->rule, letters);
+    return (gotrace_text){metric, strspn(metric, letters)};
+}
+
+char *folder_operand(const char *path)
+{
+    return must_format("%s%s", *path == '-' ? "./" : "", path);
+}
+
+static char *new_path(const struct folder *folder, gotrace_text metric)
+{
     for (;;) {
         struct timespec now;
         struct tm parts;
@@ -27,7 +37,7 @@ static char *new_path(const struct folder *folder, const char *rule)
         (void)clock_gettime(CLOCK_REALTIME, &now);
         (void)strftime(stamp, sizeof stamp, "%Y%m%dT%H%M%S", gmtime_r(&now.tv_sec, &parts));
         char *path = must_format("%s/gotrace-%s.%06ldZ-%.*s.trace", folder->path, stamp, now.tv_nsec / 1000,
-                                 (int)strspn(metric, letters), metric);
+                                 (int)metric.size, metric.data);
         if (access(path, F_OK) != 0)
             return path;
         free(path);
@@ -66,7 +76,7 @@ char *folder_save(const struct folder *folder, const gotrace_snapshot *snapshot)
 {
     if (!make_folder(folder->path)) /* It may have been cleared away since. */
         return NULL;
-    char *path = new_path(folder, snapshot->reports[0]->rule);
+    char *path = new_path(folder, report_metric(snapshot->reports[0]));
     struct output *output = output_open(path, OUTPUT_BINARY);
     for (size_t i = 0; output && i < snapshot->part_count; i++)
         (void)output_write(output, snapshot->parts[i].data, snapshot->parts[i].size);

@@ -16,4 +16,10 @@ struct folder {
  * or NULL after saying why not. */
 char *folder_save(const struct folder *folder, const gotrace_snapshot *snapshot);
 
+/* A copy of a snapshot's path that no command takes for an option. The caller frees it. */
+char *folder_operand(const char *path);
+
+/* The word that a report's rule starts with, as in a snapshot's name. */
+gotrace_text report_metric(const gotrace_report *report);
+
 #endif

@@ -1,6 +1,7 @@
 #include "watch/hook.h"
 
 #include "core/program.h"
+#include "watch/folder.h"
 
 #include <fcntl.h>
 #include <signal.h>
@@ -18,8 +19,8 @@ void hook_add(struct hook *hook, const char *path)
         return;
     if (hook->waiting_count == COUNT(hook->waiting))
         say("%s is too slow, and will not be run on %s", hook->program[0], path);
-    else /* A path must not look like an option. */
-        hook->waiting[hook->waiting_count++] = must_format("%s%s", *path == '-' ? "./" : "", path);
+    else
+        hook->waiting[hook->waiting_count++] = folder_operand(path);
     (void)hook_tend(hook);
 }
 

@@ -1,4 +1,4 @@
-cli_sources += files('folder.c', 'hook.c', 'pipe.c', 'session.c', 'watch.c')
+cli_sources += files('announce.c', 'folder.c', 'hook.c', 'pipe.c', 'session.c', 'watch.c')
 cli_commands += 'watch'
 
 curl_dep = dependency('libcurl', version: '>=7.66', required: get_option('watch'))

@@ -1,12 +1,12 @@
 #include "watch/session.h"
 
 #include "core/identify.h"
+#include "watch/announce.h"
 
 #include <inttypes.h>
 #include <poll.h>
 #include <signal.h>
 #include <stdlib.h>
-#include <time.h>
 
 #define GENERATIONS_TO_MATCH 10
 
@@ -73,42 +73,6 @@ void session_settle(struct session *session)
     hook_cancel(&session->hook);
 }
 
-static void add_string(struct text *line, char before, const char *key, const char *string)
-{
-    text_char(line, before);
-    text_json_member(line, key, (gotrace_text){string, strlen(string)});
-}
-
-static void add_quantity(struct text *line, const char *key, double value)
-{
-    text_format(line, ",\"%s\":%.2f", key, value);
-    if (memcmp(line->data + line->size - 3, ".00", 3) == 0)
-        line->size -= 3;
-}
-
-static void add_report(struct text *line, const gotrace_report *report, uint64_t origin)
-{
-    const uint64_t second = 1000000000;
-    add_string(line, '{', "rule", report->rule);
-    add_string(line, ',', "unit", report->unit);
-    add_quantity(line, "reading", report->reading);
-    add_quantity(line, "average", report->average);
-    add_quantity(line, "threshold", report->threshold);
-    text_format(line, ",\"time\":%" PRIu64, report->time - MIN(origin, report->time));
-    time_t seconds = (time_t)(report->wall_time / second);
-    struct tm parts;
-    char stamp[32];
-    if (report->wall_time && gmtime_r(&seconds, &parts) && strftime(stamp, sizeof stamp, "%FT%T", &parts))
-        text_format(line, ",\"wall_time\":\"%s.%09" PRIu64 "Z\"", stamp, report->wall_time % second);
-    if (report->goroutine != GOTRACE_NONE)
-        text_format(line, ",\"g\":%" PRIu64, report->goroutine);
-    if (report->subject.size > 0) {
-        text_char(line, ',');
-        text_json_member(line, "subject", report->subject);
-    }
-    text_string(line, report->open ? ",\"open\":true}" : "}");
-}
-
 void session_on_snapshot(void *context, const gotrace_snapshot *snapshot)
 {
     struct session *session = context;
@@ -118,18 +82,7 @@ void session_on_snapshot(void *context, const gotrace_snapshot *snapshot)
         session->lost_snapshot = true;
         return;
     }
-    struct text line = {0};
-    add_string(&line, '{', "file", path);
-    text_format(&line, ",\"bytes\":%" PRIu64 ",\"generations\":%" PRIu64 ",\"duration\":%" PRIu64,
-                snapshot->size, snapshot->generations, snapshot->end_time - snapshot->start_time);
-    for (size_t i = 0; i < snapshot->report_count; i++) {
-        text_string(&line, i == 0 ? ",\"reports\":[" : ",");
-        add_report(&line, snapshot->reports[i], snapshot->start_time);
-    }
-    text_string(&line, "]}\n");
-    text_bytes(&session->lines, line.data, line.size);
-    text_flush(&session->lines);
-    text_free(&line);
+    announce_snapshot(&session->lines, snapshot, path);
     hook_add(&session->hook, path);
     free(path);
 }

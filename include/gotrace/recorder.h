@@ -5,6 +5,7 @@
  * trace that Go's tools open. docs/in-process.md has the rules in full. Some examples:
  *
  *     stw>5ms   sched>50ms   syscall>1s   region:checkout>200ms   task>2s   log:error~timeout
+ *     block:sync>100ms   assist>10ms
  *     goroutines>+25%,min=1000   heap>80%,limit=cgroup   gcheap>1GiB   cpu>90%,cores=2   threads>500
  *
  * A generation that is damaged, larger than `max_size` or too much for `max_memory` is dropped: it fires
@@ -39,10 +40,16 @@ typedef struct gotrace_report {
     uint64_t time;
     uint64_t wall_time; /**< The same on the wall clock, which traces have from Go 1.25; otherwise 0. */
     uint64_t goroutine; /**< The one concerned, or GOTRACE_NONE. */
-    /** A region's or task's name, a pause's reason, a system call's function, a log's message or a
-     *  request's label, cut to 1024 bytes. */
+    /** A region's or task's name, a pause's or wait's reason, a system call's function, a log's message or
+     *  a request's label, cut to 1024 bytes. */
     gotrace_text subject;
     bool open; /**< The duration was still running at `time`. */
+
+    /* From release 1.1. */
+    uint64_t task; /**< The id of a task, or of the one that a region or log belongs to; otherwise 0. */
+    /** On the clock of `time`: where the duration began, or a level's generation. Otherwise it is `time`. It
+     *  lies before the snapshot's start if the cap has pushed that out. */
+    uint64_t start_time;
 } gotrace_report;
 
 /** A valid trace, and why it was taken. All of it is borrowed until the callback returns. */

@@ -3,7 +3,7 @@
 
 #include <string.h>
 
-void gt_finding_set(gt_finding *finding, gotrace_report report, uint64_t since)
+void gt_finding_set(gt_finding *finding, gotrace_report report)
 {
     report.subject.size = GT_MIN(report.subject.size, sizeof finding->subject);
     if (report.subject.size)
@@ -12,15 +12,14 @@ void gt_finding_set(gt_finding *finding, gotrace_report report, uint64_t since)
     report.subject.data = finding->subject;
     report.rule = finding->rule;
     finding->report = report;
-    finding->since = since;
     finding->found = true;
 }
 
-void gt_trigger_set_finding(gt_trigger *trigger, gotrace_report report, uint64_t since)
+void gt_trigger_set_finding(gt_trigger *trigger, gotrace_report report)
 {
     report.rule = trigger->rule.text;
     report.unit = gt_metric_unit_name(trigger->rule.metric);
-    gt_finding_set(&trigger->worst, report, since);
+    gt_finding_set(&trigger->worst, report);
 }
 
 /* A time of 0 stands for the end of the generation that takes the request. */
@@ -31,9 +30,12 @@ void gt_monitor_request(gt_monitor *monitor, gotrace_text label, const gotrace_e
                              .reading = 1,
                              .time = cause ? cause->time : 0,
                              .goroutine = cause ? cause->goroutine : GOTRACE_NONE,
-                             .subject = label};
+                             .subject = label,
+                             .task = cause && cause->type == GOTRACE_EV_USER_LOG ? cause->args[GT_ARG_SUBJECT]
+                                                                                 : 0,
+                             .start_time = cause ? cause->time : 0};
     if (!monitor->request.found)
-        gt_finding_set(&monitor->request, report, report.time);
+        gt_finding_set(&monitor->request, report);
 }
 
 void gt_monitor_match_name(gt_monitor *monitor, gt_metric metric, gotrace_text name)

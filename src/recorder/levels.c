@@ -89,13 +89,12 @@ static void check_level_rule(const gt_monitor *monitor, gt_trigger *trigger)
     bool is_above = reading > rule->above;
     bool has_risen = average > 0 && reading > average && reading >= risen;
     if (reading >= rule->min && reading < rule->max && (is_above || has_risen))
-        gt_trigger_set_finding(trigger,
-                               (gotrace_report){.reading = reading,
-                                                .average = average,
-                                                .threshold = is_above ? rule->above : risen,
-                                                .time = monitor->end_time,
-                                                .goroutine = GOTRACE_NONE},
-                               monitor->start_time);
+        gt_trigger_set_finding(trigger, (gotrace_report){.reading = reading,
+                                                         .average = average,
+                                                         .threshold = is_above ? rule->above : risen,
+                                                         .time = monitor->end_time,
+                                                         .goroutine = GOTRACE_NONE,
+                                                         .start_time = monitor->start_time});
 }
 
 void gt_levels_end(gt_monitor *monitor)

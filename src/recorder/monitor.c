@@ -3,46 +3,39 @@
 
 #include "common/hash.h"
 
-#define FOR(metric) GT_METRIC_BIT(metric)
-#define ALWAYS FOR(GT_METRIC_COUNT)
-
 /* What an event type does, as data: types come in no order that a processor could predict, so the common
  * ones must pass without a branch. */
 typedef struct {
-    uint16_t metrics; /* a bit for each metric that must follow it */
-    int8_t running;   /* its change to the number of running goroutines */
+    int8_t running; /* its change to the number of running goroutines */
     int8_t alive;
-    bool has_target; /* it is about its target, not about who acts */
-    bool is_global;  /* it is about the program, whoever acts */
+    bool has_target;  /* it is about its target, not about who acts */
+    bool is_global;   /* it is about the program, whoever acts */
+    bool is_followed; /* by follow_event */
 } type_effects;
 
 static const type_effects effects_of[GT_V2_TYPE_LIMIT] = {
-    [GOTRACE_EV_GO_CREATE] = {FOR(GT_SCHED), .alive = 1, .has_target = true},
+    [GOTRACE_EV_GO_CREATE] = {.alive = 1, .has_target = true},
     [GOTRACE_EV_GO_CREATE_BLOCKED] = {.alive = 1, .has_target = true},
     [GOTRACE_EV_GO_CREATE_SYSCALL] = {.alive = 1, .has_target = true},
-    [GOTRACE_EV_GO_STATUS] = {ALWAYS, .alive = 1, .has_target = true},
-    [GOTRACE_EV_GO_STATUS_STACK] = {ALWAYS, .alive = 1, .has_target = true},
-    [GOTRACE_EV_GO_START] = {FOR(GT_SCHED), .running = 1, .has_target = true},
-    [GOTRACE_EV_GO_STOP] = {FOR(GT_SCHED), .running = -1},
+    [GOTRACE_EV_GO_STATUS] = {.alive = 1, .has_target = true, .is_followed = true},
+    [GOTRACE_EV_GO_STATUS_STACK] = {.alive = 1, .has_target = true, .is_followed = true},
+    [GOTRACE_EV_GO_START] = {.running = 1, .has_target = true},
+    [GOTRACE_EV_GO_STOP] = {.running = -1},
     [GOTRACE_EV_GO_BLOCK] = {.running = -1},
-    [GOTRACE_EV_GO_UNBLOCK] = {FOR(GT_SCHED), .has_target = true},
-    [GOTRACE_EV_GO_DESTROY] = {FOR(GT_REGION), .running = -1, .alive = -1},
-    [GOTRACE_EV_GO_SWITCH_DESTROY] = {FOR(GT_REGION), .alive = -1},
-    [GOTRACE_EV_GO_DESTROY_SYSCALL] = {FOR(GT_REGION) | FOR(GT_SYSCALL), .alive = -1},
-    [GOTRACE_EV_GO_SYSCALL_BEGIN] = {FOR(GT_SYSCALL), .running = -1},
-    [GOTRACE_EV_GO_SYSCALL_END] = {FOR(GT_SYSCALL), .running = 1},
-    [GOTRACE_EV_GO_SYSCALL_END_BLOCKED] = {.metrics = FOR(GT_SYSCALL) | FOR(GT_SCHED)},
-    [GOTRACE_EV_STW_BEGIN] = {FOR(GT_PAUSE), .is_global = true},
-    [GOTRACE_EV_STW_END] = {FOR(GT_PAUSE), .is_global = true},
-    [GOTRACE_EV_USER_TASK_BEGIN] = {.metrics = FOR(GT_TASK)},
-    [GOTRACE_EV_USER_TASK_END] = {FOR(GT_TASK), .is_global = true},
-    [GOTRACE_EV_USER_REGION_BEGIN] = {.metrics = FOR(GT_REGION)},
-    [GOTRACE_EV_USER_REGION_END] = {.metrics = FOR(GT_REGION)},
-    [GOTRACE_EV_USER_LOG] = {ALWAYS, .is_global = true},
+    [GOTRACE_EV_GO_UNBLOCK] = {.has_target = true},
+    [GOTRACE_EV_GO_DESTROY] = {.running = -1, .alive = -1},
+    [GOTRACE_EV_GO_SWITCH_DESTROY] = {.alive = -1},
+    [GOTRACE_EV_GO_DESTROY_SYSCALL] = {.alive = -1},
+    [GOTRACE_EV_GO_SYSCALL_BEGIN] = {.running = -1},
+    [GOTRACE_EV_GO_SYSCALL_END] = {.running = 1},
+    [GOTRACE_EV_STW_BEGIN] = {.is_global = true},
+    [GOTRACE_EV_STW_END] = {.is_global = true},
+    [GOTRACE_EV_USER_TASK_END] = {.is_global = true},
+    [GOTRACE_EV_USER_LOG] = {.is_global = true, .is_followed = true},
     [GOTRACE_EV_HEAP_ALLOC] = {.is_global = true},
     [GOTRACE_EV_GC_END] = {.is_global = true},
-    [GOTRACE_EV_PROCS_CHANGE] = {ALWAYS, .is_global = true},
-    [GOTRACE_EV_CLOCK_SNAPSHOT] = {ALWAYS, .is_global = true},
+    [GOTRACE_EV_PROCS_CHANGE] = {.is_global = true, .is_followed = true},
+    [GOTRACE_EV_CLOCK_SNAPSHOT] = {.is_global = true, .is_followed = true},
 };
 
 /* The rule that a new one takes its cooldown from: the same rule, or else one like it that is being removed.
@@ -82,13 +75,13 @@ void gt_monitor_set_rules(gt_monitor *monitor, const gt_rule *rules, size_t coun
         has_fired[i] = old && old->has_fired;
         fired_at[i] = old ? old->fired_at : 0;
     }
-    monitor->metrics = ALWAYS;
+    monitor->metrics = 0;
     monitor->awaited_names = 0;
     for (size_t i = 0; i < count; i++) {
         monitor->triggers[i] = (gt_trigger){
             .rule = rules[i], .awaits_name = awaits[i], .has_fired = has_fired[i], .fired_at = fired_at[i]};
-        monitor->metrics |= FOR(rules[i].metric);
-        monitor->awaited_names |= awaits[i] ? FOR(rules[i].metric) : 0;
+        monitor->metrics |= GT_METRIC_BIT(rules[i].metric);
+        monitor->awaited_names |= awaits[i] ? GT_METRIC_BIT(rules[i].metric) : 0;
     }
     monitor->trigger_count = count;
     gt_span_rules_set_rules(monitor);
@@ -144,7 +137,7 @@ static void follow_log(gt_monitor *monitor, const gotrace_event *event)
         gt_monitor_request(monitor, message, event);
         return;
     }
-    if (!(monitor->metrics & FOR(GT_LOG)) || gt_monitor_ignores(monitor, event->goroutine))
+    if (!(monitor->metrics & GT_METRIC_BIT(GT_LOG)) || gt_monitor_ignores(monitor, event->goroutine))
         return;
     for (gt_trigger *trigger = monitor->triggers; trigger < monitor->triggers + monitor->trigger_count;
          trigger++) {
@@ -152,10 +145,11 @@ static void follow_log(gt_monitor *monitor, const gotrace_event *event)
             !gt_rule_matches_message(&trigger->rule, message))
             continue;
         if (!trigger->worst.found)
-            gt_trigger_set_finding(
-                trigger,
-                (gotrace_report){.time = event->time, .goroutine = event->goroutine, .subject = message},
-                event->time);
+            gt_trigger_set_finding(trigger, (gotrace_report){.time = event->time,
+                                                             .goroutine = event->goroutine,
+                                                             .subject = message,
+                                                             .task = event->args[GT_ARG_SUBJECT],
+                                                             .start_time = event->time});
         trigger->worst.report.reading++;
     }
 }
@@ -170,12 +164,8 @@ static bool follow_event(gt_monitor *monitor, const gotrace_event *event)
         monitor->unix_offset =
             event->args[GT_ARG_SEC] * GT_NS_PER_SECOND + event->args[GT_ARG_NSEC] - event->time;
         return true;
-    case GOTRACE_EV_GO_STATUS:
-    case GOTRACE_EV_GO_STATUS_STACK:
-    case GOTRACE_EV_PROCS_CHANGE:
-        return gt_levels_follow(monitor, event) && gt_span_rules_follow(monitor, event);
     default:
-        return gt_span_rules_follow(monitor, event);
+        return gt_levels_follow(monitor, event);
     }
 }
 
@@ -188,11 +178,9 @@ static void begin_generation(gt_monitor *monitor, uint64_t time)
         monitor->triggers[i].worst.found = false;
 }
 
-static bool end_generation(gt_monitor *monitor)
+static void end_generation(gt_monitor *monitor)
 {
     monitor->in_generation = false;
-    if (!gt_span_rules_end(monitor))
-        return false;
     gt_levels_end(monitor);
     bool carries_on = monitor->elapsed_until && monitor->elapsed_until <= monitor->start_time;
     monitor->elapsed += monitor->end_time - (carries_on ? monitor->elapsed_until : monitor->start_time);
@@ -204,7 +192,6 @@ static bool end_generation(gt_monitor *monitor)
             trigger->has_fired && (double)(monitor->elapsed - trigger->fired_at) < rule->cooldown;
         trigger->worst.found &= !is_cooling && gt_levels_cpu(&monitor->levels, rule) < rule->cpu_max;
     }
-    return true;
 }
 
 static uint64_t select_without_branch(bool condition, uint64_t if_so, uint64_t otherwise)
@@ -217,7 +204,6 @@ static size_t add_to_totals(gt_monitor *monitor, const gotrace_event *events, si
                             uint8_t *to_follow)
 {
     gt_levels *levels = &monitor->levels;
-    const uint32_t metrics = monitor->metrics;
     gt_totals totals = levels->totals;
     uint64_t heap = levels->heap;
     size_t found = 0;
@@ -235,7 +221,7 @@ static size_t add_to_totals(gt_monitor *monitor, const gotrace_event *events, si
         if (GT_UNLIKELY(event->type == GOTRACE_EV_GC_END))
             totals.marked_heap = heap; /* the collector has just set the heap to what it marked */
         to_follow[found] = (uint8_t)(event - events);
-        found += ((type->metrics & metrics) != 0) | !gt_levels_knows_thread(levels, event->thread);
+        found += type->is_followed | !gt_levels_knows_thread(levels, event->thread);
     }
     levels->totals = totals;
     levels->heap = heap;
@@ -255,10 +241,14 @@ bool gt_monitor_follow(gt_monitor *monitor, const gotrace_event *events, size_t 
         if (!gt_levels_knows_thread(&monitor->levels, event->thread) &&
             !gt_levels_note_thread(monitor, event->thread))
             return false;
-        if ((effects_of[event->type].metrics & monitor->metrics) && !follow_event(monitor, event))
+        if (effects_of[event->type].is_followed && !follow_event(monitor, event))
             return false;
     }
+    if (!gt_span_rules_follow(monitor, events, count))
+        return false;
     const gotrace_event *last = &events[count - 1];
     monitor->end_time = last->time;
-    return last->type != GOTRACE_EV_END_OF_GENERATION || end_generation(monitor);
+    if (last->type == GOTRACE_EV_END_OF_GENERATION)
+        end_generation(monitor);
+    return true;
 }

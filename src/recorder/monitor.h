@@ -4,6 +4,7 @@
 
 #include "common/map.h"
 #include "recorder/rule.h"
+#include "timeline/spans.h"
 #include "versions/versions.h"
 
 #include <gotrace/recorder.h>
@@ -13,7 +14,6 @@
 /* A report, with the room for its texts. */
 typedef struct {
     gotrace_report report;
-    uint64_t since; /* when its cause began */
     bool found;
     char rule[GT_RULE_SIZE];
     char subject[GT_V2_MAX_TEXT];
@@ -53,25 +53,19 @@ typedef struct {
     gt_history histories[GT_LEVEL_COUNT]; /* CPU in busy cores */
 } gt_levels;
 
-/* The spans of one metric that have begun and not ended. */
+/* The thresholds of a metric's rules. */
 typedef struct {
-    gt_map open;              /* by goroutine or task; of a goroutine's regions, the innermost */
-    uint64_t least, greatest; /* of the rules' thresholds */
-    bool is_watched;
-} gt_span_set;
+    uint64_t least, greatest;
+} gt_thresholds;
 
 typedef struct {
-    gt_span_set sets[GT_LOG - GT_PAUSE];
-    /* Most delays last microseconds, and wait here by goroutine rather than pay for a place in their set. */
-    struct {
-        uint64_t goroutine, since; /* free if `since` is 0 */
-    } delays[256];
-    gt_map outer_regions;
-    uint64_t outer_count;
-    gt_arena names[2]; /* of the spans that outlive a generation; each is filled from the other */
-    unsigned turn;
+    gt_spans timeline; /* of the kinds that have a rule */
+    gt_memory memory;  /* a part of the monitor's, so that its refusals can be told from others */
+    gt_failure refusal;
+    gt_thresholds thresholds[GT_METRIC_COUNT];
+    gt_thresholds overall;
     uint64_t checked_until;
-    uint64_t longest_threshold; /* of all rules on spans */
+    size_t kept; /* how many were open after the last forgetting */
 } gt_span_rules;
 
 typedef struct {
@@ -108,9 +102,9 @@ bool gt_monitor_follow(gt_monitor *monitor, const gotrace_event *events, size_t 
 void gt_monitor_match_name(gt_monitor *monitor, gt_metric metric, gotrace_text name);
 void gt_monitor_request(gt_monitor *monitor, gotrace_text label, const gotrace_event *cause);
 /* Makes `report` the trigger's finding; its rule and unit are filled in. */
-void gt_trigger_set_finding(gt_trigger *trigger, gotrace_report report, uint64_t since);
+void gt_trigger_set_finding(gt_trigger *trigger, gotrace_report report);
 /* Copies the report's texts too. */
-void gt_finding_set(gt_finding *finding, gotrace_report report, uint64_t since);
+void gt_finding_set(gt_finding *finding, gotrace_report report);
 
 /* Takes note that something of the metric has this name. */
 static inline void gt_monitor_note_name(gt_monitor *monitor, gt_metric metric, gotrace_text name)
@@ -144,7 +138,7 @@ static inline bool gt_levels_knows_thread(const gt_levels *levels, uint64_t thre
 
 void gt_span_rules_set_rules(gt_monitor *monitor);
 void gt_span_rules_interrupt(gt_monitor *monitor);
-bool gt_span_rules_follow(gt_monitor *monitor, const gotrace_event *event);
-bool gt_span_rules_end(gt_monitor *monitor);
+/* False if memory is refused. */
+bool gt_span_rules_follow(gt_monitor *monitor, const gotrace_event *events, size_t count);
 
 #endif

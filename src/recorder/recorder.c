@@ -47,6 +47,16 @@ static gotrace_status make_reader(gotrace_recorder *recorder)
     return status == GOTRACE_E_NO_MEMORY ? recorder->refusal.error.status : status;
 }
 
+static void begin_monitor(gotrace_recorder *recorder)
+{
+    gotrace_allocator working = {allocate_from, release_to, &recorder->working};
+    gt_span_rules *spans = &recorder->monitor.spans;
+    recorder->monitor.memory = &recorder->working;
+    gt_memory_init(&spans->memory, &working, UINT64_MAX, &spans->refusal, &recorder->window.end);
+    gt_spans_init(&spans->timeline, &spans->memory, 0);
+    gt_monitor_set_rules(&recorder->monitor, NULL, 0);
+}
+
 gotrace_status gotrace_recorder_create(gotrace_recorder **recorder, const gotrace_recorder_options *options)
 {
     gotrace_recorder_options settled;
@@ -70,8 +80,8 @@ gotrace_status gotrace_recorder_create(gotrace_recorder **recorder, const gotrac
     gotrace_decoder_init(&made->decoder, made + 1, decoder_size, &decoding);
     gotrace_decoder_init(&made->spare_decoder, (char *)(made + 1) + decoder_size, decoder_size, &decoding);
     made->window = (gt_stream_window){.memory = &made->base, .working = &made->working};
-    made->notes.memory = made->monitor.memory = &made->working;
-    gt_monitor_set_rules(&made->monitor, NULL, 0);
+    made->notes.memory = &made->working;
+    begin_monitor(made);
     status = make_reader(made);
     made->stats.memory = made->base.used;
     if (status == GOTRACE_OK)

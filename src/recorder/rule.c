@@ -22,6 +22,8 @@ static const struct {
     [GT_PAUSE] = {"stw", GT_UNIT_NS, true, "stw>5ms"},
     [GT_SCHED] = {"sched", GT_UNIT_NS, false, "sched>50ms"},
     [GT_SYSCALL] = {"syscall", GT_UNIT_NS, true, "syscall>1s"},
+    [GT_BLOCK] = {"block", GT_UNIT_NS, true, "block:sync>100ms"},
+    [GT_ASSIST] = {"assist", GT_UNIT_NS, false, "assist>10ms"},
     [GT_REGION] = {"region", GT_UNIT_NS, true, "region:checkout>200ms"},
     [GT_TASK] = {"task", GT_UNIT_NS, true, "task>2s"},
     [GT_LOG] = {"log", GT_UNIT_COUNT, true, "log:error~timeout"},
@@ -110,8 +112,8 @@ static bool take_metric(parser *p)
         rule->metric++;
     if (rule->metric == GT_METRIC_COUNT)
         return REFUSE(p, word.data,
-                      "%s is not one of goroutines, heap, gcheap, cpu, threads, stw, sched, syscall, region, "
-                      "task and log",
+                      "%s is not one of goroutines, heap, gcheap, cpu, threads, stw, sched, syscall, block, "
+                      "assist, region, task and log",
                       gt_quote(word).text);
     if (!take(p, ':'))
         return true;

@@ -21,6 +21,8 @@ typedef enum {
     GT_PAUSE,
     GT_SCHED,
     GT_SYSCALL,
+    GT_BLOCK,
+    GT_ASSIST,
     GT_REGION,
     GT_TASK,
 

@@ -41,10 +41,11 @@ void gt_recorder_add_finding(gotrace_recorder *recorder, const gt_finding *findi
             return;
     if (pending->count == GT_COUNT(pending->findings)) /* only if the rules changed during the wait */
         gt_recorder_deliver(recorder);
-    pending->since = pending->count ? GT_MIN(pending->since, finding->since) : finding->since;
+    uint64_t since = finding->report.start_time;
+    pending->since = pending->count ? GT_MIN(pending->since, since) : since;
     pending->first_time = pending->count ? pending->first_time : finding->report.time;
     gt_finding *copy = &pending->findings[pending->count++];
-    gt_finding_set(copy, finding->report, finding->since);
+    gt_finding_set(copy, finding->report);
     copy->report.wall_time = unix_offset ? copy->report.time + unix_offset : 0;
 }
 
@@ -54,7 +55,7 @@ void gt_recorder_add_request(gotrace_recorder *recorder, const gt_kept *generati
     if (!request->found)
         return;
     if (request->report.time == 0 || request->report.time > generation->end_time)
-        request->since = request->report.time = generation->end_time;
+        request->report.start_time = request->report.time = generation->end_time;
     request->found = false;
     gt_recorder_add_finding(recorder, request);
 }
@@ -98,7 +99,7 @@ void gt_recorder_make_room(gotrace_recorder *recorder, uint64_t end)
 void gt_recorder_drop_old(gotrace_recorder *recorder)
 {
     gt_stream_window *window = &recorder->window;
-    uint64_t age = GT_MAX(recorder->options.max_age, recorder->monitor.spans.longest_threshold);
+    uint64_t age = GT_MAX(recorder->options.max_age, recorder->monitor.spans.overall.greatest);
     uint64_t now = gt_window_newest(window)->end_time;
     while (now - gt_window_oldest(window)->end_time > age)
         gt_map_remove(&window->generations, gt_window_oldest(window));

@@ -1,317 +1,201 @@
-/* Pauses, scheduling delays, system calls, regions and tasks: things that last.
+/* Rules on things that last, which are the spans of a timeline.
  *
  * A span counts for a rule in the one generation in which it passes the threshold, ended or not. */
 #include "recorder/monitor.h"
 
 #include "common/hash.h"
 
-typedef struct span {
-    gt_node node;
-    uint64_t since;
-    uint64_t goroutine;
-    gotrace_text name;  /* in the reader's tables, which last for a generation, and after that a copy */
-    uint64_t task;      /* of a region */
-    struct span *outer; /* the region around this one */
-} span;
+/* Within a generation, spans are forgotten once they have doubled and grown by this many. */
+#define SPANS_WORTH_FORGETTING 16384
 
-static gt_span_set *set_of(gt_monitor *monitor, gt_metric metric)
+static const uint32_t kind_of[GT_METRIC_COUNT] = {
+    [GT_PAUSE] = GOTRACE_SPAN_PAUSE,     [GT_SCHED] = GOTRACE_SPAN_RUNNABLE,
+    [GT_SYSCALL] = GOTRACE_SPAN_SYSCALL, [GT_BLOCK] = GOTRACE_SPAN_WAITING,
+    [GT_ASSIST] = GOTRACE_SPAN_ASSIST,   [GT_REGION] = GOTRACE_SPAN_REGION,
+    [GT_TASK] = GOTRACE_SPAN_TASK,
+};
+
+/* For a span of a kind that has a rule. */
+static gt_metric metric_of(const gotrace_span *span)
 {
-    return &monitor->spans.sets[metric - GT_PAUSE];
+    gt_metric metric = GT_PAUSE;
+    while (kind_of[metric] != span->kind)
+        metric++;
+    return metric;
 }
 
 void gt_span_rules_interrupt(gt_monitor *monitor)
 {
-    gt_span_rules *spans = &monitor->spans;
-    for (size_t i = 0; i < GT_COUNT(spans->sets); i++)
-        gt_map_free(monitor->memory, &spans->sets[i].open);
-    gt_map_free(monitor->memory, &spans->outer_regions);
-    memset(spans->delays, 0, sizeof spans->delays);
-    spans->checked_until = 0;
+    gt_spans_free(&monitor->spans.timeline);
+    gt_failure_clear(&monitor->spans.refusal);
+    monitor->spans.checked_until = 0;
+    monitor->spans.kept = 0;
 }
 
+static void widen(gt_thresholds *thresholds, uint64_t threshold)
+{
+    thresholds->least = GT_MIN(thresholds->least, threshold);
+    thresholds->greatest = GT_MAX(thresholds->greatest, threshold);
+}
+
+/* The last generation has left only spans that had a rule, and so none that is stale. */
 void gt_span_rules_set_rules(gt_monitor *monitor)
 {
-    monitor->spans.longest_threshold = 0;
-    for (gt_metric metric = GT_PAUSE; metric < GT_LOG; metric++) {
-        gt_span_set *set = set_of(monitor, metric);
-        *set = (gt_span_set){.open = set->open, .least = UINT64_MAX};
-        for (size_t i = 0; i < monitor->trigger_count; i++) {
-            const gt_rule *rule = &monitor->triggers[i].rule;
-            if (rule->metric != metric)
-                continue;
-            set->is_watched = true;
-            set->least = GT_MIN(set->least, (uint64_t)rule->above);
-            set->greatest = GT_MAX(set->greatest, (uint64_t)rule->above);
-        }
-        monitor->spans.longest_threshold = GT_MAX(monitor->spans.longest_threshold, set->greatest);
-        if (!set->is_watched)
-            gt_map_free(monitor->memory, &set->open);
+    gt_span_rules *spans = &monitor->spans;
+    uint32_t kinds = 0;
+    spans->overall = (gt_thresholds){.least = UINT64_MAX};
+    for (gt_metric metric = 0; metric < GT_METRIC_COUNT; metric++)
+        spans->thresholds[metric] = spans->overall;
+    for (size_t i = 0; i < monitor->trigger_count; i++) {
+        const gt_rule *rule = &monitor->triggers[i].rule;
+        if (!kind_of[rule->metric])
+            continue;
+        kinds |= kind_of[rule->metric];
+        widen(&spans->thresholds[rule->metric], (uint64_t)rule->above);
+        widen(&spans->overall, (uint64_t)rule->above);
     }
-    if (!set_of(monitor, GT_REGION)->is_watched)
-        gt_map_free(monitor->memory, &monitor->spans.outer_regions);
+    gt_spans_follow_only(&spans->timeline, kinds);
+    if (!kinds)
+        gt_span_rules_interrupt(monitor);
 }
 
-GT_NOINLINE static void check_span_rules(gt_monitor *monitor, gt_metric metric, const span *it, uint64_t now,
-                                         bool open)
+/* What is judged */
+
+/* Go waits for signals, for profile samples and for a trace's end on the program's behalf. How many of the
+ * runtime's frames lie above these functions differs between releases. */
+static bool is_standing_by(const gotrace_stack *stack)
 {
-    double duration = (double)(now - it->since);
-    double checked = (double)(GT_MAX(monitor->spans.checked_until, it->since) - it->since);
+    for (size_t i = 0; i < GT_MIN(stack->count, 3); i++)
+        if (gt_text_is(stack->frames[i].function, "os/signal.loop") ||
+            gt_text_is(stack->frames[i].function, "runtime/pprof.profileWriter") ||
+            gt_text_is(stack->frames[i].function, "net/http/pprof.sleep"))
+            return true;
+    return false;
+}
+
+/* The collector's workers and their like wait for most of their lives, with no code of the program's on their
+ * stacks. A finalizer or a call from C has some. */
+static bool is_all_runtime(const gotrace_stack *stack)
+{
+    for (size_t i = 0; i < stack->count; i++)
+        if (!gt_text_starts_with(stack->frames[i].function, "runtime.") &&
+            !gt_text_starts_with(stack->frames[i].function, "runtime/"))
+            return false;
+    return stack->count > 0;
+}
+
+static bool is_the_programs(const gt_monitor *monitor, const gotrace_span *span)
+{
+    bool is_ignored = gt_monitor_ignores(monitor, span->goroutine);
+    switch (span->kind) {
+    case GOTRACE_SPAN_PAUSE: /* Any goroutine may happen to start a collection. */
+        return gt_text_is(span->name, "GC sweep termination") ||
+               gt_text_is(span->name, "GC mark termination") ||
+               (!is_ignored && !gt_text_is(span->name, "start trace") &&
+                !gt_text_is(span->name, "stop trace"));
+    case GOTRACE_SPAN_SYSCALL: /* A thread of C's own is created in one. */
+        return !is_ignored && !(span->flags & GOTRACE_SPAN_CREATED) && !is_standing_by(span->stack);
+    case GOTRACE_SPAN_WAITING:
+        return !is_ignored && !is_standing_by(span->stack) && !is_all_runtime(span->stack);
+    default:
+        return !is_ignored;
+    }
+}
+
+/* A goroutine that is found runnable has been kept from running since then at least. */
+static bool is_measured(const gotrace_span *span)
+{
+    return !(span->flags & GOTRACE_SPAN_BEGAN_BEFORE) || span->kind == GOTRACE_SPAN_RUNNABLE;
+}
+
+/* How long it had lasted when the last generation ended. */
+static uint64_t checked_duration(const gt_monitor *monitor, const gotrace_span *span)
+{
+    return GT_MAX(monitor->spans.checked_until, span->first_seen) - span->first_seen;
+}
+
+/* Regions and delays stay past every threshold: others nest in the first, and the next status would begin the
+ * second again. */
+static bool may_yet_fire(const void *context, const gotrace_span *span)
+{
+    const gt_monitor *monitor = context;
+    return (span->kind & monitor->spans.timeline.kinds) && is_measured(span) &&
+           is_the_programs(monitor, span) &&
+           ((span->kind & (GOTRACE_SPAN_REGION | GOTRACE_SPAN_RUNNABLE)) ||
+            checked_duration(monitor, span) <= monitor->spans.thresholds[metric_of(span)].greatest);
+}
+
+/* Judging */
+
+static void check_rules(gt_monitor *monitor, gt_metric metric, const gotrace_span *span, gotrace_text name)
+{
+    double duration = (double)(span->until - span->first_seen);
+    double checked = (double)checked_duration(monitor, span);
     for (gt_trigger *trigger = monitor->triggers; trigger < monitor->triggers + monitor->trigger_count;
          trigger++) {
         const gt_rule *rule = &trigger->rule;
         if (rule->metric != metric || duration <= rule->above || checked > rule->above ||
             (trigger->worst.found && duration <= trigger->worst.report.reading) ||
-            !gt_rule_matches_name(rule, it->name))
+            !gt_rule_matches_name(rule, name))
             continue;
-        gt_trigger_set_finding(trigger,
-                               (gotrace_report){.reading = duration,
-                                                .threshold = rule->above,
-                                                .time = now,
-                                                .goroutine = it->goroutine,
-                                                .subject = it->name,
-                                                .open = open},
-                               it->since);
+        gt_trigger_set_finding(
+            trigger, (gotrace_report){.reading = duration,
+                                      .threshold = rule->above,
+                                      .time = span->until,
+                                      .goroutine = span->goroutine,
+                                      .subject = name,
+                                      .open = span->flags & GOTRACE_SPAN_OPEN,
+                                      .task = metric == GT_REGION || metric == GT_TASK ? span->task : 0,
+                                      .start_time = span->first_seen});
     }
 }
 
-static bool begin_span(gt_monitor *monitor, gt_metric metric, uint64_t id, uint64_t time, uint64_t goroutine,
-                       gotrace_text name)
+static void judge(gt_monitor *monitor, const gotrace_span *span)
 {
-    gt_span_set *set = set_of(monitor, metric);
-    if (!set->is_watched)
-        return true;
-    gt_monitor_note_name(monitor, metric, name);
-    if (gt_map_find(&set->open, id))
-        return true; /* a status has restated it */
-    span *it = gt_map_put(monitor->memory, &set->open, id, sizeof *it);
-    if (!it)
-        return false;
-    it->since = time;
-    it->goroutine = goroutine;
-    it->name = name;
-    return true;
-}
-
-/* Copies all but the place in a map. */
-static void move_span(span *to, const span *from)
-{
-    gt_node node = to->node;
-    *to = *from;
-    to->node = node;
-}
-
-/* `inner` is the region inside this one, or NULL. */
-static void close_span(gt_monitor *monitor, gt_metric metric, span *it, span *inner, uint64_t time)
-{
-    gt_span_set *set = set_of(monitor, metric);
-    if (GT_UNLIKELY(time - it->since > set->least))
-        check_span_rules(monitor, metric, it, time, false);
-    span *outer = it->outer;
-    if (inner) {
-        inner->outer = outer;
-        gt_map_remove(&monitor->spans.outer_regions, it);
-    } else if (outer) {
-        move_span(it, outer);
-        gt_map_remove(&monitor->spans.outer_regions, outer);
-    } else {
-        gt_map_remove(&set->open, it);
-    }
-}
-
-/* Returns whether there was such a span. */
-static bool end_span(gt_monitor *monitor, gt_metric metric, uint64_t id, uint64_t time)
-{
-    span *it = gt_map_find(&set_of(monitor, metric)->open, id);
-    if (it)
-        close_span(monitor, metric, it, NULL, time);
-    return it;
-}
-
-static bool begin_region(gt_monitor *monitor, const gotrace_event *event)
-{
-    gt_span_rules *spans = &monitor->spans;
-    gt_map *open = &set_of(monitor, GT_REGION)->open;
-    span region = {.since = event->time,
-                   .goroutine = event->goroutine,
-                   .name = event->resolved->texts[0],
-                   .task = event->args[GT_ARG_SUBJECT]};
-    span *it = gt_map_find(open, event->goroutine);
-    if (it) {
-        if (!(region.outer =
-                  gt_map_put(monitor->memory, &spans->outer_regions, spans->outer_count++, sizeof *it)))
-            return false;
-        move_span(region.outer, it);
-    } else if (!(it = gt_map_put(monitor->memory, open, event->goroutine, sizeof *it))) {
-        return false;
-    }
-    move_span(it, &region);
-    return true;
-}
-
-/* The one that ends need not be the innermost. */
-static void end_region(gt_monitor *monitor, const gotrace_event *event)
-{
-    span *inner = NULL;
-    for (span *it = gt_map_find(&set_of(monitor, GT_REGION)->open, event->goroutine); it;
-         inner = it, it = it->outer)
-        if (it->task == event->args[GT_ARG_SUBJECT] && gt_same_text(it->name, event->resolved->texts[0])) {
-            close_span(monitor, GT_REGION, it, inner, event->time);
-            return;
-        }
-}
-
-/* To keep regions nested, the reader splits those that cross the end of another. They are measured whole. */
-static bool follow_region(gt_monitor *monitor, const gotrace_event *event)
-{
-    if (event->flags & GOTRACE_INVENTED)
-        return true;
-    gt_monitor_note_name(monitor, GT_REGION, event->resolved->texts[0]);
-    if (event->type == GOTRACE_EV_USER_REGION_BEGIN)
-        return begin_region(monitor, event);
-    end_region(monitor, event);
-    return true;
-}
-
-static bool begin_delay(gt_monitor *monitor, uint64_t goroutine, uint64_t time)
-{
-    return begin_span(monitor, GT_SCHED, goroutine, time, goroutine, (gotrace_text){0});
-}
-
-static bool begin_short_delay(gt_monitor *monitor, uint64_t goroutine, uint64_t time)
-{
-    size_t slot = goroutine % GT_COUNT(monitor->spans.delays);
-    if (GT_UNLIKELY(monitor->spans.delays[slot].since || !time))
-        return begin_delay(monitor, goroutine, time);
-    monitor->spans.delays[slot].goroutine = goroutine;
-    monitor->spans.delays[slot].since = time;
-    return true;
-}
-
-static void end_delay(gt_monitor *monitor, uint64_t goroutine, uint64_t time)
-{
-    size_t slot = goroutine % GT_COUNT(monitor->spans.delays);
-    uint64_t since = monitor->spans.delays[slot].since;
-    if (GT_UNLIKELY(!since || monitor->spans.delays[slot].goroutine != goroutine)) {
-        end_span(monitor, GT_SCHED, goroutine, time);
+    gt_metric metric = metric_of(span);
+    bool is_long = span->until - span->first_seen > monitor->spans.thresholds[metric].least;
+    bool is_awaited = monitor->awaited_names & GT_METRIC_BIT(metric);
+    if ((!is_long && !is_awaited) || !is_the_programs(monitor, span))
         return;
-    }
-    monitor->spans.delays[slot].since = 0;
-    if (GT_UNLIKELY(time - since > set_of(monitor, GT_SCHED)->least))
-        check_span_rules(monitor, GT_SCHED, &(span){.since = since, .goroutine = goroutine}, time, false);
+    if (is_measured(span) || metric == GT_REGION) /* whose end has its name too */
+        gt_monitor_note_name(monitor, metric, span->name);
+    if (is_long && is_measured(span))
+        check_rules(monitor, metric, span, metric == GT_SCHED ? (gotrace_text){0} : span->name);
 }
 
-/* The runtime waits for signals and for profile samples in what it calls a system call. How many of its own
- * frames lie above these functions differs between releases. */
-static bool is_runtime_waiting(gotrace_stack stack)
+/* So memory, and the time to list the open spans, follow those that a rule is waiting for. */
+static void forget_spent(gt_monitor *monitor)
 {
-    for (size_t i = 0; i < GT_MIN(stack.count, 3); i++)
-        if (gt_text_is(stack.frames[i].function, "os/signal.loop") ||
-            gt_text_is(stack.frames[i].function, "runtime/pprof.profileWriter"))
-            return true;
-    return false;
+    gt_spans_forget(&monitor->spans.timeline, may_yet_fire, monitor);
+    monitor->spans.kept = gt_spans_open_count(&monitor->spans.timeline);
 }
 
-static bool begin_syscall(gt_monitor *monitor, const gotrace_event *event)
+static void end_generation(gt_monitor *monitor)
 {
-    gotrace_stack stack = event->resolved->stacks[0];
-    gotrace_text function = stack.count ? stack.frames[0].function : (gotrace_text){0};
-    return is_runtime_waiting(stack) ||
-           begin_span(monitor, GT_SYSCALL, event->goroutine, event->time, event->goroutine, function);
+    gt_spans *timeline = &monitor->spans.timeline;
+    gotrace_span span;
+    for (size_t position = 0; gt_spans_next_open(timeline, &position, &span);)
+        judge(monitor, &span);
+    monitor->spans.checked_until = timeline->now;
+    forget_spent(monitor);
+    gt_spans_trim(timeline);
 }
 
-/* Any goroutine may happen to start a collection, so those pauses are the program's whoever it was. */
-static bool begin_pause(gt_monitor *monitor, const gotrace_event *event)
+bool gt_span_rules_follow(gt_monitor *monitor, const gotrace_event *events, size_t count)
 {
-    gotrace_text reason = event->resolved->texts[0];
-    bool is_collection =
-        gt_text_is(reason, "GC sweep termination") || gt_text_is(reason, "GC mark termination");
-    if (gt_text_is(reason, "start trace") || gt_text_is(reason, "stop trace") ||
-        (!is_collection && gt_monitor_ignores(monitor, event->goroutine)))
+    gt_spans *timeline = &monitor->spans.timeline;
+    if (!timeline->kinds)
         return true;
-    return begin_span(monitor, GT_PAUSE, event->goroutine, event->time, event->goroutine, reason);
-}
-
-bool gt_span_rules_follow(gt_monitor *monitor, const gotrace_event *event)
-{
-    uint64_t subject = event->args[GT_ARG_SUBJECT];
-    uint64_t goroutine = event->goroutine;
-    uint64_t time = event->time;
-    switch (event->type) {
-    case GOTRACE_EV_GO_STATUS:
-    case GOTRACE_EV_GO_STATUS_STACK:
-        return event->args[GT_ARG_GOROUTINE_STATUS] != GOTRACE_GOROUTINE_RUNNABLE ||
-               begin_delay(monitor, subject, time);
-    case GOTRACE_EV_GO_CREATE:
-    case GOTRACE_EV_GO_UNBLOCK:
-        return begin_short_delay(monitor, subject, time);
-    case GOTRACE_EV_GO_STOP:
-        return begin_short_delay(monitor, goroutine, time);
-    case GOTRACE_EV_GO_START:
-        end_delay(monitor, subject, time);
-        return true;
-    case GOTRACE_EV_GO_SYSCALL_BEGIN:
-        return begin_syscall(monitor, event);
-    case GOTRACE_EV_GO_SYSCALL_END:
-    case GOTRACE_EV_GO_SYSCALL_END_BLOCKED:
-        end_span(monitor, GT_SYSCALL, goroutine, time);
-        return event->type == GOTRACE_EV_GO_SYSCALL_END || begin_delay(monitor, goroutine, time);
-    case GOTRACE_EV_GO_DESTROY:
-    case GOTRACE_EV_GO_DESTROY_SYSCALL:
-    case GOTRACE_EV_GO_SWITCH_DESTROY:
-        end_span(monitor, GT_SYSCALL, goroutine, time);
-        while (end_span(monitor, GT_REGION, goroutine, time))
-            continue;
-        return true;
-    case GOTRACE_EV_STW_BEGIN:
-        return begin_pause(monitor, event);
-    case GOTRACE_EV_STW_END:
-        end_span(monitor, GT_PAUSE, goroutine, time);
-        return true;
-    case GOTRACE_EV_USER_REGION_BEGIN:
-    case GOTRACE_EV_USER_REGION_END:
-        return follow_region(monitor, event);
-    case GOTRACE_EV_USER_TASK_BEGIN:
-        return begin_span(monitor, GT_TASK, subject, time, goroutine, event->resolved->texts[0]);
-    case GOTRACE_EV_USER_TASK_END:
-        end_span(monitor, GT_TASK, subject, time);
-        return true;
-    default:
-        return true;
-    }
-}
-
-/* Checks the spans that are still open, and forgets those that can fire no more. Regions stay, since others
- * nest in them, and so do delays, which the next status would otherwise begin again. */
-static bool check_open_spans(gt_monitor *monitor, gt_metric metric, gt_map *open, gt_arena *names)
-{
-    const gt_span_set *set = set_of(monitor, metric);
-    GT_EACH (span, it, open) {
-        uint64_t duration = monitor->end_time - it->since;
-        bool is_ignored = metric != GT_PAUSE && gt_monitor_ignores(monitor, it->goroutine);
-        if (duration > set->least && !is_ignored)
-            check_span_rules(monitor, metric, it, monitor->end_time, true);
-        if (duration > set->greatest && metric != GT_REGION && metric != GT_SCHED)
-            gt_map_remove(open, it);
-        else if (it->name.size &&
-                 !(it->name.data = gt_arena_copy(monitor->memory, names, it->name.data, it->name.size)))
-            return false;
-    }
-    return true;
-}
-
-bool gt_span_rules_end(gt_monitor *monitor)
-{
-    gt_span_rules *spans = &monitor->spans;
-    for (size_t i = 0; i < GT_COUNT(spans->delays); i++)
-        if (spans->delays[i].since &&
-            !begin_delay(monitor, spans->delays[i].goroutine, spans->delays[i].since))
-            return false;
-    memset(spans->delays, 0, sizeof spans->delays);
-    gt_arena *names = &spans->names[++spans->turn % 2];
-    gt_arena_rewind(names);
-    bool kept = check_open_spans(monitor, GT_REGION, &spans->outer_regions, names);
-    for (gt_metric metric = GT_PAUSE; kept && metric < GT_LOG; metric++)
-        kept = check_open_spans(monitor, metric, &set_of(monitor, metric)->open, names);
-    spans->checked_until = monitor->end_time;
-    return kept;
+    bool awaits_name = monitor->awaited_names & ~GT_METRIC_BIT(GT_LOG);
+    timeline->shortest = awaits_name ? 0 : monitor->spans.overall.least;
+    gt_spans_follow(timeline, events, count);
+    const gotrace_span *closed = timeline->closed.data;
+    for (size_t i = 0; i < timeline->closed.size / sizeof *closed; i++)
+        judge(monitor, &closed[i]);
+    timeline->closed.size = 0;
+    if (events[count - 1].type == GOTRACE_EV_END_OF_GENERATION)
+        end_generation(monitor);
+    else if (gt_spans_open_count(timeline) > 2 * monitor->spans.kept + SPANS_WORTH_FORGETTING)
+        forget_spent(monitor);
+    return !gt_spans_have_failed(timeline);
 }

@@ -121,7 +121,7 @@ static void names_that_match_nothing_are_named(void **state)
     (void)state;
     struct outcome outcome = WATCH("go1.26/tour.trace", 0, "--when", "log:quoted", "--when", "log:qouted",
                                    "--when", "log:'quoted'");
-    assert_string_equal(outcome.err,
+    assert_string_equal(strchr(outcome.err, '\n') + 1, /* after the snapshot's */
                         "gotrace: in 1 generation, nothing has matched the name in the rule log:qouted\n"
                         "gotrace: in 1 generation, nothing has matched the name in the rule log:'quoted'; "
                         "quotes count as part of a name\n");
