@@ -108,7 +108,8 @@ GOTRACE_API gotrace_status gotrace_timeline_feed(gotrace_timeline *timeline, con
                                                  size_t count);
 
 /** Whether events of a type bear on the timeline's spans. The others may be left out, as gotrace_reader_want
- *  does, but for the first event and the last, which say how long the trace is. */
+ *  does, but for the first event and the last, which say how long the trace is. A `function` from
+ *  before the trace may then be found later, or not at all. */
 GOTRACE_API bool gotrace_timeline_needs(const gotrace_timeline *timeline, unsigned type);
 
 /** Say that no more events come, or that no more are to be pulled. */

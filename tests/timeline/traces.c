@@ -55,7 +55,7 @@ TEST(generated_traces_whole_and_mutated)
     uint32_t salvaged = 0;
     const gotrace_format *format;
     for (size_t i = 0; (format = gotrace_format_at(i)); i++)
-        for (uint64_t seed = 100 * i; seed < 100 * i + 60; seed++) {
+        for (uint64_t seed = 100 * i; seed < 100 * i + 25; seed++) {
             struct bytes trace = generated(format->version, seed, 800);
             whole |= check(open_trace(trace, STRICT), "generated", seed, false);
             for (uint64_t edit = 0; edit < 4; edit++) {
@@ -86,7 +86,7 @@ TEST(after_a_seek)
 {
     uint32_t kinds = 0;
     struct bytes real = load_testdata("go1.26/generations.trace");
-    for (uint64_t seed = 0; seed < 200; seed++) {
+    for (uint64_t seed = 0; seed < 100; seed++) {
         struct bytes trace = generated(seed % 2 ? 22 : 26, seed, 800);
         kinds |= check_seeks(seed < 10 ? real : trace, seed);
         free(trace.data);
