@@ -12,7 +12,7 @@ void builder_init(struct profile_builder *builder)
         [PROFILE_SYNC] = 1U << ON_SYNC | 1U << ON_NOTHING | 1U << UNEXPLAINED,
         [PROFILE_NET] = 1U << ON_NETWORK | 1U << UNEXPLAINED,
         [PROFILE_SYSCALL] = 1U << IN_SYSCALL,
-        [PROFILE_WALL] = ~(1U << GONE),
+        [PROFILE_WALL] = ~0U,
     };
     builder->counted = kinds[builder->profile->type];
     if (builder->go_compatible)
@@ -103,8 +103,8 @@ static uint64_t counted_until(const struct profile_builder *builder, const struc
     return MIN(builder->range.until, task_end);
 }
 
-static inline void add_interval(struct profile_builder *builder, struct goroutine *goroutine,
-                                struct interval interval)
+static inline void add_within_limits(struct profile_builder *builder, struct goroutine *goroutine,
+                                     struct interval interval)
 {
     uint64_t limit = counted_until(builder, goroutine);
     uint64_t from = MAX(interval.from, builder->range.from);
@@ -131,7 +131,7 @@ static void add_stackless_interval(struct profile_builder *builder, struct gorou
         gotrace_frame unknown = {.function = {UNKNOWN_FRAME, strlen(UNKNOWN_FRAME)}};
         uint32_t locations[] = {intern_frame(dictionary, &unknown), root ? outer.locations[0] : 0};
         interval.stack = intern_stack(dictionary, (struct stack){locations, root ? 2 : 1});
-        add_interval(builder, goroutine, interval);
+        add_within_limits(builder, goroutine, interval);
     }
 }
 
@@ -145,19 +145,21 @@ static void await_stack(struct profile_builder *builder, struct goroutine *gorou
         add_stackless_interval(builder, goroutine, interval, goroutine->entry);
 }
 
-void builder_end_interval(struct profile_builder *builder, struct goroutine *goroutine, uint64_t now)
+void builder_add_interval(struct profile_builder *builder, struct goroutine *goroutine,
+                          struct interval interval)
 {
-    struct interval interval = goroutine->current;
-    interval.until = now;
     if (builder->go_compatible) {
-        interval.until += interval.from == now; /* Go's reader moves events apart that have one time. */
+        if (interval.activity.kind == RUNNABLE && !goroutine->has_run)
+            return; /* It ends in the first run. */
+        /* Go's reader moves events apart that have one time. */
+        interval.until += interval.from == interval.until;
     } else if (interval.stack == 0 && goroutine->stack == 0) {
         await_stack(builder, goroutine, interval);
         return;
     } else if (interval.stack == 0) {
         interval.stack = builder_root_stack(builder, goroutine->stack);
     }
-    add_interval(builder, goroutine, interval);
+    add_within_limits(builder, goroutine, interval);
 }
 
 void builder_add_cpu_sample(struct profile_builder *builder, struct goroutine *goroutine, uint32_t stack,
@@ -188,6 +190,8 @@ void builder_add_outside_samples(struct profile_builder *builder, struct gorouti
 
 void builder_discard_pending(struct goroutine *goroutine)
 {
+    if (!goroutine->pending)
+        return;
     samples_free(&goroutine->pending->outside);
     samples_free(&goroutine->pending->provisional);
     free(goroutine->pending);

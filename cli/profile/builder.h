@@ -3,11 +3,10 @@
 #define CLI_PROFILE_BUILDER_H
 
 #include "commands/range.h"
+#include "profile/goroutines.h"
 #include "profile/model.h"
-#include "profile/scope.h"
 
 enum activity_kind {
-    GONE,
     RUNNING,
     RUNNABLE,
     IN_SYSCALL,
@@ -41,18 +40,6 @@ struct pending {
     struct sample_set provisional;
 };
 
-struct goroutine {
-    struct interval current; /* Its `until` is not set. */
-    uint32_t stack;          /* Where it was last seen, or 0. */
-    uint32_t entry;          /* Its first function, if a status gave that alone. */
-    bool lacks_stack;        /* It stopped without a stack, which a status may yet give. */
-    bool predates_trace;     /* It existed before the trace. */
-    bool may_reuse_id;       /* It may be a C thread's, whose id serves again for each call into Go. */
-    bool has_run;
-    struct membership member;
-    struct pending *pending; /* Mostly NULL. */
-};
-
 struct profile_builder {
     struct profile *profile;
     struct scope *scope;
@@ -81,18 +68,28 @@ static inline bool builder_counts(const struct profile_builder *builder, enum ac
     return builder->counted >> kind & 1;
 }
 
-/* Enter the goroutine's current interval, which must be of a kind that counts, as ending now. */
-void builder_end_interval(struct profile_builder *builder, struct goroutine *goroutine, uint64_t now);
+/* The interval must be of a kind that counts. Without a stack it goes to the goroutine's outermost call. */
+void builder_add_interval(struct profile_builder *builder, struct goroutine *goroutine,
+                          struct interval interval);
 
 void builder_add_cpu_sample(struct profile_builder *builder, struct goroutine *goroutine, uint32_t stack,
                             uint64_t now);
 
-/* These three are for goroutines with something pending: once one shows its first stack, once it ends a
- * chosen region that began before the trace, and when what is pending turns out not to count. */
+/* These two are for goroutines with something pending: once one shows its first stack, which may suggest a
+ * `reason` for its wait, and once it ends a chosen region that began before the trace. */
 void builder_add_stackless_intervals(struct profile_builder *builder, struct goroutine *goroutine,
                                      uint32_t stack, const char *reason);
 void builder_add_outside_samples(struct profile_builder *builder, struct goroutine *goroutine);
+
+/* What is pending, if anything, turns out not to count. */
 void builder_discard_pending(struct goroutine *goroutine);
+
+static inline void builder_note_run(const struct profile_builder *builder, struct goroutine *goroutine)
+{
+    if (!goroutine->has_run && builder->go_compatible)
+        builder_discard_pending(goroutine);
+    goroutine->has_run = true;
+}
 
 /* Adds all that is still pending, when the goroutine or the trace ends. */
 void builder_finish_goroutine(struct profile_builder *builder, struct goroutine *goroutine);

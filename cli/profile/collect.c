@@ -1,246 +1,189 @@
 #include "profile/collect.h"
 
 #include "common/hash.h"
+#include "timeline/following.h"
 #include "timeline/wait_reason.h"
-
-#include <stdlib.h>
 
 struct collector {
     struct profile_builder *builder;
     struct dictionary *dictionary;
-    bool go_compatible;
-    bool follows_runs; /* It matters where running goroutines are. */
-    uint64_t now;
+    struct following following;
+    struct goroutines goroutines;
+    uint64_t now; /* Of the event in hand. */
     uint64_t cpu_samples;
-    struct activity running, runnable, in_syscall, in_coroutine, unstarted, unexplained;
-    gt_map stacks_by_digest; /* To the index plus 1. */
-    gt_map goroutines_by_id;
-    struct goroutine *goroutines; /* The first stands in for any that is unknown, and is always GONE. */
-    uint32_t goroutine_count;
-    uint32_t first_unused;                   /* An unused one has the next in its `entry`. */
-    uint8_t target_args[GOTRACE_TYPE_LIMIT]; /* By type: which of `args` is the target. */
+    struct activity running, runnable, in_syscall, unstarted, unexplained;
 };
 
-/* Once, since gotrace_event_number would search the schema at every event. */
-static void find_target_args(struct collector *collector)
+/* Spans */
+
+static struct activity wait_activity(struct collector *collector, const gotrace_span *span)
 {
-    const gotrace_schema *schema = NULL;
-    for (size_t i = 0; (schema = gotrace_format_schema_at(gotrace_format_find(0), i)); i++)
-        for (uint8_t arg = 0; arg < schema->arg_count; arg++)
-            if (schema->fields[arg].field == GOTRACE_FIELD_TARGET)
-                collector->target_args[schema->type] = arg;
+    if (span->flags & GOTRACE_SPAN_CREATED)
+        return collector->unstarted;
+    if (!(span->flags & GOTRACE_SPAN_BEGAN_BEFORE))
+        return builder_wait_activity(collector->builder, span->name);
+    gotrace_text reason = wait_of(span).reason;
+    bool is_explained = (reason.size > 0 || span->stack->count > 1) && !collector->builder->go_compatible;
+    return is_explained ? builder_wait_activity(collector->builder, reason) : collector->unexplained;
 }
 
-static inline uint64_t target_of(const struct collector *collector, const gotrace_event *event)
+static inline void enter(struct collector *collector, struct goroutine *goroutine, struct activity activity,
+                         uint32_t stack, uint64_t until)
 {
-    return event->args[collector->target_args[event->type]];
+    if (builder_counts(collector->builder, activity.kind))
+        builder_add_interval(collector->builder, goroutine,
+                             (struct interval){goroutine->since, until, activity, stack});
+    goroutine->since = until;
 }
 
-static uint32_t add_stack(struct collector *collector, const gotrace_stack *stack)
-{
-    uint32_t index = intern_frames(collector->dictionary, stack->frames, stack->count);
-    if (stack->digest != 0)
-        id_map_set(&collector->stacks_by_digest, stack->digest, index + 1);
-    return index;
-}
-
-static inline const gotrace_stack *frames_of(const gotrace_event *event)
-{
-    static const gotrace_stack none;
-    return event->resolved ? &event->resolved->stacks[0] : &none;
-}
-
-static inline uint32_t stack_of(struct collector *collector, const gotrace_event *event, size_t slot)
-{
-    if (!event->resolved || event->resolved->stacks[slot].count == 0)
-        return 0;
-    const gotrace_stack *stack = &event->resolved->stacks[slot];
-    uint32_t found = id_map_get(&collector->stacks_by_digest, stack->digest);
-    return found ? found - 1 : add_stack(collector, stack);
-}
-
-/* The pointer lasts until the next goroutine is added. */
-static inline struct goroutine *find_goroutine(struct collector *collector, uint64_t id)
-{
-    return &collector->goroutines[id_map_get(&collector->goroutines_by_id, id)];
-}
-
-static struct goroutine *add_goroutine(struct collector *collector, uint64_t id)
-{
-    uint32_t index = id_map_get(&collector->goroutines_by_id, id);
-    if (index != 0 && collector->goroutines[index].pending) {
-        builder_discard_pending(&collector->goroutines[index]);
-    } else if (index == 0 && collector->first_unused != 0) {
-        index = collector->first_unused;
-        collector->first_unused = collector->goroutines[index].entry;
-    } else if (index == 0) {
-        index = collector->goroutine_count++;
-        collector->goroutines = room_for_one(collector->goroutines, index, sizeof *collector->goroutines);
-    }
-    id_map_set(&collector->goroutines_by_id, id, index);
-    collector->goroutines[index] = (struct goroutine){0};
-    return &collector->goroutines[index];
-}
-
-/* End what the goroutine was doing. Its next interval is charged to `stack`. */
-static inline void begin_interval(struct collector *collector, struct goroutine *goroutine,
-                                  struct activity activity, uint32_t stack)
-{
-    if (builder_counts(collector->builder, goroutine->current.activity.kind))
-        builder_end_interval(collector->builder, goroutine, collector->now);
-    if (goroutine != collector->goroutines)
-        goroutine->current = (struct interval){.from = collector->now, .activity = activity, .stack = stack};
-}
-
-/* A running goroutine shows where it is. Its run so far is charged there. */
-static inline void set_running_stack(struct collector *collector, struct goroutine *goroutine, uint32_t stack,
-                                     const gotrace_stack *frames)
+/* The goroutine is at `stack`, which stands for `frames`. */
+static inline void see(struct collector *collector, struct goroutine *goroutine, uint32_t stack,
+                       const gotrace_stack *frames)
 {
     if (stack == 0)
         return;
     if (goroutine->stack == 0 && goroutine->pending)
         builder_add_stackless_intervals(collector->builder, goroutine, stack,
                                         guess_reason_from_next_stack(frames));
-    goroutine->stack = goroutine->current.stack = stack;
+    goroutine->stack = goroutine->shown = stack;
 }
 
-static inline void stop_running(struct collector *collector, const gotrace_event *event,
-                                struct activity activity)
+/* A run is charged to the stack at its end. */
+static inline void enter_run(struct collector *collector, struct goroutine *goroutine, uint32_t stack,
+                             const gotrace_stack *frames, uint64_t until)
 {
-    struct goroutine *goroutine = find_goroutine(collector, event->goroutine);
-    uint32_t stack = stack_of(collector, event, 0);
-    set_running_stack(collector, goroutine, stack, frames_of(event));
+    builder_note_run(collector->builder, goroutine);
+    see(collector, goroutine, stack, frames);
+    enter(collector, goroutine, collector->running, goroutine->shown, until);
+    goroutine->shown = 0;
+}
+
+static inline void take_run(struct collector *collector, struct goroutine *goroutine,
+                            const gotrace_span *span, uint64_t until)
+{
+    if (span->cause == GOTRACE_NONE && !(span->flags & GOTRACE_SPAN_OPEN))
+        return; /* It goes on, with another proc. */
+    uint32_t stack = intern_frames(collector->dictionary, span->cause_stack);
+    enter_run(collector, goroutine, stack, span->cause_stack, until);
+    goroutine->shown = stack;
     goroutine->lacks_stack = stack == 0;
     if (goroutine->lacks_stack)
         goroutine->stack = builder_root_stack(collector->builder, goroutine->stack);
-    begin_interval(collector, goroutine, activity, stack);
 }
 
-static inline void start_running(struct collector *collector, struct goroutine *goroutine)
+static inline void take_wait(struct collector *collector, struct goroutine *goroutine,
+                             const gotrace_span *span, uint64_t until)
 {
-    if (collector->go_compatible && !goroutine->has_run) {
-        goroutine->current.activity.kind = GONE;
-        if (goroutine->pending)
-            builder_discard_pending(goroutine);
+    struct activity activity = span->kind == GOTRACE_SPAN_RUNNABLE  ? collector->runnable
+                               : span->kind == GOTRACE_SPAN_SYSCALL ? collector->in_syscall
+                                                                    : wait_activity(collector, span);
+    uint32_t stack = collector->builder->go_compatible ? goroutine->shown : goroutine->stack;
+    /* In a sched profile the wait for a proc is charged to the waker, as Go does it. */
+    if (span->kind == GOTRACE_SPAN_RUNNABLE && collector->builder->profile->type == PROFILE_SCHED) {
+        uint32_t waker = intern_frames(collector->dictionary, span->cause_stack);
+        stack = waker ? waker : stack;
     }
-    begin_interval(collector, goroutine, collector->running, 0);
-    goroutine->has_run = true;
+    enter(collector, goroutine, activity, stack, until);
+    goroutine->shown = 0;
 }
 
-/* The wait for a proc is charged to the event's goroutine in a sched profile, as Go does it. */
-static inline void make_runnable(struct collector *collector, struct goroutine *goroutine,
-                                 const gotrace_event *event)
+static void end_life(struct collector *collector, struct goroutine *goroutine)
 {
-    uint32_t stack = collector->builder->profile->type == PROFILE_SCHED ? stack_of(collector, event, 0) : 0;
-    begin_interval(collector, goroutine, collector->runnable,
-                   stack || collector->go_compatible ? stack : goroutine->stack);
-}
-
-static void set_wait_reason(struct collector *collector, struct goroutine *goroutine, const char *reason)
-{
-    if (reason && goroutine->current.activity.kind == UNEXPLAINED && !collector->go_compatible)
-        goroutine->current.activity =
-            builder_wait_activity(collector->builder, (gotrace_text){reason, strlen(reason)});
-}
-
-static inline void unblock(struct collector *collector, const gotrace_event *event)
-{
-    struct goroutine *goroutine = find_goroutine(collector, target_of(collector, event));
-    if (goroutine->current.activity.kind == UNEXPLAINED)
-        set_wait_reason(collector, goroutine, guess_reason_from_waker(frames_of(event)));
-    make_runnable(collector, goroutine, event);
-}
-
-static void create(struct collector *collector, const gotrace_event *event)
-{
-    struct membership member =
-        scope_inherit(collector->builder->scope, &find_goroutine(collector, event->goroutine)->member);
-    struct goroutine *goroutine = add_goroutine(collector, target_of(collector, event));
-    goroutine->member = member;
-    goroutine->stack = stack_of(collector, event, 1);
-    goroutine->may_reuse_id = event->type == GOTRACE_EV_GO_CREATE_SYSCALL;
-    if (event->type == GOTRACE_EV_GO_CREATE)
-        make_runnable(collector, goroutine, event);
-    else if (event->type == GOTRACE_EV_GO_CREATE_BLOCKED)
-        begin_interval(collector, goroutine, collector->unstarted, goroutine->stack);
-    else
-        begin_interval(collector, goroutine, collector->in_syscall, 0);
-}
-
-static void destroy(struct collector *collector, const gotrace_event *event)
-{
-    uint32_t index = id_map_get(&collector->goroutines_by_id, event->goroutine);
-    struct goroutine *goroutine = &collector->goroutines[index];
-    begin_interval(collector, goroutine, (struct activity){.kind = GONE}, 0);
-    if (index == 0 || (collector->go_compatible && goroutine->may_reuse_id))
+    goroutine->is_alive = false;
+    if (collector->builder->go_compatible && goroutine->may_reuse_id)
         return;
     builder_finish_goroutine(collector->builder, goroutine);
-    id_map_set(&collector->goroutines_by_id, event->goroutine, 0);
-    goroutine->entry = collector->first_unused;
-    collector->first_unused = index;
+    goroutines_remove(&collector->goroutines, goroutine);
 }
 
-static void switch_coroutines(struct collector *collector, const gotrace_event *event)
+static void take_spans(void *context, const gotrace_span *spans, size_t count)
 {
-    struct goroutine *target = find_goroutine(collector, target_of(collector, event));
-    set_wait_reason(collector, target, "coroutine");
-    if (collector->go_compatible)
-        make_runnable(collector, target, event);
-    start_running(collector, target);
-    if (event->type == GOTRACE_EV_GO_SWITCH)
-        stop_running(collector, event, collector->in_coroutine);
-    else
-        destroy(collector, event);
+    struct collector *collector = context;
+    for (const gotrace_span *span = spans; span < spans + count; span++) {
+        struct goroutine *goroutine = goroutines_find(&collector->goroutines, span->goroutine);
+        uint64_t until = span->until - collector->following.reading->origin;
+        if (!goroutine->is_alive)
+            continue;
+        if (span->kind == GOTRACE_SPAN_RUNNING)
+            take_run(collector, goroutine, span, until);
+        else if (span->kind == GOTRACE_SPAN_LIFE)
+            end_life(collector, goroutine);
+        else
+            take_wait(collector, goroutine, span, until);
+    }
 }
 
-/* The runtime states a goroutine when something first happens to it, or else as the generation ends.
- * Either way it has been in that state since the trace began. */
-static struct goroutine *add_existing_goroutine(struct collector *collector, const gotrace_event *event)
+/* Events. The timeline has followed each, and its spans have been taken. */
+
+static const gotrace_stack *frames_of(const gotrace_event *event, size_t slot)
 {
-    uint64_t status = 0;
-    (void)gotrace_event_number(event, GOTRACE_FIELD_STATUS, &status);
-    struct goroutine *goroutine = add_goroutine(collector, target_of(collector, event));
-    goroutine->predates_trace = goroutine->lacks_stack = goroutine->may_reuse_id = true;
-    goroutine->has_run = status == GOTRACE_GOROUTINE_RUNNING;
-    goroutine->current.from =
-        (event->flags & GOTRACE_OPENING) && !collector->go_compatible ? 0 : collector->now;
-    goroutine->current.activity = status == GOTRACE_GOROUTINE_RUNNING    ? collector->running
-                                  : status == GOTRACE_GOROUTINE_RUNNABLE ? collector->runnable
-                                  : status == GOTRACE_GOROUTINE_SYSCALL  ? collector->in_syscall
-                                                                         : collector->unexplained;
+    static const gotrace_stack none;
+    return event->resolved ? &event->resolved->stacks[slot] : &none;
+}
+
+static uint64_t target_of(const gotrace_event *event)
+{
+    uint64_t target = GOTRACE_NONE;
+    (void)gotrace_event_number(event, GOTRACE_FIELD_TARGET, &target);
+    return target;
+}
+
+static bool is_running(const struct collector *collector, const struct goroutine *goroutine)
+{
+    gotrace_span state;
+    return goroutine->is_alive &&
+           gotrace_timeline_state(collector->following.timeline, goroutine->id, &state) &&
+           state.kind == GOTRACE_SPAN_RUNNING;
+}
+
+static struct goroutine *begin_life(struct collector *collector, uint64_t id, uint64_t since)
+{
+    builder_discard_pending(goroutines_find(&collector->goroutines, id));
+    struct goroutine *goroutine = goroutines_add(&collector->goroutines, id);
+    goroutine->since = since;
     return goroutine;
+}
+
+static void handle_creation(struct collector *collector, const gotrace_event *event)
+{
+    struct membership member = scope_inherit(
+        collector->builder->scope, &goroutines_find(&collector->goroutines, event->goroutine)->member);
+    struct goroutine *goroutine = begin_life(collector, target_of(event), collector->now);
+    goroutine->member = member;
+    goroutine->stack = intern_frames(collector->dictionary, frames_of(event, 1));
+    goroutine->may_reuse_id = event->type == GOTRACE_EV_GO_CREATE_SYSCALL;
 }
 
 static void handle_status(struct collector *collector, const gotrace_event *event)
 {
-    struct goroutine *goroutine = find_goroutine(collector, target_of(collector, event));
-    if (goroutine->current.activity.kind == GONE)
-        goroutine = add_existing_goroutine(collector, event);
-    if (!goroutine->lacks_stack || collector->go_compatible)
+    bool go_compatible = collector->builder->go_compatible;
+    uint64_t id = target_of(event);
+    struct goroutine *goroutine = goroutines_find(&collector->goroutines, id);
+    if (!goroutine->is_alive) {
+        /* The runtime states a goroutine when something first happens to it, or else as the generation ends.
+         * Go counts from then. */
+        bool is_from_start = (event->flags & GOTRACE_OPENING) && !go_compatible;
+        goroutine = begin_life(collector, id, is_from_start ? 0 : collector->now);
+        goroutine->predates_trace = goroutine->lacks_stack = goroutine->may_reuse_id = true;
+    }
+    if (!goroutine->lacks_stack || go_compatible)
         return;
-    gotrace_stack stack = *frames_of(event);
-    if (stack.count == 1)
-        goroutine->entry = stack_of(collector, event, 0); /* All that v1 tells of a goroutine. */
-    if (stack.count <= 1)
+    gotrace_stack frames = *frames_of(event, 0);
+    if (frames.count == 1) /* All that v1 tells of a goroutine. */
+        goroutine->entry = intern_frames(collector->dictionary, &frames);
+    if (frames.count <= 1)
         return;
-    set_wait_reason(collector, goroutine, guess_reason_from_own_stack(&stack));
-    if (goroutine->current.activity.kind == UNEXPLAINED)
-        goroutine->current.activity = builder_wait_activity(collector->builder, (gotrace_text){0});
-    uint32_t charged = goroutine->current.stack;
-    bool is_wakers = charged != 0 && goroutine->current.activity.kind == RUNNABLE;
-    set_running_stack(collector, goroutine, add_stack(collector, &stack), &stack);
-    goroutine->current.stack = is_wakers ? charged : goroutine->stack;
+    (void)guess_reason_from_own_stack(&frames); /* For the stack that it leaves. */
+    see(collector, goroutine, intern_frames(collector->dictionary, &frames), &frames);
     goroutine->lacks_stack = false;
 }
 
-/* Ends an interval of running where it shows a stack, and begins another. */
-static void split_running_interval(struct collector *collector, struct goroutine *goroutine, uint32_t stack,
-                                   const gotrace_event *event)
+/* To Go's reader, a coroutine is runnable for an instant before it runs. */
+static void handle_switch(struct collector *collector, const gotrace_event *event)
 {
-    if (goroutine->current.activity.kind != RUNNING)
-        return;
-    set_running_stack(collector, goroutine, stack, frames_of(event));
-    begin_interval(collector, goroutine, collector->running, 0);
+    if (collector->builder->go_compatible)
+        enter(collector, goroutines_find(&collector->goroutines, target_of(event)), collector->runnable, 0,
+              collector->now);
 }
 
 /* Only CPU samples show the runtime's outermost calls. */
@@ -255,29 +198,33 @@ static size_t depth_without_runtime_roots(const gotrace_stack *stack)
 
 static void handle_cpu_sample(struct collector *collector, const gotrace_event *event)
 {
-    struct goroutine *goroutine = find_goroutine(collector, event->goroutine);
+    struct profile_builder *builder = collector->builder;
+    struct goroutine *goroutine = goroutines_find(&collector->goroutines, event->goroutine);
+    const gotrace_stack *frames = frames_of(event, 0);
     collector->cpu_samples++;
-    if (collector->builder->profile->type == PROFILE_CPU) {
-        builder_add_cpu_sample(collector->builder, goroutine, stack_of(collector, event, 0), collector->now);
-    } else if (collector->follows_runs) {
-        struct stack stack = stack_at(collector->dictionary, stack_of(collector, event, 0));
-        stack.depth = MIN(stack.depth, depth_without_runtime_roots(frames_of(event)));
-        split_running_interval(collector, goroutine, intern_stack(collector->dictionary, stack), event);
+    if (builder->profile->type == PROFILE_CPU) {
+        builder_add_cpu_sample(builder, goroutine, intern_frames(collector->dictionary, frames),
+                               collector->now);
+    } else if (builder_counts(builder, RUNNING) && is_running(collector, goroutine)) {
+        struct stack stack = stack_at(collector->dictionary, intern_frames(collector->dictionary, frames));
+        stack.depth = MIN(stack.depth, depth_without_runtime_roots(frames));
+        enter_run(collector, goroutine, intern_stack(collector->dictionary, stack), frames, collector->now);
     }
 }
 
 static void handle_annotation(struct collector *collector, const gotrace_event *event)
 {
-    struct goroutine *goroutine = find_goroutine(collector, event->goroutine);
-    if (goroutine == collector->goroutines)
+    struct profile_builder *builder = collector->builder;
+    struct goroutine *goroutine = goroutines_find(&collector->goroutines, event->goroutine);
+    const gotrace_stack *frames = frames_of(event, 0);
+    if (goroutine == collector->goroutines.items)
         return;
-    if (collector->follows_runs || goroutine->stack == 0)
-        split_running_interval(collector, goroutine, stack_of(collector, event, 0), event);
+    if ((builder_counts(builder, RUNNING) || goroutine->stack == 0) && is_running(collector, goroutine))
+        enter_run(collector, goroutine, intern_frames(collector->dictionary, frames), frames, collector->now);
     if (goroutine->stack == 0 && goroutine->pending) /* What came before must be judged by the old scope. */
-        builder_add_stackless_intervals(collector->builder, goroutine, 0, NULL);
-    if (scope_follow(collector->builder->scope, &goroutine->member, event, collector->now) &&
-        goroutine->pending)
-        builder_add_outside_samples(collector->builder, goroutine);
+        builder_add_stackless_intervals(builder, goroutine, 0, NULL);
+    if (scope_follow(builder->scope, &goroutine->member, event, collector->now) && goroutine->pending)
+        builder_add_outside_samples(builder, goroutine);
 }
 
 static void handle_clock_snapshot(struct collector *collector, const gotrace_event *event)
@@ -296,63 +243,51 @@ static void handle_clock_snapshot(struct collector *collector, const gotrace_eve
         profile->unix_origin = sec * second + nsec - collector->now;
 }
 
-static inline void handle_event(struct collector *collector, const gotrace_event *event)
+static void (*const handlers[GOTRACE_TYPE_LIMIT])(struct collector *, const gotrace_event *) = {
+    [GOTRACE_EV_GO_CREATE] = handle_creation,
+    [GOTRACE_EV_GO_CREATE_BLOCKED] = handle_creation,
+    [GOTRACE_EV_GO_CREATE_SYSCALL] = handle_creation,
+    [GOTRACE_EV_GO_STATUS] = handle_status,
+    [GOTRACE_EV_GO_STATUS_STACK] = handle_status,
+    [GOTRACE_EV_GO_SWITCH] = handle_switch,
+    [GOTRACE_EV_GO_SWITCH_DESTROY] = handle_switch,
+    [GOTRACE_EV_CPU_SAMPLE] = handle_cpu_sample,
+    [GOTRACE_EV_USER_TASK_BEGIN] = handle_annotation,
+    [GOTRACE_EV_USER_TASK_END] = handle_annotation,
+    [GOTRACE_EV_USER_REGION_BEGIN] = handle_annotation,
+    [GOTRACE_EV_USER_REGION_END] = handle_annotation,
+    [GOTRACE_EV_CLOCK_SNAPSHOT] = handle_clock_snapshot,
+};
+
+/* The timeline goes only as far as the next event that has a handler, which thus finds things as they were
+ * then. */
+static bool take_events(struct collector *collector, const struct reading *reading)
 {
-    switch (event->type) {
-    case GOTRACE_EV_GO_START:
-        start_running(collector, find_goroutine(collector, target_of(collector, event)));
-        break;
-    case GOTRACE_EV_GO_SYSCALL_END:
-        start_running(collector, find_goroutine(collector, event->goroutine));
-        break;
-    case GOTRACE_EV_GO_BLOCK:
-        stop_running(collector, event,
-                     builder_wait_activity(collector->builder,
-                                           event->resolved ? event->resolved->texts[0] : (gotrace_text){0}));
-        break;
-    case GOTRACE_EV_GO_STOP:
-        stop_running(collector, event, collector->runnable);
-        break;
-    case GOTRACE_EV_GO_SYSCALL_BEGIN:
-        stop_running(collector, event, collector->in_syscall);
-        break;
-    case GOTRACE_EV_GO_UNBLOCK:
-        unblock(collector, event);
-        break;
-    case GOTRACE_EV_GO_SYSCALL_END_BLOCKED:
-        make_runnable(collector, find_goroutine(collector, event->goroutine), event);
-        break;
-    case GOTRACE_EV_GO_CREATE:
-    case GOTRACE_EV_GO_CREATE_BLOCKED:
-    case GOTRACE_EV_GO_CREATE_SYSCALL:
-        create(collector, event);
-        break;
-    case GOTRACE_EV_GO_DESTROY:
-    case GOTRACE_EV_GO_DESTROY_SYSCALL:
-        destroy(collector, event);
-        break;
-    case GOTRACE_EV_GO_SWITCH:
-    case GOTRACE_EV_GO_SWITCH_DESTROY:
-        switch_coroutines(collector, event);
-        break;
-    case GOTRACE_EV_GO_STATUS:
-    case GOTRACE_EV_GO_STATUS_STACK:
-        handle_status(collector, event);
-        break;
-    case GOTRACE_EV_CPU_SAMPLE:
-        handle_cpu_sample(collector, event);
-        break;
-    case GOTRACE_EV_USER_TASK_BEGIN:
-    case GOTRACE_EV_USER_TASK_END:
-    case GOTRACE_EV_USER_REGION_BEGIN:
-    case GOTRACE_EV_USER_REGION_END:
-        handle_annotation(collector, event);
-        break;
-    case GOTRACE_EV_CLOCK_SNAPSHOT:
-        handle_clock_snapshot(collector, event);
-        break;
-    default:
-        break;
+    const gotrace_event *end = reading->events + reading->count;
+    const gotrace_event *unfed = reading->events;
+    for (const gotrace_event *event = unfed; event < end; event++) {
+        if (!handlers[event->type])
+            continue;
+        if (!following_feed(&collector->following, unfed, (size_t)(event + 1 - unfed)))
+            return false;
+        unfed = event + 1;
+        collector->now = event->time - reading->origin;
+        handlers[event->type](collector, event);
+    }
+    return following_feed(&collector->following, unfed, (size_t)(end - unfed));
+}
+
+static void finish_goroutines(struct collector *collector)
+{
+    for (uint32_t i = 1; i < collector->goroutines.count; i++) {
+        struct goroutine *goroutine = &collector->goroutines.items[i];
+        gotrace_span state;
+        /* Go leaves out the waits that are open, but a run still tells that the earlier ones do not count. */
+        if (goroutine->is_alive &&
+            gotrace_timeline_state(collector->following.timeline, goroutine->id, &state) &&
+            (!collector->builder->go_compatible || state.kind == GOTRACE_SPAN_RUNNING))
+            take_spans(collector, &state, 1);
+        builder_finish_goroutine(collector->builder, goroutine);
     }
 }
 
@@ -362,34 +297,24 @@ uint64_t collect(struct reading *reading, struct profile_builder *builder)
     struct collector collector = {
         .builder = builder,
         .dictionary = profile->dictionary,
-        .go_compatible = builder->go_compatible,
-        .follows_runs = builder_counts(builder, RUNNING),
         .running = builder_activity(builder, RUNNING, STATE_RUNNING),
         .runnable = builder_activity(builder, RUNNABLE, STATE_RUNNABLE),
         .in_syscall = builder_activity(builder, IN_SYSCALL, STATE_SYSCALL),
-        .in_coroutine = builder_activity(builder, ON_OTHER, "coroutine"),
         .unstarted = builder_activity(builder, ON_OTHER, "not started"),
         .unexplained = builder_activity(builder, UNEXPLAINED, "waiting"),
-        .goroutines = must_allocate(1, sizeof *collector.goroutines),
-        .goroutine_count = 1,
     };
-    find_target_args(&collector);
-    while (reading_fill(reading)) {
-        for (size_t i = 0; i < reading->count; i++) {
-            collector.now = reading->events[i].time - reading->origin;
-            handle_event(&collector, &reading->events[i]);
-        }
-    }
-    for (uint32_t i = 1; i < collector.goroutine_count; i++) {
-        if (!collector.go_compatible)
-            begin_interval(&collector, &collector.goroutines[i], (struct activity){.kind = GONE}, 0);
-        builder_finish_goroutine(builder, &collector.goroutines[i]);
-    }
-    profile->start = MIN(builder->range.from, collector.now);
-    profile->duration = MIN(builder->range.until, collector.now) - profile->start;
+    uint32_t kinds = GOTRACE_SPAN_LIFE | (profile->type == PROFILE_CPU ? 0 : GOTRACE_SPAN_STATES);
+    if (!following_open(&collector.following, reading, kinds, take_spans, &collector))
+        return 0;
+    goroutines_init(&collector.goroutines);
+    while (reading_fill(reading) && take_events(&collector, reading))
+        gotrace_timeline_trim(collector.following.timeline);
+    finish_goroutines(&collector);
+    uint64_t end = reading->latest - reading->origin;
+    profile->start = MIN(builder->range.from, end);
+    profile->duration = MIN(builder->range.until, end) - profile->start;
 
-    map_free(&collector.stacks_by_digest);
-    map_free(&collector.goroutines_by_id);
-    free(collector.goroutines);
+    following_close(&collector.following);
+    goroutines_free(&collector.goroutines);
     return collector.cpu_samples;
 }

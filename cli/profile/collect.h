@@ -1,4 +1,5 @@
-/* One pass over a trace, following each goroutine from state to state. */
+/* One pass over a trace. The timeline says how long each goroutine did what; the events add where it was and
+ * whom it worked for. */
 #ifndef CLI_PROFILE_COLLECT_H
 #define CLI_PROFILE_COLLECT_H
 
@@ -6,7 +7,7 @@
 #include "profile/builder.h"
 
 /* Read all the events into an initialized builder, and set its profile's times. Returns how many CPU samples
- * the trace has. */
+ * the trace has. A failure leaves the reading abandoned. */
 uint64_t collect(struct reading *reading, struct profile_builder *builder);
 
 #endif

@@ -34,6 +34,7 @@ void dictionary_destroy(struct dictionary *dictionary)
     table_free(&dictionary->functions);
     table_free(&dictionary->locations);
     table_free(&dictionary->stacks);
+    map_free(&dictionary->stacks_by_digest);
     free(dictionary);
 }
 
@@ -71,8 +72,10 @@ uint32_t intern_frame(struct dictionary *dictionary, const gotrace_frame *frame)
     return table_intern(&dictionary->locations, &location, sizeof location);
 }
 
-uint32_t intern_frames(struct dictionary *dictionary, const gotrace_frame *frames, size_t count)
+uint32_t intern_new_frames(struct dictionary *dictionary, const gotrace_stack *stack)
 {
+    const gotrace_frame *frames = stack->frames;
+    size_t count = stack->count;
     if (count == 1 && frames[0].pc == 0 && frames[0].function.size == 0)
         return 0; /* How some runtimes write that there is no stack. */
     uint32_t *locations = must_allocate(count, sizeof *locations);
@@ -80,6 +83,8 @@ uint32_t intern_frames(struct dictionary *dictionary, const gotrace_frame *frame
         locations[i] = intern_frame(dictionary, &frames[i]);
     uint32_t index = intern_stack(dictionary, (struct stack){locations, count});
     free(locations);
+    if (stack->digest != 0)
+        id_map_set(&dictionary->stacks_by_digest, stack->digest, index + 1);
     return index;
 }
 

@@ -40,6 +40,7 @@ struct dictionary {
     struct table functions;
     struct table locations;
     struct table stacks;
+    gt_map stacks_by_digest; /* To the index plus 1. */
 };
 
 struct dictionary *dictionary_create(void);
@@ -48,8 +49,16 @@ void dictionary_destroy(struct dictionary *dictionary);
 uint32_t intern_text(struct dictionary *dictionary, gotrace_text text);
 uint32_t intern_string(struct dictionary *dictionary, const char *string);
 uint32_t intern_frame(struct dictionary *dictionary, const gotrace_frame *frame);
-uint32_t intern_frames(struct dictionary *dictionary, const gotrace_frame *frames, size_t count);
 uint32_t intern_stack(struct dictionary *dictionary, struct stack stack);
+uint32_t intern_new_frames(struct dictionary *dictionary, const gotrace_stack *stack);
+
+static inline uint32_t intern_frames(struct dictionary *dictionary, const gotrace_stack *stack)
+{
+    if (stack->count == 0)
+        return 0;
+    uint32_t found = id_map_get(&dictionary->stacks_by_digest, stack->digest);
+    return found ? found - 1 : intern_new_frames(dictionary, stack);
+}
 
 /* Not const, for protobuf-c's sake. */
 static inline char *string_at(const struct dictionary *dictionary, uint32_t index)

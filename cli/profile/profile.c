@@ -134,7 +134,7 @@ static bool build_profile(struct job *job, struct reading *reading)
     builder_finish(&job->builder);
     profile_finish(profile, job->options.binary != NULL);
 
-    if (reading->total == 0 || !scope_was_found(&job->scope, trace))
+    if (reading->is_abandoned || reading->total == 0 || !scope_was_found(&job->scope, trace))
         return false;
     if (profile->type == PROFILE_CPU && cpu_samples == 0) {
         advise_on_cpu_samples(trace, reading->format);

@@ -126,11 +126,11 @@ const char *guess_reason_from_next_stack(const gotrace_stack *stack)
 struct wait wait_of(const gotrace_span *span)
 {
     struct wait wait = {span->name, *span->stack};
-    if (wait.reason.size > 0)
+    if (wait.reason.size > 0 && !(span->flags & GOTRACE_SPAN_BEGAN_BEFORE))
         return wait;
     /* A stack of one call is where the goroutine began, which is all that v1 tells of it. */
-    const char *reason = wait.stack.count > 1 ? guess_reason_from_own_stack(&wait.stack) : NULL;
-    reason = reason ? reason : guess_reason_from_waker(span->cause_stack);
+    const char *reason = wait.stack.count > 1 ? guess_reason_from_own_stack(&wait.stack)
+                                              : guess_reason_from_waker(span->cause_stack);
     if (reason)
         wait.reason = text_of_string(reason);
     return wait;

@@ -10,8 +10,8 @@ struct wait {
     gotrace_stack stack; /* It borrows the span's frames, and has no digest if some are left out. */
 };
 
-/* Why and where a goroutine waited, as a GoBlock would have told: the span's own name and stack if it has a
- * name, and otherwise a guess from its stack or its waker's. */
+/* Why and where a goroutine waited, as a GoBlock would have told: the span's own name and stack, or for a
+ * wait from before the trace a guess from its stack, failing which from its waker's. */
 struct wait wait_of(const gotrace_span *span);
 
 /* From the stack of the waiting goroutine. It also takes from `stack` the runtime's innermost calls,

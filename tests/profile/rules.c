@@ -182,6 +182,28 @@ static void coroutines_take_turns(void **state)
     assert_folded(trace, "--type sched", "");
 }
 
+static void a_switch_explains_a_wait_from_before_the_trace(void **state)
+{
+    (void)state;
+    story_begin(0);
+    reveal(2, 2, GOTRACE_GOROUTINE_WAITING, "iterator");
+    AT(20, GO_SWITCH, TARGET(2));
+    block(30, "sleep", "iterator>nap");
+    assert_folded(story_end(100), "--until 20ns",
+                  "[unknown];[running] 20\niterator;[unknown];[coroutine] 20\n");
+}
+
+static void a_change_of_procs_does_not_end_a_run(void **state)
+{
+    (void)state;
+    story_begin(0);
+    AT(2, PROC_STATUS, GOTRACE_NUMBER(PROC, 1), GOTRACE_NUMBER(STATUS, GOTRACE_PROC_IDLE));
+    AT(20, PROC_STOP, NOTHING);
+    AT(25, PROC_START, GOTRACE_NUMBER(PROC, 1));
+    block(30, "sleep", "main>nap");
+    assert_folded(story_end(100), "", "main;nap;[running] 30\nmain;nap;[sleep] 70\n");
+}
+
 static void cpu_samples_place_running_time(void **state)
 {
     (void)state;
@@ -290,6 +312,8 @@ int main(void)
         cmocka_unit_test(go_counts_only_the_last_life_of_an_id),
         cmocka_unit_test(go_forgets_a_life_that_ended_in_go_too),
         cmocka_unit_test(coroutines_take_turns),
+        cmocka_unit_test(a_switch_explains_a_wait_from_before_the_trace),
+        cmocka_unit_test(a_change_of_procs_does_not_end_a_run),
         cmocka_unit_test(cpu_samples_place_running_time),
         cmocka_unit_test(regions_nest_and_may_predate_the_trace),
         cmocka_unit_test(a_task_takes_in_subtasks_regions_and_children),
