@@ -1,10 +1,12 @@
 #include "commands/lists.h"
 #include "commands/printer.h"
 #include "commands/range.h"
+#include "commands/task_events.h"
 #include "core/output.h"
 #include "core/pipeline.h"
 #include "core/thread.h"
 
+#include <inttypes.h>
 #include <stdlib.h>
 
 struct filter {
@@ -12,6 +14,7 @@ struct filter {
     bool any_type;
     bool types[GOTRACE_TYPE_LIMIT];
     struct id_list goroutines; /* With none, any will do. */
+    struct task_events *task;  /* Or NULL. */
 };
 
 static bool involves_goroutine(const struct filter *filter, const gotrace_event *event)
@@ -66,7 +69,8 @@ static bool print_block(void *context, const struct block *block)
         *printer = printer_create(text, printing->style);
     for (const gotrace_event *event = block->events; event < block->events + block->count; event++) {
         uint64_t time = event->time - printing->reading->origin;
-        if (time >= filter->range.from && (filter->any_type || filter->types[event->type]) &&
+        if ((!filter->task || task_events_follow(filter->task, event)) && time >= filter->range.from &&
+            (filter->any_type || filter->types[event->type]) &&
             (filter->goroutines.count == 0 || involves_goroutine(filter, event)))
             printer_print(*printer, event, time);
         if (text->size > MOST_TEXT && !write_text(printing, block))
@@ -79,9 +83,11 @@ static void print_events(struct reading *reading, struct printing *printing, siz
 {
     const struct filter *filter = printing->filter;
     /* Any event past the range ends the reading, and so keeps later damage out of it. */
-    if (!filter->any_type && filter->range.until == UINT64_MAX && reading_find_origin(reading))
+    if (!filter->task && !filter->any_type && filter->range.until == UINT64_MAX &&
+        reading_find_origin(reading))
         want_types(reading->reader, filter->types);
-    reading_seek_time(reading, filter->range.from);
+    if (!filter->task)
+        reading_seek_time(reading, filter->range.from);
     pipeline_run(reading, filter->range.until, jobs, print_block, printing);
     for (size_t i = 0; i < jobs; i++) {
         if (printing->jobs[i].printer)
@@ -101,7 +107,11 @@ static int dump(const struct call *call, const struct filter *filter)
     struct print_style style = {.json = option_given(call, "json")};
     style.stacks = style.json ? !option_given(call, "no-stacks") : option_given(call, "stacks");
     struct printing printing = {.reading = &reading, .filter = filter, .style = style, .out = &out};
-    print_events(&reading, &printing, job_count(call));
+    /* A task is followed through all events, in their order. */
+    print_events(&reading, &printing, filter->task ? 1 : job_count(call));
+    if (filter->task && !filter->task->has_any && reading.total > 0)
+        say("%s: warning: it has no task %" PRIu64 "%s", input_name(reading.input),
+            filter->task->scope.task_id, option_given(call, "until") ? " before --until" : "");
     return text_close(&out, reading_close(&reading, reading.total > 0));
 }
 
@@ -109,11 +119,17 @@ static int run(const struct call *call)
 {
     if (option_given(call, "stacks") && option_given(call, "no-stacks"))
         return usage_error(call, "give --stacks or --no-stacks, not both");
-    struct filter filter = {.any_type = !option_given(call, "type")};
+    struct task_events task;
+    struct filter filter = {.any_type = !option_given(call, "type"),
+                            .task = option_given(call, "task-id") ? &task : NULL};
+    if (filter.task)
+        task_events_init(&task, option_number(call, "task-id", 0));
     int status = EXIT_USAGE;
     if (range_from_options(&filter.range, call) && types_from_option(filter.types, call, "type") &&
         goroutines_from_option(&filter.goroutines, call))
         status = dump(call, &filter);
+    if (filter.task)
+        task_events_free(&task);
     free(filter.goroutines.ids);
     return status;
 }
@@ -133,6 +149,11 @@ static const struct option_spec options[] = {
      .placeholder = "IDS",
      .repeats = true,
      .help = "only what these goroutines do, and what is done to them"},
+    {.name = "task-id",
+     .kind = VALUE_NUMBER,
+     .placeholder = "N",
+     .positive = true,
+     .help = "only this task and its subtasks, and the goroutines while they work for it"},
     OPTION_OUTPUT(false),
     OPTION_JOBS,
     OPTION_MAX_MEMORY,
@@ -141,6 +162,7 @@ static const struct option_spec options[] = {
 
 static const struct example examples[] = {
     {"gotrace dump trace.out --goroutine 42 --stacks", "Follow one goroutine."},
+    {"gotrace dump trace.out --task-id 1", "Follow one task, from goroutine to goroutine."},
     {"gotrace dump trace.out --from 1.5s --until 1.6s --type 'GC*,STW*'", "See what the collector did then."},
     {"gotrace dump trace.out --json --type UserLog | jq -r .value", "Extract the log messages."},
     {0},

@@ -2,10 +2,6 @@
 
 #include "filter/procs.h"
 
-#include <inttypes.h>
-
-enum { NOT_MET = 1, MET };
-
 /* What the output has of a goroutine. */
 enum presence {
     ABSENT,
@@ -32,10 +28,8 @@ static const gotrace_resolved in_coroutine = {.texts = {{"coroutine", sizeof "co
 /* NULL if it is not listed. */
 static struct goroutine *meet(struct selection *selection, uint64_t id)
 {
-    if (selection->listed.count > 0 && id_map_get(&selection->listed, id) == 0)
+    if (!scope_meet(&selection->scope, id))
         return NULL;
-    if (selection->listed.count > 0)
-        id_map_set(&selection->listed, id, MET);
     return must_have(
         gt_map_find_or_put(&selection->memory.memory, &selection->goroutines, id, sizeof(struct goroutine)));
 }
@@ -56,7 +50,7 @@ static bool is_shown(const struct goroutine *goroutine)
 
 static bool is_at_work(const struct selection *selection, const struct goroutine *goroutine)
 {
-    return scope_task_end(&selection->scope, &goroutine->member) == UINT64_MAX;
+    return scope_is_at_work(&selection->scope, &goroutine->member);
 }
 
 /* Whether the goroutine that performs an event can start or stop there. */
@@ -357,24 +351,14 @@ static bool take(struct stage *stage, gotrace_event *events, size_t count)
 static bool finish(struct stage *stage)
 {
     const struct selection *selection = (struct selection *)stage;
-    size_t missing = 0;
-    GT_EACH (const struct id_record, listed, &selection->listed)
-        missing += listed->value == NOT_MET;
-    bool has_any = missing == 0 || missing < selection->listed.count;
-    GT_EACH (const struct id_record, listed, &selection->listed)
-        if (listed->value == NOT_MET)
-            say("%s%s has no goroutine %" PRIu64, selection->trace, has_any ? ": warning: it" : "",
-                listed->node.id);
-    return has_any && scope_was_found(&selection->scope, selection->trace);
+    return scope_was_found(&selection->scope, selection->trace);
 }
 
 void selection_init(struct selection *selection, const struct call *call, const struct id_list *goroutines,
                     const char *trace)
 {
     *selection = (struct selection){.stage = {.take = take, .finish = finish}, .call = call, .trace = trace};
-    for (size_t i = 0; i < goroutines->count; i++)
-        id_map_set(&selection->listed, goroutines->ids[i], NOT_MET);
-    scope_init(&selection->scope, call);
+    scope_init(&selection->scope, call, goroutines);
     own_memory_init(&selection->memory);
 }
 
@@ -382,7 +366,6 @@ void selection_free(struct selection *selection)
 {
     gt_memory_end(selection->memory.memory);
     scope_free(&selection->scope);
-    map_free(&selection->listed);
     map_free(&selection->procs);
     map_free(&selection->open_tasks);
 }

@@ -14,7 +14,6 @@ struct selection {
     uint64_t taken;    /* Events so far. */
     struct excerpt excerpt;
 
-    gt_map listed; /* From each id of --goroutine to NOT_MET or MET. With none, any goroutine will do. */
     struct scope scope;
     struct own_memory memory;
     gt_map goroutines; /* Those that are listed and alive, or blocked in the output. */

@@ -12,7 +12,8 @@ void builder_init(struct profile_builder *builder)
         [PROFILE_SYNC] = 1U << ON_SYNC | 1U << ON_NOTHING | 1U << UNEXPLAINED,
         [PROFILE_NET] = 1U << ON_NETWORK | 1U << UNEXPLAINED,
         [PROFILE_SYSCALL] = 1U << IN_SYSCALL,
-        [PROFILE_WALL] = ~0U,
+        [PROFILE_WALL] = ~(1U << IN_COLLECTOR),
+        [PROFILE_GC] = 1U << IN_COLLECTOR,
     };
     builder->counted = kinds[builder->profile->type];
     if (builder->go_compatible)
@@ -29,8 +30,8 @@ void builder_finish(struct profile_builder *builder)
 
 struct activity builder_activity(struct profile_builder *builder, enum activity_kind kind, const char *state)
 {
-    bool has_states = builder->profile->type == PROFILE_WALL;
-    return (struct activity){kind, has_states ? intern_string(builder->profile->dictionary, state) : 0};
+    const struct profile *profile = builder->profile;
+    return (struct activity){kind, has_states(profile->type) ? intern_string(profile->dictionary, state) : 0};
 }
 
 static enum activity_kind kind_of_wait(const char *reason)
@@ -138,8 +139,8 @@ static void add_stackless_interval(struct profile_builder *builder, struct gorou
 static void await_stack(struct profile_builder *builder, struct goroutine *goroutine,
                         struct interval interval)
 {
-    struct pending *pending = pending_of(goroutine);
-    if (pending->stackless_count < COUNT(pending->stackless))
+    struct pending *pending = goroutine->is_alive ? pending_of(goroutine) : NULL;
+    if (pending && pending->stackless_count < COUNT(pending->stackless))
         pending->stackless[pending->stackless_count++] = interval;
     else
         add_stackless_interval(builder, goroutine, interval, goroutine->entry);

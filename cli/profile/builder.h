@@ -14,7 +14,8 @@ enum activity_kind {
     ON_SYNC,
     ON_NOTHING, /* Blocked for good: an empty select, or a nil channel. */
     ON_OTHER,
-    UNEXPLAINED /* Waiting since before the trace. */
+    UNEXPLAINED, /* Waiting since before the trace. */
+    IN_COLLECTOR /* An assist, sweep or pause, which is no state but overlaps them. */
 };
 
 struct activity {

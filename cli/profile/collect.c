@@ -4,6 +4,8 @@
 #include "timeline/following.h"
 #include "timeline/wait_reason.h"
 
+enum { GC_SPANS = GOTRACE_SPAN_ASSIST | GOTRACE_SPAN_SWEEP | GOTRACE_SPAN_PAUSE };
+
 struct collector {
     struct profile_builder *builder;
     struct dictionary *dictionary;
@@ -11,7 +13,7 @@ struct collector {
     struct goroutines goroutines;
     uint64_t now; /* Of the event in hand. */
     uint64_t cpu_samples;
-    struct activity running, runnable, in_syscall, unstarted, unexplained;
+    struct activity running, runnable, in_syscall, unstarted, unexplained, assist, sweep, pause;
 };
 
 /* Spans */
@@ -30,7 +32,8 @@ static struct activity wait_activity(struct collector *collector, const gotrace_
 static inline void enter(struct collector *collector, struct goroutine *goroutine, struct activity activity,
                          uint32_t stack, uint64_t until)
 {
-    if (builder_counts(collector->builder, activity.kind))
+    if (builder_counts(collector->builder, activity.kind) &&
+        scope_has_goroutine(collector->builder->scope, goroutine->id))
         builder_add_interval(collector->builder, goroutine,
                              (struct interval){goroutine->since, until, activity, stack});
     goroutine->since = until;
@@ -87,6 +90,21 @@ static inline void take_wait(struct collector *collector, struct goroutine *goro
     goroutine->shown = 0;
 }
 
+static void take_gc_work(struct collector *collector, struct goroutine *goroutine, const gotrace_span *span,
+                         uint64_t until)
+{
+    struct interval interval = {
+        .from = until - (span->until - span->from),
+        .until = until,
+        .activity = span->kind == GOTRACE_SPAN_ASSIST  ? collector->assist
+                    : span->kind == GOTRACE_SPAN_SWEEP ? collector->sweep
+                                                       : collector->pause,
+        .stack = intern_frames(collector->dictionary, span->stack),
+    };
+    if (scope_has_goroutine(collector->builder->scope, span->goroutine))
+        builder_add_interval(collector->builder, goroutine, interval);
+}
+
 static void end_life(struct collector *collector, struct goroutine *goroutine)
 {
     goroutine->is_alive = false;
@@ -102,9 +120,11 @@ static void take_spans(void *context, const gotrace_span *spans, size_t count)
     for (const gotrace_span *span = spans; span < spans + count; span++) {
         struct goroutine *goroutine = goroutines_find(&collector->goroutines, span->goroutine);
         uint64_t until = span->until - collector->following.reading->origin;
-        if (!goroutine->is_alive)
+        if (span->kind & GC_SPANS)
+            take_gc_work(collector, goroutine, span, until);
+        else if (!goroutine->is_alive)
             continue;
-        if (span->kind == GOTRACE_SPAN_RUNNING)
+        else if (span->kind == GOTRACE_SPAN_RUNNING)
             take_run(collector, goroutine, span, until);
         else if (span->kind == GOTRACE_SPAN_LIFE)
             end_life(collector, goroutine);
@@ -141,6 +161,7 @@ static struct goroutine *begin_life(struct collector *collector, uint64_t id, ui
     builder_discard_pending(goroutines_find(&collector->goroutines, id));
     struct goroutine *goroutine = goroutines_add(&collector->goroutines, id);
     goroutine->since = since;
+    (void)scope_meet(collector->builder->scope, id);
     return goroutine;
 }
 
@@ -202,7 +223,7 @@ static void handle_cpu_sample(struct collector *collector, const gotrace_event *
     struct goroutine *goroutine = goroutines_find(&collector->goroutines, event->goroutine);
     const gotrace_stack *frames = frames_of(event, 0);
     collector->cpu_samples++;
-    if (builder->profile->type == PROFILE_CPU) {
+    if (builder->profile->type == PROFILE_CPU && scope_has_goroutine(builder->scope, event->goroutine)) {
         builder_add_cpu_sample(builder, goroutine, intern_frames(collector->dictionary, frames),
                                collector->now);
     } else if (builder_counts(builder, RUNNING) && is_running(collector, goroutine)) {
@@ -277,16 +298,19 @@ static bool take_events(struct collector *collector, const struct reading *readi
     return following_feed(&collector->following, unfed, (size_t)(end - unfed));
 }
 
-static void finish_goroutines(struct collector *collector)
+static void take_open_spans(struct collector *collector)
 {
+    const gotrace_timeline *timeline = collector->following.timeline;
+    gotrace_span span;
+    for (size_t position = 0; gotrace_timeline_next_open(timeline, &position, &span);)
+        if (span.kind & GC_SPANS)
+            take_spans(collector, &span, 1);
     for (uint32_t i = 1; i < collector->goroutines.count; i++) {
         struct goroutine *goroutine = &collector->goroutines.items[i];
-        gotrace_span state;
         /* Go leaves out the waits that are open, but a run still tells that the earlier ones do not count. */
-        if (goroutine->is_alive &&
-            gotrace_timeline_state(collector->following.timeline, goroutine->id, &state) &&
-            (!collector->builder->go_compatible || state.kind == GOTRACE_SPAN_RUNNING))
-            take_spans(collector, &state, 1);
+        if (goroutine->is_alive && gotrace_timeline_state(timeline, goroutine->id, &span) &&
+            (!collector->builder->go_compatible || span.kind == GOTRACE_SPAN_RUNNING))
+            take_spans(collector, &span, 1);
         builder_finish_goroutine(collector->builder, goroutine);
     }
 }
@@ -302,14 +326,18 @@ uint64_t collect(struct reading *reading, struct profile_builder *builder)
         .in_syscall = builder_activity(builder, IN_SYSCALL, STATE_SYSCALL),
         .unstarted = builder_activity(builder, ON_OTHER, "not started"),
         .unexplained = builder_activity(builder, UNEXPLAINED, "waiting"),
+        .assist = builder_activity(builder, IN_COLLECTOR, "assist"),
+        .sweep = builder_activity(builder, IN_COLLECTOR, "sweep"),
+        .pause = builder_activity(builder, IN_COLLECTOR, "pause"),
     };
-    uint32_t kinds = GOTRACE_SPAN_LIFE | (profile->type == PROFILE_CPU ? 0 : GOTRACE_SPAN_STATES);
+    uint32_t kinds = GOTRACE_SPAN_LIFE | (profile->type == PROFILE_CPU ? 0 : GOTRACE_SPAN_STATES) |
+                     (profile->type == PROFILE_GC ? GC_SPANS : 0);
     if (!following_open(&collector.following, reading, kinds, take_spans, &collector))
         return 0;
     goroutines_init(&collector.goroutines);
     while (reading_fill(reading) && take_events(&collector, reading))
         gotrace_timeline_trim(collector.following.timeline);
-    finish_goroutines(&collector);
+    take_open_spans(&collector);
     uint64_t end = reading->latest - reading->origin;
     profile->start = MIN(builder->range.from, end);
     profile->duration = MIN(builder->range.until, end) - profile->start;

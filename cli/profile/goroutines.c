@@ -5,6 +5,7 @@
 void goroutines_init(struct goroutines *goroutines)
 {
     *goroutines = (struct goroutines){.items = must_allocate(1, sizeof *goroutines->items), .count = 1};
+    goroutines->items[0].id = GOTRACE_NONE;
 }
 
 void goroutines_free(struct goroutines *goroutines)

@@ -14,6 +14,7 @@ const struct profile_terms profile_terms[] = {
     [PROFILE_NET] = {"Network waits", "wait", "contentions", "delay"},
     [PROFILE_SYSCALL] = {"System calls", "call", "contentions", "delay"},
     [PROFILE_WALL] = {"Wall-clock time", NULL, NULL, "wall"},
+    [PROFILE_GC] = {"Assists, sweeps and pauses", "delay", "contentions", "delay"},
 };
 
 struct dictionary *dictionary_create(void)

@@ -88,7 +88,21 @@ static inline uint32_t name_of(const struct dictionary *dictionary, uint32_t loc
     return function_at(dictionary, location_at(dictionary, location)->function)->name;
 }
 
-enum profile_type { PROFILE_CPU, PROFILE_SCHED, PROFILE_SYNC, PROFILE_NET, PROFILE_SYSCALL, PROFILE_WALL };
+enum profile_type {
+    PROFILE_CPU,
+    PROFILE_SCHED,
+    PROFILE_SYNC,
+    PROFILE_NET,
+    PROFILE_SYSCALL,
+    PROFILE_WALL,
+    PROFILE_GC
+};
+
+/* Whether its samples say what kind of time they are. */
+static inline bool has_states(enum profile_type type)
+{
+    return type == PROFILE_WALL || type == PROFILE_GC;
+}
 
 /* What a type of profile and its values are called. */
 struct profile_terms {
@@ -111,7 +125,7 @@ struct profile {
     uint64_t unix_origin; /* The wall clock at the first event, in nanoseconds; 0 if there is none. */
     uint64_t period;      /* Between CPU samples; 0 for other types. */
     struct text subject;  /* One printable line: the trace, and the filters. */
-    struct text caveat;   /* Another, on what had to be left out; often empty. */
+    struct text caveat;   /* Another, on what was left out; often empty. */
 };
 
 /* Add up the totals, and drop from the dictionary what no sample uses. With `for_binary`, nameless

@@ -4,6 +4,7 @@
 #include "core/values.h"
 #include "profile/collect.h"
 #include "profile/formats.h"
+#include "profile/slow.h"
 
 #include <stdlib.h>
 #include <strings.h>
@@ -16,7 +17,7 @@ enum {
 
 enum profile_format { FORMAT_TOP, FORMAT_FOLDED, FORMAT_SVG, FORMAT_PPROF, FORMAT_OTLP };
 
-static const char *const type_names[] = {"cpu", "sched", "sync", "net", "syscall", "wall", NULL};
+static const char *const type_names[] = {"cpu", "sched", "sync", "net", "syscall", "wall", "gc", NULL};
 static const char *const format_names[] = {"top", "folded", "svg", "pprof", "otlp", NULL};
 static write_profile_fn *const writers[] = {write_top, write_folded, write_svg, write_pprof, write_otlp};
 static const enum output_kind output_kinds[] = {OUTPUT_TEXT, OUTPUT_TEXT, OUTPUT_TEXT, OUTPUT_GZIP,
@@ -27,6 +28,7 @@ struct job {
     enum profile_format format;
     struct format_options options;
     struct profile profile;
+    struct id_list goroutines;
     struct scope scope;
     struct profile_builder builder;
 };
@@ -72,7 +74,7 @@ static int take_options(struct job *job)
         bool applies;
         const char *scope;
     } limited[] = {
-        {"go-compatible", type != PROFILE_CPU && type != PROFILE_WALL, "--type sched, sync, net or syscall"},
+        {"go-compatible", type != PROFILE_CPU && !has_states(type), "--type sched, sync, net or syscall"},
         {"cpu-rate", type == PROFILE_CPU, "--type cpu"},
         {"all", job->format == FORMAT_TOP, "--format top"},
         {"binary", job->format >= FORMAT_PPROF, "--format pprof or otlp"},
@@ -90,12 +92,14 @@ static int take_options(struct job *job)
     job->profile.period = type == PROFILE_CPU ? NANOSECONDS_A_SECOND / rate : 0;
     job->builder.go_compatible = option_given(call, "go-compatible");
     job->builder.occurrences_left = job->format == FORMAT_OTLP ? MOST_OCCURRENCES : 0;
-    return range_from_options(&job->builder.range, call) ? EXIT_DONE : EXIT_USAGE;
+    return range_from_options(&job->builder.range, call) && goroutines_from_option(&job->goroutines, call)
+               ? EXIT_DONE
+               : EXIT_USAGE;
 }
 
 static void describe_subject(struct text *subject, const struct call *call, const char *trace)
 {
-    static const char *const filters[] = {"task", "region", "from", "until"};
+    static const char *const filters[] = {"goroutine", "task", "region", "slower-than", "from", "until"};
     const char *text = path_name(trace);
     text_escaped(subject, text_of_string(text));
     for (size_t i = 0; i < COUNT(filters); i++) {
@@ -127,6 +131,10 @@ static bool build_profile(struct job *job, struct reading *reading)
 {
     struct profile *profile = &job->profile;
     const char *trace = input_name(reading->input);
+    uint64_t limit = option_number(job->call, "slower-than", 0);
+    bool wants_slow = option_given(job->call, "slower-than");
+    if (wants_slow && !keep_slow_instances(&job->scope, reading, limit, &profile->caveat))
+        return false;
     job->builder.profile = profile;
     job->builder.scope = &job->scope;
     builder_init(&job->builder);
@@ -152,12 +160,13 @@ static bool build_profile(struct job *job, struct reading *reading)
 
     describe_subject(&profile->subject, job->call, trace);
     uint64_t unexplained = job->builder.unexplained;
-    if (unexplained > 0 && job->scope.tasks.wanted + job->scope.regions.wanted == 0)
+    if (unexplained > 0 && !job->scope.tasks.is_on && !job->scope.regions.is_on)
         text_format(&profile->caveat,
                     "Left out: %s wait%s from before the trace, of unknown cause (see --type wall)",
                     show_count(unexplained).text, plural(unexplained));
     if (profile->count == 0)
-        say("%s: warning: the profile is empty: nothing of that type was found", trace);
+        say("%s: warning: the profile is empty: nothing of that type was found%s%s", trace,
+            wants_slow ? ". " : "", wants_slow ? text_terminated(&profile->caveat) : "");
     if (job->format == FORMAT_OTLP && profile->unix_origin != 0 && job->builder.lost_occurrences)
         say("%s: warning: samples have totals but no timestamps, which would be over %s; narrow the profile "
             "with --from and --until to get them",
@@ -189,28 +198,35 @@ static int read_profile(struct job *job)
     return has_profile ? status : EXIT_FAILED;
 }
 
+/* Returns an exit_status. */
+static int write_profile(struct job *job)
+{
+    struct output *output = output_open(option_output(job->call), output_kinds[job->format]);
+    if (!output)
+        return EXIT_FAILED;
+    job->profile.dictionary = dictionary_create();
+    scope_init(&job->scope, job->call, &job->goroutines);
+
+    struct text file = {0};
+    int status = read_profile(job);
+    if (has_result(status) && (!writers[job->format](&file, &job->profile, &job->options) ||
+                               output_write(output, file.data, file.size) != 0))
+        status = EXIT_FAILED;
+    text_free(&file);
+    free(job->options.trace);
+    scope_free(&job->scope);
+    profile_free(&job->profile);
+    return output_close(output, status);
+}
+
 static int run(const struct call *call)
 {
     struct job job = {.call = call};
     int status = take_options(&job);
-    if (status != EXIT_DONE)
-        return status;
-    struct output *output = output_open(option_output(call), output_kinds[job.format]);
-    if (!output)
-        return EXIT_FAILED;
-    job.profile.dictionary = dictionary_create();
-    scope_init(&job.scope, call);
-
-    struct text file = {0};
-    status = read_profile(&job);
-    if (has_result(status) && (!writers[job.format](&file, &job.profile, &job.options) ||
-                               output_write(output, file.data, file.size) != 0))
-        status = EXIT_FAILED;
-    text_free(&file);
-    free(job.options.trace);
-    scope_free(&job.scope);
-    profile_free(&job.profile);
-    return output_close(output, status);
+    if (status == EXIT_DONE)
+        status = write_profile(&job);
+    free(job.goroutines.ids);
+    return status;
 }
 
 static const struct option_spec options[] = {
@@ -226,6 +242,11 @@ static const struct option_spec options[] = {
      .help = "how to write it (default: by the extension of OUT, or top)"},
     OPTION_OUTPUT(false),
     OPTIONS_RANGE,
+    {.name = "goroutine",
+     .kind = VALUE_TEXT,
+     .placeholder = "IDS",
+     .repeats = true,
+     .help = "only the time of these goroutines, such as 7,42"},
     {.name = "task",
      .kind = VALUE_TEXT,
      .placeholder = "NAME",
@@ -236,6 +257,10 @@ static const struct option_spec options[] = {
      .placeholder = "NAME",
      .repeats = true,
      .help = "only time within the regions of this name"},
+    {.name = "slower-than",
+     .kind = VALUE_DURATION,
+     .placeholder = "TIME",
+     .help = "only the tasks, or else regions, that took longer; alone, those of any name"},
     {.name = "go-compatible",
      .help = "count as `go tool trace -pprof` does, without the waits that it drops"},
     {.name = "cpu-rate",
@@ -256,6 +281,8 @@ static const struct option_spec options[] = {
 static const struct example examples[] = {
     {"gotrace profile trace.out --type sync", "See where goroutines wait for each other."},
     {"gotrace profile trace.out --task request -o request.svg", "Draw where the time of some tasks goes."},
+    {"gotrace profile trace.out --task request --slower-than 50ms", "See where the slow ones spent theirs."},
+    {"gotrace profile trace.out --type gc", "See which code the garbage collector holds up."},
     {"gotrace profile trace.out --type sched -o sched.pprof && go tool pprof sched.pprof",
      "Explore scheduler latency in pprof."},
     {0},
@@ -267,7 +294,8 @@ const struct command profile_command = {
     .description =
         "Adds up time by stack. The types are cpu (the CPU samples), sched (waiting for a proc), sync "
         "(blocked on channels, select and package sync), net (blocked on the network), syscall (in "
-        "system calls and C) and wall (all the time of every goroutine, by state).\n"
+        "system calls and C), gc (the collector's assists, sweeps and pauses) and wall (all the time of "
+        "every goroutine, by state).\n"
         "Waits that began before the trace, or outlast it, count for as long as the trace saw them.\n"
         "Without --format, the extension of OUT picks one: .txt, .folded, .svg, .pprof (or .prof, "
         ".pb.gz) or .otlp, and .gz or .zst may follow it. OTLP is that of opentelemetry-proto v1.11.0, where "

@@ -6,7 +6,7 @@
 
 struct sample {
     uint32_t stack;
-    uint32_t state; /* A string; 0 except in a wall profile. */
+    uint32_t state; /* A string; 0 unless the profile has_states. */
     uint64_t count;
     uint64_t nanoseconds;
 };

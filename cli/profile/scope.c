@@ -1,10 +1,13 @@
 #include "profile/scope.h"
 
+#include "common/hash.h"
 #include "core/text.h"
 
+#include <inttypes.h>
 #include <stdlib.h>
 
 enum { SUGGESTIONS = 10, LONGEST_SUGGESTION = 80, TASKS_IN_A_WORD = 32 };
+enum { NOT_MET = 1, MET };
 
 static void filter_init(struct name_filter *filter, const struct call *call, const char *option)
 {
@@ -13,22 +16,51 @@ static void filter_init(struct name_filter *filter, const struct call *call, con
         table_intern(&filter->names, name, strlen(name));
     filter->option = option;
     filter->wanted = filter->names.count;
+    filter->is_on = filter->wanted > 0;
     filter->has_matched = must_allocate(filter->wanted + 1, sizeof *filter->has_matched);
 }
 
-static bool filter_matches(struct name_filter *filter, const gotrace_event *event)
+/* Its place among the names that are wanted; or else their number. */
+static uint32_t place_of_name(const struct name_filter *filter, gotrace_text name)
+{
+    uint32_t place = 0;
+    while (place < filter->wanted && !gt_same_text(table_text(&filter->names, place), name))
+        place++;
+    return place;
+}
+
+bool filter_allows(const struct name_filter *filter, gotrace_text name)
+{
+    return filter->wanted == 0 || place_of_name(filter, name) < filter->wanted;
+}
+
+static bool has_wanted_name(struct name_filter *filter, const gotrace_event *event)
 {
     gotrace_text name = {0};
-    if (filter->wanted == 0 || !gotrace_event_text(event, GOTRACE_FIELD_NAME, &name))
+    if (!gotrace_event_text(event, GOTRACE_FIELD_NAME, &name))
         return false;
-    for (uint32_t i = 0; i < filter->wanted; i++) {
-        const struct table_entry *wanted = &filter->names.entries[i];
-        if (wanted->size == name.size && (name.size == 0 || memcmp(wanted->data, name.data, name.size) == 0))
-            return filter->matched = filter->has_matched[i] = true;
-    }
+    uint32_t place = place_of_name(filter, name);
+    if (place < filter->wanted)
+        return filter->matched = filter->has_matched[place] = true;
     if (!filter->matched && filter->names.count <= filter->wanted + SUGGESTIONS)
         table_intern(&filter->names, name.data, name.size);
     return false;
+}
+
+/* Of the instance that the event begins or ends, and that lasts through `time`. */
+static bool filter_matches(struct name_filter *filter, const gotrace_event *event, uint64_t owner,
+                           uint64_t time)
+{
+    if (filter->wanted > 0 ? !has_wanted_name(filter, event) : !filter->wants_slow)
+        return false;
+    return !filter->wants_slow || instances_cover(&filter->slow, owner, time);
+}
+
+static void filter_free(struct name_filter *filter)
+{
+    free(filter->has_matched);
+    free(filter->slow.items);
+    table_free(&filter->names);
 }
 
 static bool filter_was_found(const struct name_filter *filter, const char *trace)
@@ -58,22 +90,49 @@ static bool filter_was_found(const struct name_filter *filter, const char *trace
     return false;
 }
 
-void scope_init(struct scope *scope, const struct call *call)
+void scope_init(struct scope *scope, const struct call *call, const struct id_list *goroutines)
 {
     *scope = (struct scope){0};
+    for (size_t i = 0; i < goroutines->count; i++)
+        id_map_set(&scope->listed, goroutines->ids[i], NOT_MET);
     filter_init(&scope->tasks, call, "task");
     filter_init(&scope->regions, call, "region");
 }
 
+static uint32_t add_period(struct scope *scope)
+{
+    scope->periods = room_for_one(scope->periods, scope->period_count, sizeof *scope->periods);
+    scope->periods[scope->period_count++] = (struct task_period){.end = UINT64_MAX};
+    return scope->period_count;
+}
+
+static void open_task(struct scope *scope, uint64_t task, uint32_t period)
+{
+    scope->periods[period - 1].open_tasks++;
+    id_map_set(&scope->chosen_tasks, task, 2 * period + 1);
+}
+
+void scope_init_for_task(struct scope *scope, uint64_t id)
+{
+    *scope = (struct scope){.task_id = id, .tasks.is_on = true};
+    open_task(scope, id, add_period(scope));
+}
+
 void scope_free(struct scope *scope)
 {
-    free(scope->tasks.has_matched);
-    free(scope->regions.has_matched);
-    table_free(&scope->tasks.names);
-    table_free(&scope->regions.names);
+    filter_free(&scope->tasks);
+    filter_free(&scope->regions);
+    map_free(&scope->listed);
     map_free(&scope->chosen_tasks);
     map_free(&scope->past_tasks);
     free(scope->periods);
+}
+
+bool scope_meet(struct scope *scope, uint64_t id)
+{
+    if (id_map_get(&scope->listed, id) != 0)
+        id_map_set(&scope->listed, id, MET);
+    return scope_has_goroutine(scope, id);
 }
 
 static bool is_open(const struct scope *scope, uint32_t period)
@@ -123,18 +182,16 @@ static void begin_task(struct scope *scope, struct membership *member, const got
     (void)gotrace_event_number(event, GOTRACE_FIELD_PARENT, &parent);
     bool is_subtask = parent != 0 && scope_has_task(scope, parent);
     set_past(scope, task, false);
-    if (!filter_matches(&scope->tasks, event) && !is_subtask) {
+    bool has_id = task != 0 && task == scope->task_id;
+    if (!filter_matches(&scope->tasks, event, task, event->time) && !is_subtask && !has_id) {
         id_map_set(&scope->chosen_tasks, task, 0);
         return;
     }
     if (!is_open(scope, member->period) || (member->is_inherited && !is_subtask)) {
-        scope->periods = room_for_one(scope->periods, scope->period_count, sizeof *scope->periods);
-        scope->periods[scope->period_count++] = (struct task_period){.end = UINT64_MAX};
-        member->period = scope->period_count;
+        member->period = add_period(scope);
         member->is_inherited = false;
     }
-    scope->periods[member->period - 1].open_tasks++;
-    id_map_set(&scope->chosen_tasks, task, 2 * member->period + 1);
+    open_task(scope, task, member->period);
 }
 
 static void begin_region(struct scope *scope, struct membership *member, const gotrace_event *event,
@@ -142,7 +199,7 @@ static void begin_region(struct scope *scope, struct membership *member, const g
 {
     uint32_t period = period_of(scope, task);
     member->depth++;
-    if (member->region_depth == 0 && filter_matches(&scope->regions, event))
+    if (member->region_depth == 0 && filter_matches(&scope->regions, event, event->goroutine, event->time))
         member->region_depth = member->depth;
     if (member->task_depth == 0 && period != 0) {
         member->task_depth = member->depth;
@@ -153,7 +210,7 @@ static void begin_region(struct scope *scope, struct membership *member, const g
 static bool end_region(struct scope *scope, struct membership *member, const gotrace_event *event)
 {
     if (member->depth == 0)
-        return filter_matches(&scope->regions, event);
+        return filter_matches(&scope->regions, event, event->goroutine, event->time - 1);
     if (member->region_depth == member->depth)
         member->region_depth = 0;
     if (member->task_depth == member->depth)
@@ -187,7 +244,19 @@ struct membership scope_inherit(const struct scope *scope, const struct membersh
     return (struct membership){.period = is_open(scope, period) ? period : 0, .is_inherited = true};
 }
 
+static bool goroutines_were_found(const gt_map *listed, const char *trace)
+{
+    bool has_any = listed->count == 0;
+    GT_EACH (const struct id_record, goroutine, listed)
+        has_any |= goroutine->value == MET;
+    GT_EACH (const struct id_record, goroutine, listed)
+        if (goroutine->value == NOT_MET)
+            say("%s%s has no goroutine %" PRIu64, trace, has_any ? ": warning: it" : "", goroutine->node.id);
+    return has_any;
+}
+
 bool scope_was_found(const struct scope *scope, const char *trace)
 {
-    return filter_was_found(&scope->tasks, trace) && filter_was_found(&scope->regions, trace);
+    return goroutines_were_found(&scope->listed, trace) && filter_was_found(&scope->tasks, trace) &&
+           filter_was_found(&scope->regions, trace);
 }

@@ -102,7 +102,7 @@ bool write_top(struct text *out, struct profile *profile, const struct format_op
     if (shown < count)
         text_format(out, "Not shown: %s function%s with cum under %s (see --all)\n",
                     show_count(count - shown).text, plural(count - shown), show_duration(least).text);
-    if (profile->type == PROFILE_WALL)
+    if (has_states(profile->type))
         print_states(out, profile);
     print_rows(out, rows, shown, profile->nanoseconds);
     free(rows);

@@ -2,7 +2,7 @@ test_programs += {'profile-table': {'sources': files('table.c'), 'dependencies':
 
 # These start the built command.
 if not meson.is_cross_build()
-  foreach area : ['rules', 'formats', 'real']
+  foreach area : ['rules', 'choosing', 'formats', 'real']
     test_programs += {
       'profile-' + area: {
         'sources': files(area + '.c', 'story.c'),

@@ -75,6 +75,35 @@ static void go_compatible_has_the_totals_of_go(void **state)
     }
 }
 
+static void gc_has_the_ranges_that_go_sees(void **state)
+{
+    (void)state;
+    static const char *const kinds[] = {"[assist]", "[sweep]", "[pause]"};
+    /* The sums of the ranges in Go 1.26.3's `go tool trace -d=parsed`, which moves events that tie. */
+    static const struct {
+        const char *name;
+        uint64_t times[3];
+        const char *count;
+    } cases[] = {
+        {"go1.21/tour.trace", {16622713, 547550, 2317472}, " in 209 "},
+        {"go1.22/tour.trace", {6999872, 156732, 6158592}, " in 126 "},
+        {"go1.26/tour.trace", {24467392, 406397, 2446592}, " in 165 "},
+    };
+    const uint64_t slack = 10;
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        struct bytes trace = load_testdata(cases[i].name);
+        struct outcome outcome = profile_of(&trace, "--type gc --format folded");
+        for (size_t kind = 0; kind < COUNT_OF(kinds); kind++)
+            assert_in_range(sum_of(outcome.out, kinds[kind]), cases[i].times[kind] - slack,
+                            cases[i].times[kind] + slack);
+        outcome_free(&outcome);
+        outcome = profile_of(&trace, "--type gc");
+        assert_contains(outcome.out, cases[i].count);
+        outcome_free(&outcome);
+        free(trace.data);
+    }
+}
+
 struct lives {
     uint64_t duration;
     uint64_t total; /* Of all goroutines. */
@@ -166,6 +195,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(go_compatible_has_the_totals_of_go),
+        cmocka_unit_test(gc_has_the_ranges_that_go_sees),
         cmocka_unit_test(totals_add_up_in_every_format),
         cmocka_unit_test(a_damaged_trace_gives_its_readable_part),
         cmocka_unit_test(an_old_trace_is_told_which_go_has_cpu_samples),

@@ -1,9 +1,6 @@
 /* What counts, for how long and where, on traces small enough to work out. */
 #include "profile/story.h"
 
-#define TASK(id) GOTRACE_NUMBER(TASK, id)
-#define NAMED(name) GOTRACE_TEXT(NAME, name)
-
 static const struct bytes *waits_of_every_kind(void)
 {
     story_begin(0);
@@ -224,13 +221,6 @@ static void cpu_samples_place_running_time(void **state)
     assert_folded(trace, "--type cpu --region sorting", "runtime.goexit;runtime.main;main;sort 10000000\n");
 }
 
-/* A system call of `length` ns by the goroutine that runs. */
-static void call(uint64_t time, uint64_t length, const char *stack)
-{
-    AT(time, GO_SYSCALL_BEGIN, IN(stack));
-    AT(time + length, GO_SYSCALL_END, NOTHING);
-}
-
 static void regions_nest_and_may_predate_the_trace(void **state)
 {
     (void)state;
@@ -289,6 +279,36 @@ static void a_task_takes_in_subtasks_regions_and_children(void **state)
     assert_folded(trace, "--type syscall --task request --region job", "pool;job 3\n");
 }
 
+static void gc_has_assists_sweeps_and_pauses_whole(void **state)
+{
+    (void)state;
+    story_begin(0);
+    reveal(2, 2, GOTRACE_GOROUTINE_WAITING, "old>runtime.gcParkAssist>runtime.gopark");
+    AT(3, GC_MARK_ASSIST_ACTIVE, TARGET(2));
+    AT(10, STW_BEGIN, GOTRACE_TEXT(REASON, "GC sweep termination"), IN("main>start"));
+    AT(13, STW_END, NOTHING);
+    AT(15, USER_REGION_BEGIN, NAMED("load"), IN("main"));
+    AT(20, GC_MARK_ASSIST_BEGIN, IN("main>grow"));
+    block(25, "GC mark assist wait for work", "main>grow>park");
+    unblock(35, 1, "");
+    start(38, 1);
+    AT(40, GC_MARK_ASSIST_END, NOTHING);
+    AT(45, USER_REGION_END, NAMED("load"), IN("main"));
+    AT(50, GC_SWEEP_BEGIN, IN("main>allocate"));
+    AT(54, GC_SWEEP_END, GOTRACE_NUMBER(SWEPT, 1));
+    AT(60, STW_BEGIN, GOTRACE_TEXT(REASON, "GC mark termination"), IN(""));
+    AT(62, STW_END, NOTHING);
+    AT(90, GC_MARK_ASSIST_BEGIN, IN("main>grow"));
+    const struct bytes *trace = story_end(100);
+    assert_folded(trace, "--type gc",
+                  "main;[pause] 2\nmain;allocate;[sweep] 4\nmain;grow;[assist] 30\nmain;start;[pause] 3\n"
+                  "old;[assist] 100\n");
+    assert_folded(trace, "--type gc --region load", "main;grow;[assist] 20\n");
+    assert_folded(trace, "--type gc --goroutine 1 --from 30ns --until 52ns",
+                  "main;allocate;[sweep] 2\nmain;grow;[assist] 10\n");
+    assert_refused(trace, "--type gc --go-compatible", 2, "goes only with");
+}
+
 static void a_total_past_64_bits_is_refused(void **state)
 {
     (void)state;
@@ -317,6 +337,7 @@ int main(void)
         cmocka_unit_test(cpu_samples_place_running_time),
         cmocka_unit_test(regions_nest_and_may_predate_the_trace),
         cmocka_unit_test(a_task_takes_in_subtasks_regions_and_children),
+        cmocka_unit_test(gc_has_assists_sweeps_and_pauses_whole),
         cmocka_unit_test(a_total_past_64_bits_is_refused),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

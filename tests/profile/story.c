@@ -83,6 +83,12 @@ void unblock(uint64_t time, uint64_t id, const char *stack)
     AT(time, GO_UNBLOCK, TARGET(id), IN(stack));
 }
 
+void call(uint64_t time, uint64_t length, const char *stack)
+{
+    AT(time, GO_SYSCALL_BEGIN, IN(stack));
+    AT(time + length, GO_SYSCALL_END, NOTHING);
+}
+
 void sample(uint64_t time, uint64_t id, const char *stack)
 {
     AT(time, CPU_SAMPLE, TARGET(id), IN(stack));
@@ -95,15 +101,20 @@ void reveal(uint64_t time, uint64_t id, gotrace_goroutine_status status, const c
        IN(stack));
 }
 
-struct outcome profile_of(const struct bytes *trace, const char *options)
+struct outcome command_on(const char *command, const struct bytes *trace, const char *options)
 {
     char line[2048];
-    const char *words[MOST_WORDS] = {GOTRACE_COMMAND, "profile", "-"};
+    const char *words[MOST_WORDS] = {GOTRACE_COMMAND, command, "-"};
     size_t count = 3;
     (void)snprintf(line, sizeof line, "%s", options);
     for (char *word = strtok(line, " "); word && count + 1 < MOST_WORDS; word = strtok(NULL, " "))
         words[count++] = word;
     return run_program(words, trace);
+}
+
+struct outcome profile_of(const struct bytes *trace, const char *options)
+{
+    return command_on("profile", trace, options);
 }
 
 void assert_folded(const struct bytes *trace, const char *options, const char *wanted)

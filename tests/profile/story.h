@@ -23,6 +23,8 @@ gotrace_value story_stack(gotrace_field field, const char *names);
 #define AT(time, type, ...) ON(1, time, type, __VA_ARGS__)
 #define NOTHING GOTRACE_NUMBER(DT, 0)
 #define TARGET(id) GOTRACE_NUMBER(TARGET, id)
+#define TASK(id) GOTRACE_NUMBER(TASK, id)
+#define NAMED(name) GOTRACE_TEXT(NAME, name)
 #define IN(names) story_stack(GOTRACE_FIELD_STACK, names)
 
 /* What goroutines do on thread 1. */
@@ -30,12 +32,14 @@ void create(uint64_t time, uint64_t id, const char *entry, const char *stack);
 void start(uint64_t time, uint64_t id);
 void block(uint64_t time, const char *reason, const char *stack);
 void unblock(uint64_t time, uint64_t id, const char *stack);
+void call(uint64_t time, uint64_t length, const char *stack); /* Into the system. */
 void sample(uint64_t time, uint64_t id, const char *stack);
 
 /* The status of a goroutine from before the trace. */
 void reveal(uint64_t time, uint64_t id, gotrace_goroutine_status status, const char *stack);
 
-/* Run `gotrace profile -` on a trace. `options` are words between spaces. */
+/* Run `gotrace COMMAND -` on a trace. `options` are words between spaces. */
+struct outcome command_on(const char *command, const struct bytes *trace, const char *options);
 struct outcome profile_of(const struct bytes *trace, const char *options);
 
 void assert_folded(const struct bytes *trace, const char *options, const char *wanted);
