@@ -28,7 +28,7 @@ cli_deps += declare_dependency(
   dependencies: protobuf_dep,
 )
 cli_sources += files(
-  'builder.c', 'collect.c', 'flame.c', 'folded.c', 'goroutines.c', 'instances.c', 'model.c', 'otlp.c', 'paths.c',
-  'pprof.c', 'profile.c', 'protobuf.c', 'samples.c', 'scope.c', 'slow.c', 'table.c', 'top.c',
+  'builder.c', 'charge.c', 'collect.c', 'flame.c', 'folded.c', 'goroutines.c', 'instances.c', 'model.c', 'otlp.c',
+  'paths.c', 'pprof.c', 'profile.c', 'protobuf.c', 'samples.c', 'scope.c', 'slow.c', 'table.c', 'top.c',
 )
 cli_commands += ['profile']
