@@ -17,61 +17,52 @@ static const char *proc_status_name(uint64_t status)
     return names[status];
 }
 
-static void say_turn(gt_line *line, const gt_model *model, const gt_counter *counter, uint64_t seq)
+static gt_message say_turn(const gt_model *model, const gt_counter *counter, uint64_t seq)
 {
-    if (counter->generation != model->generation)
-        gt_line_print(line, " has no status in this generation");
-    else
-        gt_line_print(line, " has reached step %" PRIu64 ", and this is step %" PRIu64, counter->value, seq);
+    if (!gt_model_is_stated(model, counter))
+        return gt_say("has no status in this generation");
+    return gt_say("has reached step %" PRIu64 ", and this is step %" PRIu64, counter->value, seq);
 }
 
-static void say_goroutine_wait(gt_line *line, const gt_model *model, const gotrace_event *event,
-                               unsigned wanted)
+static gt_message say_goroutine_wait(const gt_model *model, const uint64_t *args, unsigned wanted)
 {
-    uint64_t id = event->args[GT_ARG_SUBJECT];
-    const gt_goroutine *target = gt_model_live(model, id);
-    gt_line_print(line, "needs goroutine %" PRIu64 " to be %s, but it", id, gt_goroutine_status_name(wanted));
-    if (!target)
-        gt_line_print(line, " does not exist");
-    else if (target->status != wanted)
-        gt_line_print(line, " is %s", gt_goroutine_status_name(target->status));
-    else
-        say_turn(line, model, &target->counter, event->args[GT_ARG_SEQ]);
+    const gt_goroutine *target = gt_model_live(model, args[GT_ARG_SUBJECT]);
+    gt_message truth = !target                    ? gt_say("does not exist")
+                       : target->status != wanted ? gt_say("is %s", gt_goroutine_status_name(target->status))
+                                                  : say_turn(model, &target->counter, args[GT_ARG_SEQ]);
+    return gt_say("needs goroutine %" PRIu64 " to be %s, but it %s", args[GT_ARG_SUBJECT],
+                  gt_goroutine_status_name(wanted), truth.text);
 }
 
-static void say_proc_wait(gt_line *line, const gt_model *model, const gotrace_event *event, unsigned wanted)
+static gt_message say_proc_wait(const gt_model *model, const uint64_t *args, unsigned wanted)
 {
-    uint64_t id = event->args[GT_ARG_SUBJECT];
-    const gt_proc *proc = gt_map_find(&model->procs, id);
+    const gt_proc *proc = gt_model_find_proc(model, args[GT_ARG_SUBJECT]);
     unsigned status = proc ? proc->status : 0;
-    gt_line_print(line, "needs proc %" PRIu64 " to be %s, but it", id, proc_status_name(wanted));
-    if (status == wanted || (wanted == GOTRACE_PROC_SYSCALL && status == GOTRACE_PROC_ABANDONED))
-        say_turn(line, model, &proc->counter, event->args[GT_ARG_SEQ]);
-    else
-        gt_line_print(line, " is %s", proc_status_name(status));
+    bool fits = status == wanted || (wanted == GOTRACE_PROC_SYSCALL && status == GOTRACE_PROC_ABANDONED);
+    gt_message truth =
+        fits ? say_turn(model, &proc->counter, args[GT_ARG_SEQ]) : gt_say("is %s", proc_status_name(status));
+    return gt_say("needs proc %" PRIu64 " to be %s, but it %s", args[GT_ARG_SUBJECT],
+                  proc_status_name(wanted), truth.text);
 }
 
-static void say_region_mismatch(gt_line *line, const gt_range *open, const gotrace_event *event)
+static gt_message say_region_mismatch(const gt_range *open, uint64_t task, gotrace_text name)
 {
-    gt_line_print(line, "ends region %s", gt_quote(gt_event_name(event)).text);
-    if (open->key != event->args[GT_ARG_SUBJECT])
-        gt_line_print(line, " of task %" PRIu64, event->args[GT_ARG_SUBJECT]);
-    gt_line_print(line, ", but the innermost open region is %s", gt_quote(gt_range_name(open)).text);
-    if (open->key != event->args[GT_ARG_SUBJECT])
-        gt_line_print(line, " of task %" PRIu64, open->key);
+    if (open->key == task)
+        return gt_say("ends region %s, but the innermost open region is %s", gt_quote(name).text,
+                      gt_quote(gt_range_name(open)).text);
+    return gt_say("ends region %s of task %" PRIu64 ", but the innermost open region is %s of task %" PRIu64,
+                  gt_quote(name).text, task, gt_quote(gt_range_name(open)).text, open->key);
 }
 
-static void say_subject(gt_line *line, const gotrace_event *event)
+/* No event of a thread has more than one subject. */
+static gt_message say_with_subject(const char *fault, const gotrace_event *event)
 {
-    static const struct {
-        gotrace_field field;
-        const char *noun;
-    } subjects[] = {
-        {GOTRACE_FIELD_TARGET, "goroutine"}, {GOTRACE_FIELD_PROC, "proc"}, {GOTRACE_FIELD_TASK, "task"}};
     uint64_t id;
-    for (size_t i = 0; i < GT_COUNT(subjects); i++)
-        if (gotrace_event_number(event, subjects[i].field, &id))
-            gt_line_print(line, "; the event is about %s %" PRIu64, subjects[i].noun, id);
+    const char *noun = gotrace_event_number(event, GOTRACE_FIELD_TARGET, &id) ? "goroutine"
+                       : gotrace_event_number(event, GOTRACE_FIELD_PROC, &id) ? "proc"
+                       : gotrace_event_number(event, GOTRACE_FIELD_TASK, &id) ? "task"
+                                                                              : NULL;
+    return noun ? gt_say("%s; the event is about %s %" PRIu64, fault, noun, id) : gt_say("%s", fault);
 }
 
 /* The faults that need no details but the event's subject. */
@@ -94,63 +85,50 @@ static const char *const plain_faults[GT_FAILED + 1] = {
     [GT_NOT_AN_EVENT] = "is not an event that a thread can perform",
 };
 
-static void say_fault(gt_line *line, const gt_model *model, const gt_thread *thread,
-                      const gotrace_event *event, gt_fault fault)
+static gt_message say_fault(const gt_model *model, const gt_thread *thread, const gotrace_event *event,
+                            gt_fault fault)
 {
-    uint64_t subject = event->args[GT_ARG_SUBJECT];
-    const gt_goroutine *own = thread->goroutine;
+    const uint64_t *args = event->args;
+    const uint64_t subject = args[GT_ARG_SUBJECT];
     switch (fault) {
     case GT_AWAITS_RUNNABLE:
+        return say_goroutine_wait(model, args, GOTRACE_GOROUTINE_RUNNABLE);
     case GT_AWAITS_WAITING:
-        say_goroutine_wait(line, model, event,
-                           fault == GT_AWAITS_RUNNABLE ? GOTRACE_GOROUTINE_RUNNABLE
-                                                       : GOTRACE_GOROUTINE_WAITING);
-        break;
+        return say_goroutine_wait(model, args, GOTRACE_GOROUTINE_WAITING);
     case GT_AWAITS_IDLE_PROC:
+        return say_proc_wait(model, args, GOTRACE_PROC_IDLE);
     case GT_AWAITS_SYSCALL_PROC:
-        say_proc_wait(line, model, event,
-                      fault == GT_AWAITS_IDLE_PROC ? GOTRACE_PROC_IDLE : GOTRACE_PROC_SYSCALL);
-        break;
+        return say_proc_wait(model, args, GOTRACE_PROC_SYSCALL);
     case GT_AWAITS_STEAL:
-        gt_line_print(line, "needs the thread to lose proc %" PRIu64 " first", thread->proc->node.id);
-        break;
+        return gt_say("needs the thread to lose proc %" PRIu64 " first", thread->proc_id);
     case GT_AWAITS_GC:
-        gt_line_print(line, "is step %" PRIu64 " of the collector, which has reached step %" PRIu64,
-                      event->args[GT_ARG_LONE_SEQ], model->gc_seq);
-        break;
+        return gt_say("is step %" PRIu64 " of the collector, which has reached step %" PRIu64,
+                      args[GT_ARG_LONE_SEQ], model->gc_seq);
     case GT_NOT_RUNNING:
     case GT_NOT_IN_SYSCALL:
-        gt_line_print(line, "needs that goroutine to be %s, but it is %s",
+        return gt_say("needs that goroutine to be %s, but it is %s",
                       gt_goroutine_status_name(fault == GT_NOT_RUNNING ? GOTRACE_GOROUTINE_RUNNING
                                                                        : GOTRACE_GOROUTINE_SYSCALL),
-                      gt_goroutine_status_name(own ? own->status : GT_GOROUTINE_GONE));
-        break;
+                      gt_goroutine_status_name(thread->goroutine->status));
     case GT_PROC_NOT_RUNNING:
     case GT_PROC_NOT_IN_SYSCALL:
-        gt_line_print(line, "cannot happen while proc %" PRIu64 " is %s", thread->proc->node.id,
+        return gt_say("cannot happen while proc %" PRIu64 " is %s", thread->proc_id,
                       proc_status_name(thread->proc->status));
-        break;
     case GT_SYSCALL_OUT_OF_TURN:
-        gt_line_print(line, "is out of turn: proc %" PRIu64, thread->proc->node.id);
-        say_turn(line, model, &thread->proc->counter, event->args[GT_ARG_LONE_SEQ]);
-        break;
+        return gt_say("is out of turn: proc %" PRIu64 " %s", thread->proc_id,
+                      say_turn(model, &thread->proc->counter, args[GT_ARG_LONE_SEQ]).text);
     case GT_PROC_STATUS_DIFFERS:
-        gt_line_print(line, "says that proc %" PRIu64 " is %s, but it is %s", subject,
-                      proc_status_name(event->args[GT_ARG_PROC_STATUS]),
-                      proc_status_name(((const gt_proc *)gt_map_find(&model->procs, subject))->status));
-        break;
+        return gt_say("says that proc %" PRIu64 " is %s, but it is %s", subject,
+                      proc_status_name(args[GT_ARG_PROC_STATUS]),
+                      proc_status_name(gt_model_find_proc(model, subject)->status));
     case GT_GOROUTINE_STATUS_DIFFERS:
-        gt_line_print(line, "says that goroutine %" PRIu64 " is %s, but it is %s", subject,
-                      gt_goroutine_status_name(event->args[GT_ARG_GOROUTINE_STATUS]),
+        return gt_say("says that goroutine %" PRIu64 " is %s, but it is %s", subject,
+                      gt_goroutine_status_name(args[GT_ARG_GOROUTINE_STATUS]),
                       gt_goroutine_status_name(gt_model_live(model, subject)->status));
-        break;
     case GT_REGION_MISMATCH:
-        if (own)
-            say_region_mismatch(line, own->regions, event);
-        break;
+        return say_region_mismatch(thread->goroutine->regions, subject, gt_event_name(event));
     default:
-        gt_line_print(line, "%s", plain_faults[plain_faults[fault] ? fault : GT_NOT_AN_EVENT]);
-        say_subject(line, event);
+        return say_with_subject(plain_faults[plain_faults[fault] ? fault : GT_NOT_AN_EVENT], event);
     }
 }
 
@@ -173,6 +151,7 @@ static void say_source_line(gt_line *line, const gotrace_stack *stack)
 gt_message gt_model_explain(const gt_model *model, const gt_thread *thread, const gotrace_event *event,
                             gt_fault fault)
 {
+    const gt_message cause = say_fault(model, thread, event, fault);
     gt_message explanation;
     gt_line line = {explanation.text, sizeof explanation.text, 0};
     const char *name = gotrace_type_name(event->type);
@@ -183,7 +162,6 @@ gt_message gt_model_explain(const gt_model *model, const gt_thread *thread, cons
         gt_line_print(&line, " on thread %" PRIu64, thread->node.id);
     if (event->resolved)
         say_source_line(&line, &event->resolved->stacks[0]);
-    gt_line_print(&line, " ");
-    say_fault(&line, model, thread, event, fault);
+    gt_line_print(&line, " %s", cause.text);
     return explanation;
 }
