@@ -236,10 +236,6 @@ static inline gotrace_text gt_event_name(const gotrace_event *event)
     return event->resolved ? event->resolved->texts[0] : (gotrace_text){NULL, 0};
 }
 
-/* step.c */
-
-bool gt_range_is_ended_by(const gt_range *region, uint64_t task, gotrace_text name);
-
 /* sequence.c: for an event that stands outside the count. */
 
 /* Whether its goroutine or proc has gone past it. */

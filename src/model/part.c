@@ -192,11 +192,9 @@ static bool continues_ranges(const gt_model *before, gt_model *after)
     }
     for (const early_end *end = part->first_end; end; end = end->next) {
         old_regions *old = gt_map_find(&part->old_regions, end->goroutine);
-        if (!old || !old->regions)
-            continue;
-        if (end->is_crossed || !gt_range_is_ended_by(old->regions, end->task, end->name))
+        if (old && old->regions &&
+            (end->is_crossed || !gt_region_close(after, &old->regions, end->task, end->name)))
             return false;
-        gt_range_close(after, &old->regions);
     }
     return !before->open_pauses;
 }

@@ -22,7 +22,7 @@ static gt_fault state_proc(const gt_step *s)
     if (proc->status && proc->status != status && !stated_by_thief)
         return GT_PROC_STATUS_DIFFERS;
     proc->status = proc->status ? proc->status : (uint8_t)status;
-    proc->counter = (gt_counter){0, s->model->generation};
+    gt_model_note_stated(s->model, &proc->counter);
     if (status == GOTRACE_PROC_RUNNING || status == GOTRACE_PROC_SYSCALL)
         gt_hold_proc(s->thread, proc);
     return GT_FINE;
@@ -84,7 +84,7 @@ static gt_goroutine *begin_counting(const gt_step *s, uint64_t status)
         gt_map_find_or_put(s->model->memory, &s->model->goroutines, gt_step_subject(s), sizeof *goroutine);
     if (goroutine) {
         goroutine->status = (uint8_t)status;
-        goroutine->counter = (gt_counter){0, s->model->generation};
+        gt_model_note_stated(s->model, &goroutine->counter);
     }
     return goroutine;
 }
@@ -250,19 +250,14 @@ static gt_fault end_pause(const gt_step *s, gt_goroutine *goroutine)
 
 /* Annotations */
 
-bool gt_range_is_ended_by(const gt_range *region, uint64_t task, gotrace_text name)
+bool gt_region_close(gt_model *model, gt_range **regions, uint64_t task, gotrace_text name)
 {
-    return region->key == task && gt_same_text(gt_range_name(region), name);
-}
-
-static gt_fault end_region(const gt_step *s, gt_goroutine *goroutine)
-{
-    if (!goroutine->regions)
-        return GT_FINE; /* It began before the trace. */
-    if (!gt_range_is_ended_by(goroutine->regions, gt_step_subject(s), *s->name))
-        return GT_REGION_MISMATCH;
-    gt_range_close(s->model, &goroutine->regions);
-    return GT_FINE;
+    if (!*regions)
+        return true; /* It began before the trace. */
+    if ((*regions)->key != task || !gt_same_text(gt_range_name(*regions), name))
+        return false;
+    gt_range_close(model, regions);
+    return true;
 }
 
 static gt_fault change_task(const gt_step *s, bool begins)
@@ -294,7 +289,9 @@ static gt_fault change_range(const gt_step *s)
         return gt_region_open(s->model, &goroutine->regions, gt_step_subject(s), *s->name) ? GT_FINE
                                                                                            : GT_FAILED;
     case GOTRACE_EV_USER_REGION_END:
-        return end_region(s, goroutine);
+        return gt_region_close(s->model, &goroutine->regions, gt_step_subject(s), *s->name)
+                   ? GT_FINE
+                   : GT_REGION_MISMATCH;
     default:
         return toggle(&goroutine->assisting, s->type == GOTRACE_EV_GC_MARK_ASSIST_BEGIN);
     }

@@ -178,6 +178,8 @@ GT_HOT_INLINE gt_fault gt_step_end_syscall(const gt_step *s)
 }
 
 gt_fault gt_step_create_goroutine(const gt_step *s, gotrace_goroutine_status status);
+/* Ends the innermost region, if there is one. Returns false if that is another. */
+bool gt_region_close(gt_model *model, gt_range **regions, uint64_t task, gotrace_text name);
 gt_fault gt_step_rare(const gt_step *s);
 /* The same, and notes what the event says of the time before the part. */
 gt_fault gt_part_step(const gt_step *s);
