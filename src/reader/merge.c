@@ -14,7 +14,7 @@ void gt_merge_clear(gt_merge *merge)
     merge->ready.entries.size = 0;
     merge->parked_by_time.entries.size = 0;
     merge->current = NULL;
-    merge->parked = 0;
+    merge->parked = NULL;
 }
 
 uint64_t gt_wait_key(unsigned what, uint64_t id, uint64_t seq)
@@ -29,20 +29,17 @@ bool gt_merge_add(gt_merge *merge, gt_turn *stream)
 }
 
 /* An entry is stale if its stream has been woken since; the rank tells parkings apart. */
-static void drop_stale_entries(gt_merge *merge)
+static void find_earliest_parked(gt_merge *merge)
 {
-    for (const gt_heap_entry *top; (top = gt_heap_top(&merge->parked_by_time));) {
-        const gt_turn *stream = top->item;
-        if (stream->wait && top->rank == stream->parking)
-            break;
+    const gt_heap_entry *top;
+    while ((top = gt_heap_top(&merge->parked_by_time)) && top->rank != ((const gt_turn *)top->item)->parking)
         gt_heap_pop(&merge->parked_by_time);
-    }
+    merge->parked = top ? top->item : NULL;
 }
 
 bool gt_merge_park(gt_merge *merge, uint64_t key)
 {
     gt_turn *stream = merge->current;
-    drop_stale_entries(merge);
     stream->parking = ++merge->parkings;
     struct gt_wait *wait = gt_map_find_or_put(merge->memory, &merge->waits, key, sizeof *wait);
     if (!wait || !gt_heap_push(merge->memory, &merge->parked_by_time,
@@ -56,7 +53,7 @@ bool gt_merge_park(gt_merge *merge, uint64_t key)
     if (!first || stream->key < first->key)
         wait->first = stream;
     stream->wait = wait;
-    merge->parked++;
+    find_earliest_parked(merge);
     merge->current = NULL;
     return true;
 }
@@ -75,20 +72,14 @@ static void unpark(gt_merge *merge, gt_turn *stream)
         gt_map_remove(&merge->waits, stream->wait);
     else if (stream->wait->first == stream)
         stream->wait->first = stream->next_waiter;
-    stream->wait = NULL;
-    merge->parked--;
+    stream->parking = 0;
+    find_earliest_parked(merge);
 }
 
 bool gt_merge_wake(gt_merge *merge, gt_turn *stream)
 {
     unpark(merge, stream);
     return gt_merge_add(merge, stream);
-}
-
-gt_turn *gt_merge_longest_parked(gt_merge *merge)
-{
-    drop_stale_entries(merge);
-    return gt_heap_top(&merge->parked_by_time)->item;
 }
 
 bool gt_merge_put_first(gt_merge *merge, gt_turn *stream)

@@ -13,16 +13,16 @@ typedef struct gt_turn {
     uint64_t key;         /* of its head: the ticks, or in format 1.5 the sequence number */
     uint64_t rank;        /* decides ties */
     uint64_t ticks;       /* of its head */
-    struct gt_wait *wait; /* NULL unless it is parked */
+    struct gt_wait *wait; /* while it is parked */
     struct gt_turn *previous_waiter, *next_waiter;
-    uint64_t parking;
+    uint64_t parking; /* 0 unless it is parked */
 } gt_turn;
 
 typedef struct {
     gt_turn *current; /* ready, and kept out of the heap because it tends to go several times */
     gt_heap ready;
     gt_map waits;
-    size_t parked;
+    gt_turn *parked; /* the one with the earliest head, or NULL */
     uint64_t parkings;
     gt_heap parked_by_time; /* with entries for streams that were woken since */
     gt_memory *memory;
@@ -39,8 +39,6 @@ bool gt_merge_park(gt_merge *merge, uint64_t key);
 /* The first stream that waits for a state, or NULL. */
 gt_turn *gt_merge_waiter(const gt_merge *merge, uint64_t key);
 bool gt_merge_wake(gt_merge *merge, gt_turn *stream);
-/* The parked stream with the earliest head. There must be one. */
-gt_turn *gt_merge_longest_parked(gt_merge *merge);
 /* Wakes a stream and makes it the current one. */
 bool gt_merge_put_first(gt_merge *merge, gt_turn *stream);
 

@@ -7,7 +7,7 @@
 gt_stream *gt_next_stream(gt_delivery *delivery, bool *is_overdue)
 {
     gt_turn *ready = gt_merge_pick(&delivery->merge);
-    gt_turn *waiting = delivery->merge.parked ? gt_merge_longest_parked(&delivery->merge) : NULL;
+    gt_turn *waiting = delivery->merge.parked;
     *is_overdue =
         waiting && gt_policy_stops_waiting(delivery->policy, waiting->ticks, ready ? &ready->ticks : NULL);
     return gt_stream_of(*is_overdue ? waiting : ready);
