@@ -75,8 +75,7 @@ void gt_kernel_init(gt_kernel *kernel, const gt_grammar *grammar, gotrace_path p
     for (size_t i = 0; i < GT_COUNT(kernel->shapes); i++)
         kernel->shapes[i] = (gt_shape){.refusals = GT_ALWAYS_REFUSED};
 
-    size_t position = 0;
-    for (const gt_row *row; (row = gt_format_next_row(format, &position));)
+    for (const gt_row *row = NULL; (row = gt_format_next_row(format, row));)
         if (gt_row_has_dt(row) && row->layout != GT_LAYOUT_SAMPLE && row->section != GT_SECTION_SYNC)
             add_shape(kernel, format, row);
 

@@ -145,13 +145,12 @@ static fit fill(gotrace_builder *builder, const gt_format *format, const gt_row 
 }
 
 /* Steps through a format's rows for a type, as gt_format_next_row does through all. */
-static const gt_row *next_row_of(const gt_format *format, gotrace_type type, size_t *position)
+static const gt_row *next_row_of(const gt_format *format, gotrace_type type, const gt_row *row)
 {
     if (format->format.family == 2)
-        return (*position)++ == 0 ? gt_format_row(format, type) : NULL;
-    const gt_row *row;
+        return row ? NULL : gt_format_row(format, type);
     do
-        row = gt_format_next_row(format, position);
+        row = gt_format_next_row(format, row);
     while (row && !gt_row_is_of(row, type));
     return row;
 }
@@ -170,8 +169,7 @@ static bool any_format_takes(gotrace_type type, const gotrace_value *value)
 {
     const gotrace_format *format;
     for (size_t i = 0; (format = gotrace_format_at(i)); i++) {
-        size_t position = 0;
-        for (const gt_row *row; (row = next_row_of(gt_format_of(format), type, &position));) {
+        for (const gt_row *row = NULL; (row = next_row_of(gt_format_of(format), type, row));) {
             int index = gt_row_find(row, (gotrace_field)value->field);
             if (index >= 0 && kind_takes(&row->schema.fields[index], value))
                 return true;
@@ -234,8 +232,7 @@ gotrace_status gotrace_event_build(gotrace_builder *builder, unsigned version, g
     const gt_format *format = gt_format_of(found);
     const gt_row *chosen = NULL;
     fit best = {0};
-    size_t position = 0;
-    for (const gt_row *row; (row = next_row_of(format, type, &position));) {
+    for (const gt_row *row = NULL; (row = next_row_of(format, type, row));) {
         if (chosen && chosen->schema.wire_type == row->schema.wire_type)
             continue; /* a second form of one record, which no release writes */
         fit tried = fill(builder, format, row, type, values);

@@ -30,8 +30,7 @@ static void plan_plain_records(gotrace_encoder *encoder)
     encoder->knows_owner = v1 ? GOTRACE_KNOWS_PROC : GOTRACE_KNOWS_THREAD;
     memset(encoder->plain, 0, sizeof encoder->plain);
     memset(encoder->upgrades, 0, sizeof encoder->upgrades);
-    size_t position = 0;
-    for (const gt_row *row; (row = gt_format_next_row(encoder->format, &position));) {
+    for (const gt_row *row = NULL; (row = gt_format_next_row(encoder->format, row));) {
         bool region = row->layout == GT_LAYOUT_REGION;
         if ((row->layout != GT_LAYOUT_TIMED && !region) || row->section == GT_SECTION_SYNC ||
             encoder->plain[row->schema.wire_type].schema)

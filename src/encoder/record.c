@@ -48,7 +48,7 @@ uint8_t *gt_frame_put(uint8_t *at, const gt_format *format, const gotrace_wire_f
 
 static gotrace_status check_frames(gotrace_encoder *encoder, gt_draft *draft)
 {
-    uint64_t most = gt_most_frames(encoder->format);
+    uint64_t most = encoder->format->most_frames;
     uint64_t stated = draft->args[1];
     if (stated > most && !draft->upgraded)
         return REFUSE(GOTRACE_E_LIMIT, "has %" PRIu64 " frames; format 1.%u allows %" PRIu64, stated,
@@ -69,7 +69,7 @@ static gotrace_status check_frames(gotrace_encoder *encoder, gt_draft *draft)
 
 static gotrace_status check_text(gotrace_encoder *encoder, gt_draft *draft)
 {
-    size_t most = gt_most_text(encoder->format);
+    size_t most = encoder->format->most_text;
     if (draft->row->layout == GT_LAYOUT_EXPERIMENT)
         most = GT_V2_MAX_BATCH;
     if (draft->data_size > most && !draft->upgraded)

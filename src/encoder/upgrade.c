@@ -25,8 +25,7 @@ static const gt_row *successor(const gt_draft *old, const gt_format *format)
             old->row->layout == GT_LAYOUT_REGION && old->args[gt_row_find(old->row, GOTRACE_FIELD_MODE)];
         return gt_format_row(format, ends ? GOTRACE_EV_USER_REGION_END : schema->type);
     }
-    size_t position = 0;
-    for (const gt_row *row; (row = gt_format_next_row(format, &position));)
+    for (const gt_row *row = NULL; (row = gt_format_next_row(format, row));)
         if (row->schema.wire_type == schema->wire_type)
             return row;
     return NULL;

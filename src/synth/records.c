@@ -45,8 +45,7 @@ const gt_row *gt_random_row(gt_rng *rng, const gt_format *format)
 {
     const gt_row *rows[256];
     size_t count = 0;
-    size_t position = 0;
-    for (const gt_row *row; (row = gt_format_next_row(format, &position));) {
+    for (const gt_row *row = NULL; (row = gt_format_next_row(format, row));) {
         bool experimental = row->layout == GT_LAYOUT_EXPERIMENT || row->schema.wire_type >= GOTRACE_EV_SPAN;
         bool second_form = count && rows[count - 1]->schema.wire_type == row->schema.wire_type;
         if (!experimental && !second_form)

@@ -5,12 +5,14 @@
 #include <string.h>
 
 /* clang-format off */
-#define V1(version, first, last) .format = {version, 1, first, last}, .uncounted_args = 1, .frame_args = 4
-#define V2(version, first, last) .format = {version, 2, first, last}, .frame_args = 4
+#define V1_LIMITS .most_text = GT_V1_MAX_TEXT, .most_frames = GT_V1_MAX_FRAMES
+#define V2_LIMITS .most_text = GT_V2_MAX_TEXT, .most_frames = GT_V2_MAX_FRAMES
+#define V1(version, first, last) .format = {version, 1, first, last}, V1_LIMITS, .uncounted_args = 1, .frame_args = 4
+#define V2(version, first, last) .format = {version, 2, first, last}, V2_LIMITS, .frame_args = 4
 
 static const gt_format formats[] = {
-    {.format = {5, 1, 5, 6}, .uncounted_args = 2, .dt_index = 1, .frame_args = 1, .global_sequence = true,
-                     .pauses_per_proc = true},
+    {.format = {5, 1, 5, 6}, V1_LIMITS, .uncounted_args = 2, .dt_index = 1, .frame_args = 1,
+                     .global_sequence = true, .pauses_per_proc = true},
     {V1(7, 7, 7),    .pauses_per_proc = true},
     {V1(8, 8, 8),    .pauses_per_proc = true},
     {V1(9, 9, 9),    .pauses_per_proc = true},
@@ -55,15 +57,14 @@ const char *gotrace_format_first_string(const gotrace_format *format)
     return format->family == 2 ? GT_V2_FIRST_FIXED_TEXT : NULL;
 }
 
-const gt_row *gt_format_next_row(const gt_format *format, size_t *position)
+const gt_row *gt_format_next_row(const gt_format *format, const gt_row *row)
 {
     bool v1 = format->format.family == 1;
-    size_t count = v1 ? gt_v1_row_count : gt_v2_row_count;
-    while (*position < count) {
-        const gt_row *row = (v1 ? gt_v1_rows : gt_v2_rows) + (*position)++;
+    const gt_row *rows = v1 ? gt_v1_rows : gt_v2_rows;
+    const gt_row *end = rows + (v1 ? gt_v1_row_count : gt_v2_row_count);
+    for (row = row ? row + 1 : rows; row < end; row++)
         if (gt_format_has(format, row))
             return row;
-    }
     return NULL;
 }
 
@@ -71,8 +72,7 @@ void gt_grammar_init(gt_grammar *grammar, const gt_format *format, size_t max_re
 {
     *grammar = (gt_grammar){format, .max_record_size = max_record_size};
     const gt_row **rows = grammar->rows;
-    size_t position = 0;
-    for (const gt_row *row; (row = gt_format_next_row(format, &position));) {
+    for (const gt_row *row = NULL; (row = gt_format_next_row(format, row));) {
         /* A v1 type with another count than its own finds the type's first row, which will refuse it. */
         for (unsigned count = 0; format->format.family == 1 && count <= GT_V1_LENGTH_FOLLOWS; count++)
             if (!rows[row->schema.wire_type | count << GT_V1_COUNT_SHIFT])
@@ -90,18 +90,16 @@ void gt_format_header(const gt_format *format, uint8_t header[GOTRACE_HEADER_SIZ
 
 const gotrace_schema *gotrace_format_schema_at(const gotrace_format *format, size_t index)
 {
-    size_t position = 0;
-    const gt_row *row;
+    const gt_row *row = NULL;
     do
-        row = gt_format_next_row(gt_format_of(format), &position);
+        row = gt_format_next_row(gt_format_of(format), row);
     while (row && index--);
     return row ? &row->schema : NULL;
 }
 
 const gotrace_schema *gotrace_format_schema(const gotrace_format *format, unsigned type)
 {
-    size_t position = 0;
-    for (const gt_row *row; (row = gt_format_next_row(gt_format_of(format), &position));)
+    for (const gt_row *row = NULL; (row = gt_format_next_row(gt_format_of(format), row));)
         if (gt_row_is_of(row, type))
             return &row->schema;
     return NULL;

@@ -46,6 +46,7 @@
 
 typedef struct {
     gotrace_format format;
+    size_t most_text, most_frames;
     uint8_t uncounted_args;       /* v1: arguments that the first byte's count leaves out */
     uint8_t dt_index;             /* where `dt` is in a timed record */
     uint8_t frame_args;           /* values in a frame: pc alone, or pc, function, file and line */
@@ -146,16 +147,6 @@ static inline bool gt_format_has(const gt_format *format, const gt_row *row)
     return row->schema.first_version <= format->format.version && format->format.version <= row->last_version;
 }
 
-static inline size_t gt_most_text(const gt_format *format)
-{
-    return format->format.family == 1 ? GT_V1_MAX_TEXT : GT_V2_MAX_TEXT;
-}
-
-static inline size_t gt_most_frames(const gt_format *format)
-{
-    return format->format.family == 1 ? GT_V1_MAX_FRAMES : GT_V2_MAX_FRAMES;
-}
-
 static inline bool gt_row_has_dt(const gt_row *row)
 {
     return row->layout == GT_LAYOUT_TIMED || row->layout == GT_LAYOUT_REGION ||
@@ -176,8 +167,8 @@ static inline const gt_row *gt_format_row(const gt_format *format, unsigned type
     return is_latest ? &gt_v2_rows[type] : gt_row_of(gotrace_format_schema(&format->format, type));
 }
 
-/* Steps through a format's rows. Start with *position at 0; NULL after the last. */
-const gt_row *gt_format_next_row(const gt_format *format, size_t *position);
+/* Steps through a format's rows. NULL stands before the first, and after the last. */
+const gt_row *gt_format_next_row(const gt_format *format, const gt_row *row);
 
 /* A format, as a parser needs it. */
 typedef struct {

@@ -52,7 +52,7 @@ static gt_entry *find_or_add(gotrace_writer *writer, gt_map *table, gotrace_text
 
 gotrace_text gt_shorten_text(gotrace_writer *writer, gotrace_text text, bool keeps_end)
 {
-    const size_t most = gt_most_text(writer->format);
+    const size_t most = writer->format->most_text;
     if (GT_LIKELY(text.size <= most))
         return text;
     GT_WARN(&writer->warnings, GOTRACE_WARNING_SHORTENED, 0, writer->offset,
@@ -140,7 +140,7 @@ static uint8_t *put_frame(gotrace_writer *writer, uint8_t *at, const gotrace_fra
 
 GT_NOINLINE static uint64_t intern_frames(gotrace_writer *writer, const gotrace_stack *stack)
 {
-    size_t count = GT_MIN(stack->count, gt_most_frames(writer->format));
+    size_t count = GT_MIN(stack->count, writer->format->most_frames);
     if (count < stack->count)
         GT_WARN(&writer->warnings, GOTRACE_WARNING_SHORTENED, 1, writer->offset,
                 "a stack of %zu frames was cut to the innermost %zu, which the format holds", stack->count,

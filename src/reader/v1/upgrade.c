@@ -26,10 +26,9 @@ static gt_v1_plan plan_of(const gt_format *format, const gt_row *row)
 
 void gt_upgrade_begin(gt_upgrade *upgrade, const gt_format *format)
 {
-    size_t position = 0;
     upgrade->target_arg = format->dt_index + 1U;
     /* Of two rows for a type, the first has every field. */
-    for (const gt_row *row; (row = gt_format_next_row(format, &position));)
+    for (const gt_row *row = NULL; (row = gt_format_next_row(format, row));)
         if (!upgrade->plans[row->schema.wire_type].label)
             upgrade->plans[row->schema.wire_type] = plan_of(format, row);
 }

@@ -36,8 +36,7 @@ static void add_reason(gt_v1_reason *reasons, gt_v1_form form)
 
 void gt_v1_forms_init(gt_v1_forms *forms, const gt_format *format)
 {
-    size_t position = 0;
-    for (const gt_row *row; (row = gt_format_next_row(format, &position));) {
+    for (const gt_row *row = NULL; (row = gt_format_next_row(format, row));) {
         const gt_v1_form form = form_of(format, row, row_in_last_format(row));
         const unsigned type = row->schema.type;
         if (!forms->of_type[type].row)
