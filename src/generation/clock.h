@@ -8,10 +8,9 @@
 #define GT_LAST_TIME ((uint64_t)INT64_MAX)
 
 typedef struct {
-    uint64_t frequency; /* 0 until it is known */
-    uint64_t whole;     /* ns in a tick, */
-    uint64_t fraction;  /* and 2^-64ths of one */
-    uint64_t origin;    /* the time of tick 0 */
+    uint64_t whole;    /* ns in a tick, */
+    uint64_t fraction; /* and 2^-64ths of one */
+    uint64_t origin;   /* the time of tick 0 */
     uint64_t last_tick;
 } gt_clock;
 
@@ -25,10 +24,7 @@ static inline void gt_clock_advance(gt_clock *clock, uint64_t ns)
 /* The frequency is from 1 to INT64_MAX. */
 static inline void gt_clock_set_frequency(gt_clock *clock, uint64_t frequency)
 {
-    if (frequency == clock->frequency)
-        return;
-    *clock =
-        (gt_clock){.frequency = frequency, .whole = GT_NS_PER_SECOND / frequency, .origin = clock->origin};
+    *clock = (gt_clock){.whole = GT_NS_PER_SECOND / frequency, .origin = clock->origin};
     uint64_t rest = GT_NS_PER_SECOND % frequency;
     for (int bit = 0; bit < 64; bit++) {
         rest *= 2;

@@ -8,7 +8,7 @@ void gt_count_event(gt_policy *policy, const gotrace_event *event)
     gt_memory *memory = &policy->context->memory;
     uint64_t id;
     uint64_t seq = 0;
-    policy->damage.has_procs_change |= event->type == GOTRACE_EV_PROCS_CHANGE;
+    policy->inventor->awaits_procs_change |= event->type == GOTRACE_EV_PROCS_CHANGE;
     gt_event_count *proc;
     if (gotrace_event_number(event, GOTRACE_FIELD_PROC, &id) &&
         (proc = gt_map_find_or_put(memory, &policy->proc_counts, id, sizeof *proc)))
@@ -52,6 +52,5 @@ void gt_find_lost_events(gt_policy *policy)
     /* A v1 trace that has its tables is not cut short, so what it lacks was in its middle. */
     policy->damage.has_wrong_bytes |= gt_generation_is_v1(policy->generation) &&
                                       policy->damage.lacks_events && generation->tables.stacks.count > 1;
-    policy->inventor->awaits_procs_change = policy->damage.has_procs_change;
     policy->inventor->raises_gomaxprocs |= policy->damage.lacks_events || policy->damage.has_wrong_bytes;
 }

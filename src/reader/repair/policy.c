@@ -131,13 +131,6 @@ bool gt_policy_join(const gt_policy *before, gt_policy *after)
         (has_met_damage(before) || has_met_damage(after) || after->first_number != before->last_number + 1 ||
          is_long_before(after->first_time, before->delivery->queue.time)))
         return false;
-    GT_EACH (const gt_event_count, earlier, &before->proc_counts) {
-        gt_event_count *proc =
-            gt_map_find_or_put(&after->context->memory, &after->proc_counts, earlier->node.id, sizeof *proc);
-        if (!proc)
-            return false;
-        proc->count += earlier->count;
-    }
     if (!after->inventor->gomaxprocs)
         after->inventor->gomaxprocs = before->inventor->gomaxprocs;
     gt_warnings_prepend(&after->context->warnings, &before->context->warnings,

@@ -18,7 +18,6 @@ typedef struct {
     uint64_t batches;
     uint64_t odd_number; /* that a batch amid it has claimed */
     uint64_t gc_events, highest_gc_seq;
-    bool has_procs_change;
 } gt_damage;
 
 /* The runtime's fixed texts, from string 1 on. */

@@ -1,21 +1,15 @@
 /* The first pass over a v1 trace whose bytes may be damaged. */
 #include "reader/repair/repair.h"
 
-typedef struct {
-    bool has_event;
-    bool is_repeated;
-} batch_state;
+typedef enum { BATCH_IS_EMPTY, BATCH_IS_NEW, BATCH_IS_REPEATED } batch_state;
 
 /* A batch is known by its proc, its time and its first event. */
-static bool is_repeated(gt_policy *policy, batch_state *batch, const gotrace_event *event)
+static batch_state judge_batch(gt_policy *policy, const gotrace_event *first)
 {
     const gt_v1_index *index = policy->v1_index;
-    if (!batch->has_event) {
-        const uint64_t facts[] = {index->proc, index->ticks, index->seq, event->type};
-        uint64_t hash = gt_hash(event->args, sizeof event->args, gt_hash(facts, sizeof facts, 0));
-        *batch = (batch_state){true, gt_is_repeated_batch(policy, hash, index->batch_offset)};
-    }
-    return batch->is_repeated;
+    const uint64_t facts[] = {index->proc, index->ticks, index->seq, first->type};
+    uint64_t hash = gt_hash(first->args, sizeof first->args, gt_hash(facts, sizeof facts, 0));
+    return gt_is_repeated_batch(policy, hash, index->batch_offset) ? BATCH_IS_REPEATED : BATCH_IS_NEW;
 }
 
 static void add_record(gt_policy *policy, batch_state *batch, const gotrace_event *record)
@@ -29,9 +23,11 @@ static void add_record(gt_policy *policy, batch_state *batch, const gotrace_even
         return;
     }
     if (record->type == GOTRACE_EV_EVENT_BATCH) {
-        *batch = (batch_state){false, false};
+        *batch = BATCH_IS_EMPTY;
     } else if (gt_row_has_dt(gt_row_of(record->schema))) {
-        if (is_repeated(policy, batch, record))
+        if (*batch == BATCH_IS_EMPTY)
+            *batch = judge_batch(policy, record);
+        if (*batch == BATCH_IS_REPEATED)
             return;
         gt_count_event(policy, record);
     }
@@ -64,7 +60,7 @@ static void pass_fault(gt_policy *policy)
 gotrace_status gt_salvage_v1(gt_policy *policy)
 {
     gotrace_decoder *decoder = policy->v1_index->decoder;
-    batch_state batch = {true, false};
+    batch_state batch = BATCH_IS_NEW;
     for (gotrace_status status = GOTRACE_OK; status != GOTRACE_END;) {
         gotrace_event record;
         status = gotrace_decoder_next(decoder, &record);

@@ -9,6 +9,7 @@
 bool gt_policy_begin_generation(gt_policy *policy)
 {
     policy->damage = (gt_damage){0};
+    policy->inventor->awaits_procs_change = false;
     gt_map_clear(&policy->proc_counts);
     gt_map_clear(&policy->missing_ids[false]);
     gt_map_clear(&policy->missing_ids[true]);

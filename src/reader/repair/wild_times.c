@@ -128,11 +128,9 @@ static uint64_t latest_supported_time(const gt_policy *policy, const time_bounds
 static gt_segment *remove_wild_steps(gt_policy *policy, const time_bounds *bounds, gt_segment *segment,
                                      uint64_t latest, uint64_t *taken_back)
 {
-    gt_vector buffer = {0};
-    const uint8_t *bytes = segment->bytes;
-    uint8_t *room =
-        bytes ? NULL : gt_vector_reserve(&policy->context->memory, &buffer, segment->size + GT_RUN_MARGIN);
-    bytes = room ? gt_read_segment(policy->streams, segment, room) : bytes;
+    gt_memory *memory = &policy->context->memory;
+    uint8_t *buffer = segment->bytes ? NULL : gt_allocate(memory, segment->size + GT_RUN_MARGIN);
+    const uint8_t *bytes = buffer ? gt_read_segment(policy->streams, segment, buffer) : segment->bytes;
     const gt_segment whole = *segment;
     gt_record_cursor cursor = {policy->streams->grammar, bytes, whole.size, whole.offset,
                                .place.ticks = whole.ticks};
@@ -163,7 +161,7 @@ static gt_segment *remove_wild_steps(gt_policy *policy, const time_bounds *bound
         segment = is_wild ? rest : segment;
         seq += gt_row_has_dt(gt_row_of(event->schema)) ? event->args[0] : 0;
     }
-    gt_vector_free(&policy->context->memory, &buffer);
+    gt_release(memory, buffer);
     if (segment)
         segment->last_ticks = cursor.place.ticks;
     return bytes ? segment : NULL;
