@@ -6,10 +6,9 @@
 
 #include "common/hash.h"
 
-/* The end of a task or region that may have begun before the part. */
-typedef struct early_end {
-    struct early_end *next;
-    uint64_t goroutine; /* GOTRACE_NONE for a task */
+/* The end of a region that may have begun before the part. */
+typedef struct {
+    uint64_t goroutine;
     uint64_t task;
     gotrace_text name;
     bool is_crossed; /* a later region was open */
@@ -27,7 +26,8 @@ typedef struct gt_part {
     unsigned first_gc_type; /* 0 for none */
     uint64_t first_gc_seq;
     uint64_t least_task, most_task; /* that began in it */
-    early_end *first_end, *last_end;
+    gt_map ended_tasks;             /* that did not */
+    gt_vector early_ends;
     gt_map old_regions;
 } gt_part;
 
@@ -100,18 +100,12 @@ static void note_active(const gt_step *s, gt_part *part)
             goroutine->counter.value || has_acted(goroutine->holder) || !goroutine->is_from_before;
 }
 
-static gt_fault note_early_end(const gt_step *s, uint64_t goroutine, gt_fault fault)
+static bool note_early_end(const gt_step *s, gt_part *part, bool is_crossed)
 {
-    gt_model *model = s->model;
-    gt_part *part = model->part;
-    gotrace_text name = goroutine == GOTRACE_NONE ? (gotrace_text){NULL, 0} : *s->name;
-    early_end *end = gt_arena_take(model->memory, &model->ranges, sizeof *end);
-    if (!end || !(name.data = gt_arena_copy(model->memory, &model->ranges, name.data, name.size)))
-        return GT_FAILED;
-    *end = (early_end){NULL, goroutine, gt_step_subject(s), name, fault != GT_FINE};
-    *(part->last_end ? &part->last_end->next : &part->first_end) = end;
-    part->last_end = end;
-    return fault;
+    gt_memory *memory = s->model->memory;
+    const char *name = gt_arena_copy(memory, &s->model->ranges, s->name->data, s->name->size);
+    const early_end end = {s->thread->goroutine_id, gt_step_subject(s), {name, s->name->size}, is_crossed};
+    return name && gt_vector_add(memory, &part->early_ends, &end, sizeof end);
 }
 
 gt_fault gt_part_step(const gt_step *s)
@@ -131,11 +125,13 @@ gt_fault gt_part_step(const gt_step *s)
     const bool was_gc_unknown = model->gc == GT_GC_UNKNOWN;
     gt_fault fault = gt_step_rare(s);
     if (ends_old_region && (fault ? fault == GT_REGION_MISMATCH : !had_regions))
-        return note_early_end(s, actor->node.id, fault);
+        return note_early_end(s, part, fault != GT_FINE) ? fault : GT_FAILED;
     if (fault)
         return fault;
     if (type == GOTRACE_EV_USER_TASK_END && tasks == model->tasks.count)
-        return note_early_end(s, GOTRACE_NONE, GT_FINE);
+        return gt_map_find_or_put(model->memory, &part->ended_tasks, gt_step_subject(s), sizeof(gt_node))
+                   ? GT_FINE
+                   : GT_FAILED;
     if (type == GOTRACE_EV_USER_TASK_BEGIN) {
         part->least_task = GT_MIN(part->least_task, gt_step_subject(s));
         part->most_task = GT_MAX(part->most_task, gt_step_subject(s));
@@ -190,7 +186,8 @@ static bool continues_ranges(const gt_model *before, gt_model *after)
         if (!old || !gt_ranges_copy(after, goroutine->regions, &old->regions))
             return false;
     }
-    for (const early_end *end = part->first_end; end; end = end->next) {
+    for (size_t i = 0; i < part->early_ends.size / sizeof(early_end); i++) {
+        const early_end *end = (const early_end *)part->early_ends.data + i;
         old_regions *old = gt_map_find(&part->old_regions, end->goroutine);
         if (old && old->regions &&
             (end->is_crossed || !gt_region_close(after, &old->regions, end->task, end->name)))
@@ -217,12 +214,9 @@ static bool inherit(const gt_model *before, gt_model *after)
         thread->seen = GT_MAX(thread->seen, old->seen);
     }
     GT_EACH (const gt_node, task, &before->tasks)
-        if (!gt_map_put(after->memory, &after->tasks, task->id, sizeof *task))
+        if (!gt_map_find(&after->part->ended_tasks, task->id) &&
+            !gt_map_put(after->memory, &after->tasks, task->id, sizeof *task))
             return false;
-    for (const early_end *end = after->part->first_end; end; end = end->next)
-        if (end->goroutine == GOTRACE_NONE && gt_map_find(&before->tasks, end->task) &&
-            gt_map_find(&after->tasks, end->task))
-            gt_map_remove(&after->tasks, gt_map_find(&after->tasks, end->task));
     if (after->gc == GT_GC_UNKNOWN) {
         after->gc = before->gc;
         after->gc_seq = before->gc_seq;
