@@ -5,6 +5,8 @@
 #include "common/memory.h"
 #include "generation/clock.h"
 
+#include <string.h>
+
 /* Ordering pauses at this many events; the rest of the queue is for those that its last step invents. */
 #define GT_QUEUE_FILL 64
 #define GT_QUEUE_SIZE 256
@@ -47,6 +49,22 @@ GT_HOT_INLINE void gt_queue_push(gt_queue *queue, unsigned type)
     event->flags |= queue->flags;
     queue->counts[type]++;
     queue->count += queue->wanted[type];
+}
+
+/* Forgets the events so far, but not their time, so that those to come open the trace. */
+static inline void gt_queue_reopen(gt_queue *queue)
+{
+    queue->next = queue->count = 0;
+    queue->flags |= GOTRACE_OPENING;
+    memset(queue->counts, 0, sizeof queue->counts);
+}
+
+/* Counts in the events of the part before. */
+static inline void gt_queue_join(const gt_queue *before, gt_queue *after)
+{
+    after->time = GT_MAX(after->time, before->time);
+    for (size_t type = 0; type < GT_COUNT(after->counts); type++)
+        after->counts[type] += before->counts[type];
 }
 
 #endif

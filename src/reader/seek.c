@@ -57,9 +57,7 @@ static bool pass_generation(gotrace_reader *reader)
     bool passed = gt_reader_refill(reader) == GOTRACE_OK;
     memcpy(queue->wanted, wanted, sizeof wanted);
     gt_order_plan(&reader->order);
-    queue->count = 0;
-    queue->flags |= GOTRACE_OPENING;
-    memset(queue->counts, 0, sizeof queue->counts);
+    gt_queue_reopen(queue);
     reader->context.warnings.count = 0;
     reader->policy.worst_skew = 0;
     return passed;
@@ -127,15 +125,11 @@ static bool is_between_generations(const gotrace_reader *reader)
 
 bool gotrace_reader_join(const gotrace_reader *before, gotrace_reader *after)
 {
-    const gt_queue *earlier = &before->delivery.queue;
-    gt_queue *queue = &after->delivery.queue;
     if (!is_between_generations(before) || !is_between_generations(after) ||
         before->delivered != after->start || before->options.mode != after->options.mode ||
         !gt_policy_join(&before->policy, &after->policy) ||
         !gt_part_join(&before->delivery.model, &after->delivery.model))
         return false;
-    queue->time = GT_MAX(queue->time, earlier->time);
-    for (size_t type = 0; type < GT_COUNT(queue->counts); type++)
-        queue->counts[type] += earlier->counts[type];
+    gt_queue_join(&before->delivery.queue, &after->delivery.queue);
     return true;
 }
