@@ -126,7 +126,7 @@ static int run(const struct call *call)
         task_events_init(&task, option_number(call, "task-id", 0));
     int status = EXIT_USAGE;
     if (range_from_options(&filter.range, call) && types_from_option(filter.types, call, "type") &&
-        goroutines_from_option(&filter.goroutines, call))
+        ids_from_option(&filter.goroutines, call, "goroutine"))
         status = dump(call, &filter);
     if (filter.task)
         task_events_free(&task);

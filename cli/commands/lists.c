@@ -49,20 +49,34 @@ bool types_from_option(bool types[GOTRACE_TYPE_LIMIT], const struct call *call, 
     return for_each_item(call, option, add_type, types);
 }
 
-static bool add_goroutine(void *context, const struct call *call, const char *item)
+struct id_option {
+    struct id_list *list;
+    const char *name;
+};
+
+static bool add_id(void *context, const struct call *call, const char *item)
 {
-    struct id_list *goroutines = context;
+    const struct id_option *option = context;
+    struct id_list *list = option->list;
     uint64_t id = 0;
     if (!parse_number(item, &id) || id == GOTRACE_NONE) {
-        (void)usage_error(call, "--goroutine takes ids, such as 1 or 7,42, not '%s'", item);
+        (void)usage_error(call, "--%s takes ids, such as 1 or 7,42, not '%s'", option->name, item);
         return false;
     }
-    goroutines->ids = must_resize(goroutines->ids, goroutines->count + 1, sizeof id);
-    goroutines->ids[goroutines->count++] = id;
+    list->ids = must_resize(list->ids, list->count + 1, sizeof id);
+    list->ids[list->count++] = id;
     return true;
 }
 
-bool goroutines_from_option(struct id_list *goroutines, const struct call *call)
+bool ids_from_option(struct id_list *list, const struct call *call, const char *option)
 {
-    return for_each_item(call, "goroutine", add_goroutine, goroutines);
+    return for_each_item(call, option, add_id, &(struct id_option){list, option});
+}
+
+bool id_list_has(const struct id_list *list, uint64_t id)
+{
+    for (size_t i = 0; i < list->count; i++)
+        if (list->ids[i] == id)
+            return true;
+    return false;
 }

@@ -17,7 +17,7 @@ struct id_list {
     size_t count;
 };
 
-/* From --goroutine. */
-bool goroutines_from_option(struct id_list *goroutines, const struct call *call);
+bool ids_from_option(struct id_list *list, const struct call *call, const char *option);
+bool id_list_has(const struct id_list *list, uint64_t id);
 
 #endif

@@ -50,8 +50,8 @@ void choices_say(const struct choices *choices, const struct selector *selector,
 {
     struct text message = {0};
     text_string(&message, has_selector(selector) ? kind_noun(selector->kinds) : "task or region");
-    if (selector->has_id)
-        text_format(&message, " %" PRIu64, selector->id);
+    for (size_t i = 0; i < selector->ids.count; i++)
+        text_format(&message, "%s%" PRIu64, i ? " or " : " ", selector->ids.ids[i]);
     if (selector->name) {
         text_string(&message, " named ");
         text_quoted(&message, text_of_string(selector->name));

@@ -1,56 +1,79 @@
 #include "core/thread.h"
 #include "explain/telling.h"
 
-static bool selector_from_options(struct selector *selector, const struct call *call)
+#include <stdlib.h>
+
+struct printing {
+    const struct instances *instances;
+    bool is_json;
+    struct text *stories; /* By rank. */
+};
+
+static void print_story(void *context, const struct story *story, size_t rank)
 {
-    static const struct {
-        const char *option;
-        uint32_t kind;
-        bool is_id;
-    } ways[] = {{"task", GOTRACE_SPAN_TASK, false},
-                {"task-id", GOTRACE_SPAN_TASK, true},
-                {"region", GOTRACE_SPAN_REGION, false},
-                {"goroutine", GOTRACE_SPAN_LIFE, true}};
-    *selector = (struct selector){GOTRACE_SPAN_TASK | GOTRACE_SPAN_REGION,
-                                  .count = option_number(call, "slowest", 1)};
-    for (size_t i = 0; i < COUNT(ways); i++) {
-        if (!option_given(call, ways[i].option))
-            continue;
-        if (has_selector(selector))
-            return !usage_error(call, "give only one of --task, --task-id, --region and --goroutine");
-        selector->kinds = ways[i].kind;
-        selector->has_id = ways[i].is_id;
-        selector->id = option_number(call, ways[i].option, 0);
-        selector->name = ways[i].is_id ? NULL : option_text(call, ways[i].option);
+    const struct printing *printing = context;
+    struct text *text = &printing->stories[rank];
+    text->size = 0;
+    if (printing->is_json)
+        print_story_json(text, story);
+    else
+        print_story_words(text, story, printing->instances, rank);
+}
+
+static bool print_stories(struct text *out, const struct call *call, struct reading *reading,
+                          const struct instances *instances)
+{
+    struct printing printing = {instances, option_given(call, "json"),
+                                must_allocate(instances->chosen.count, sizeof(struct text))};
+    const bool is_told = tell_stories(call, reading, instances, print_story, &printing);
+    for (size_t i = 0; i < instances->chosen.count; i++) {
+        if (is_told) {
+            text_string(out, i > 0 && !printing.is_json ? "\n" : "");
+            text_bytes(out, printing.stories[i].data, printing.stories[i].size);
+        }
+        text_free(&printing.stories[i]);
     }
-    return range_from_options(&selector->range, call);
+    free(printing.stories);
+    return is_told;
+}
+
+static int explain(const struct call *call, const struct selector *selector)
+{
+    struct text out;
+    struct reading reading;
+    if (!text_open(&out, option_output(call)))
+        return EXIT_FAILED;
+    if (!reading_open(&reading, call, GOTRACE_MODE_LENIENT))
+        return text_close(&out, EXIT_FAILED);
+    struct instances instances;
+    const bool is_told = instances_find(&instances, &reading, selector, job_count(call)) &&
+                         print_stories(&out, call, &reading, &instances);
+    instances_free(&instances);
+    const int status = reading_close(&reading, is_told);
+    return text_close(&out, is_told ? status : EXIT_FAILED);
 }
 
 static int run(const struct call *call)
 {
     struct selector selector;
-    struct text out;
-    struct reading reading;
-    if (!selector_from_options(&selector, call))
-        return EXIT_USAGE;
-    if (!text_open(&out, option_output(call)))
-        return EXIT_FAILED;
-    if (!reading_open(&reading, call, GOTRACE_MODE_LENIENT))
-        return text_close(&out, EXIT_FAILED);
-    struct instances instances = {0};
-    bool is_told = (input_plain_size(reading.input) || input_allow_seeking(reading.input)) &&
-                   instances_find(&instances, &reading, &selector, job_count(call)) &&
-                   tell_stories(&out, call, &reading, &instances);
-    instances_free(&instances);
-    int status = reading_close(&reading, is_told);
-    return text_close(&out, is_told ? status : EXIT_FAILED);
+    const int status = selector_from_options(&selector, call) ? explain(call, &selector) : EXIT_USAGE;
+    free(selector.ids.ids);
+    return status;
 }
 
 static const struct option_spec options[] = {
     {.name = "task", .kind = VALUE_TEXT, .placeholder = "NAME", .help = "the slowest task of this name"},
-    {.name = "task-id", .kind = VALUE_NUMBER, .placeholder = "N", .help = "the task with this id"},
+    {.name = "task-id",
+     .kind = VALUE_TEXT,
+     .placeholder = "IDS",
+     .repeats = true,
+     .help = "the task with this id; commas part several"},
     {.name = "region", .kind = VALUE_TEXT, .placeholder = "NAME", .help = "the slowest region of this name"},
-    {.name = "goroutine", .kind = VALUE_NUMBER, .placeholder = "N", .help = "the life of this goroutine"},
+    {.name = "goroutine",
+     .kind = VALUE_TEXT,
+     .placeholder = "IDS",
+     .repeats = true,
+     .help = "the life of this goroutine; commas part several"},
     {.name = "slowest",
      .kind = VALUE_NUMBER,
      .placeholder = "N",

@@ -1,6 +1,5 @@
 #include "explain/instances.h"
 
-#include "common/hash.h"
 #include "explain/choices.h"
 #include "timeline/following.h"
 
@@ -53,13 +52,6 @@ static void rank(struct ranking *ranking, struct instance instance, gotrace_text
         keep_slowest(ranking, count);
 }
 
-static bool is_selected(const struct selector *selector, const gotrace_span *span)
-{
-    uint64_t id = span->kind == GOTRACE_SPAN_TASK ? span->task : span->goroutine;
-    return (span->kind & selector->kinds) && (!selector->has_id || id == selector->id) &&
-           (!selector->name || gt_text_is(span->name, selector->name));
-}
-
 static void take_span(struct search *search, const gotrace_span *span)
 {
     const struct selector *selector = search->selector;
@@ -70,7 +62,7 @@ static void take_span(struct search *search, const gotrace_span *span)
     const bool is_in_range = whole.from < whole.until
                                  ? part.from < part.until
                                  : part.from == part.until && part.from < selector->range.until;
-    if (!is_selected(selector, span)) {
+    if (!selects(selector, span)) {
         if (is_in_range)
             choices_note(&search->choices, span);
         return;
@@ -81,7 +73,7 @@ static void take_span(struct search *search, const gotrace_span *span)
     }
     const bool is_task = span->kind == GOTRACE_SPAN_TASK;
     const bool has_ender = is_task && span->cause != GOTRACE_NONE;
-    const bool is_partial = span->flags & PARTIAL_SPAN;
+    const bool is_partial = (span->flags & PARTIAL_SPAN) && !selector->takes_partial;
     struct instance instance = {
         .kind = span->kind,
         .flags = span->flags,
@@ -123,6 +115,8 @@ bool instances_find(struct instances *instances, struct reading *reading, const 
 {
     struct search search = {.selector = selector, .reading = reading};
     *instances = (struct instances){0};
+    if (!input_plain_size(reading->input) && !input_allow_seeking(reading->input))
+        return false;
     bool is_read = read_spans(&search, selector->kinds, jobs);
     size_t chosen = 0;
     while (chosen + 1 < RANKINGS && search.rankings[chosen].count == 0)

@@ -2,22 +2,11 @@
 #ifndef CLI_EXPLAIN_INSTANCES_H
 #define CLI_EXPLAIN_INSTANCES_H
 
-#include "commands/range.h"
 #include "core/reading.h"
 #include "core/text.h"
-
-#include <gotrace/timeline.h>
+#include "explain/selector.h"
 
 #define PARTIAL_SPAN (GOTRACE_SPAN_BEGAN_BEFORE | GOTRACE_SPAN_OPEN | GOTRACE_SPAN_ABANDONED)
-
-struct selector {
-    uint32_t kinds;   /* One kind of span, or with no selector both tasks and regions. */
-    const char *name; /* Or NULL. */
-    bool has_id;
-    uint64_t id; /* Of a task or goroutine. */
-    struct range range;
-    uint64_t count; /* Of the slowest. */
-};
 
 /* Its times are the library's, and within the range. */
 struct instance {
@@ -47,15 +36,11 @@ struct instances {
     bool has_longer;
 };
 
-/* Returns false after saying why there are none, and what could be chosen. */
+/* For a reading that has not begun, and that can be rewound afterwards. Returns false after saying why there
+ * are none, and what could be chosen. */
 bool instances_find(struct instances *instances, struct reading *reading, const struct selector *selector,
                     size_t jobs);
 void instances_free(struct instances *instances);
-
-static inline bool has_selector(const struct selector *selector)
-{
-    return selector->name || selector->has_id;
-}
 
 static inline const char *kind_noun(uint32_t kind)
 {

@@ -18,14 +18,6 @@ void past_free(struct past *past)
     free(past->logs);
 }
 
-void past_clear(struct past *past)
-{
-    gt_map_clear(&past->tracks);
-    gt_arena_rewind(&past->log_texts);
-    past->span_count = 1;
-    past->log_count = 0;
-}
-
 /* NULL if the kind has no list. */
 static uint32_t *list_of(struct track *track, uint32_t kind)
 {
@@ -61,26 +53,64 @@ void past_add(struct past *past, const gotrace_span *span)
     };
     if (list)
         *list = past->span_count;
-    past->span_count++;
+    track->latest = past->span_count++;
 }
 
-static gotrace_text copy_text(struct past *past, const gotrace_event *event, gotrace_field field)
+static void copy_texts(struct past *past, struct past_log *log)
 {
-    gotrace_text text = {0};
-    if (gotrace_event_text(event, field, &text) && text.size > 0)
-        text.data = must_have(gt_arena_copy(&past->own.memory, &past->log_texts, text.data, text.size));
-    return text;
+    gotrace_text *texts[] = {&log->key, &log->value};
+    for (size_t i = 0; i < COUNT(texts); i++)
+        if (texts[i]->size > 0)
+            texts[i]->data =
+                must_have(gt_arena_copy(&past->own.memory, &past->log_texts, texts[i]->data, texts[i]->size));
 }
 
 void past_add_log(struct past *past, const gotrace_event *event)
 {
-    struct past_log log = {.time = event->time,
-                           .goroutine = event->goroutine,
-                           .key = copy_text(past, event, GOTRACE_FIELD_KEY),
-                           .value = copy_text(past, event, GOTRACE_FIELD_VALUE)};
+    struct past_log log = {.time = event->time, .goroutine = event->goroutine};
     (void)gotrace_event_number(event, GOTRACE_FIELD_TASK, &log.task);
+    (void)gotrace_event_text(event, GOTRACE_FIELD_KEY, &log.key);
+    (void)gotrace_event_text(event, GOTRACE_FIELD_VALUE, &log.value);
+    copy_texts(past, &log);
     past->logs = room_for_one(past->logs, past->log_count, sizeof log);
     past->logs[past->log_count++] = log;
+}
+
+static void forget_logs(struct past *past, uint64_t time)
+{
+    gt_arena texts = past->log_texts;
+    const size_t count = past->log_count;
+    past->log_texts = (gt_arena){0};
+    past->log_count = 0;
+    for (size_t i = 0; i < count; i++)
+        if (past->logs[i].time >= time) {
+            copy_texts(past, &past->logs[i]);
+            past->logs[past->log_count++] = past->logs[i];
+        }
+    gt_arena_free(&past->own.memory, &texts);
+}
+
+static void renumber(uint32_t *index, uint32_t dropped)
+{
+    *index -= MIN(*index, dropped);
+}
+
+void past_forget(struct past *past, uint64_t time)
+{
+    const uint32_t dropped = time ? past_first_after(past, time - 1) - 1 : 0;
+    past->span_count -= dropped;
+    memmove(past->spans + 1, past->spans + 1 + dropped, (past->span_count - 1) * sizeof *past->spans);
+    for (uint32_t i = 1; i < past->span_count; i++)
+        renumber(&past->spans[i].previous, dropped);
+    GT_EACH (struct track, track, &past->tracks) {
+        renumber(&track->states, dropped);
+        renumber(&track->assists, dropped);
+        renumber(&track->lives, dropped);
+        renumber(&track->latest, dropped);
+        if (track->latest == 0)
+            gt_map_remove(&past->tracks, track);
+    }
+    forget_logs(past, time);
 }
 
 void past_truncate(struct past *past, uint32_t span_count)
@@ -90,6 +120,7 @@ void past_truncate(struct past *past, uint32_t span_count)
         uint32_t *list = list_of(span->track, span->kind);
         if (list)
             *list = span->previous;
+        span->track->latest = MIN(span->track->latest, past->span_count - 1); /* Too late does no harm. */
     }
 }
 

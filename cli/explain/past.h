@@ -11,7 +11,8 @@
 struct track {
     gt_node node;
     uint32_t states, assists;
-    uint32_t lives; /* An id may serve again. */
+    uint32_t lives;  /* An id may serve again. */
+    uint32_t latest; /* Of its spans of any kind. */
     gotrace_text function;
 
     /* For the walk that is under way. */
@@ -50,7 +51,8 @@ struct past {
 
 void past_init(struct past *past);
 void past_free(struct past *past);
-void past_clear(struct past *past);
+/* Drops all that ended before a time. It costs time for all that is kept. */
+void past_forget(struct past *past, uint64_t time);
 
 void past_add(struct past *past, const gotrace_span *span);
 void past_add_log(struct past *past, const gotrace_event *event);

@@ -3,7 +3,6 @@
 #include "core/pipeline.h"
 #include "core/report.h"
 #include "core/thread.h"
-#include "explain/story.h"
 #include "timeline/following.h"
 
 #include <stdlib.h>
@@ -17,7 +16,8 @@ struct turn {
 struct telling {
     const struct call *call;
     const struct instances *instances;
-    struct text *stories; /* By rank. */
+    story_fn *take;
+    void *context;
     struct turn *turns;
     size_t count, told;
     struct following following;
@@ -103,13 +103,7 @@ static void tell_next(struct telling *telling)
                           .origin = telling->following.reading->origin, .procs = telling->procs};
     story_find(&story, &telling->past);
     telling->lacks_start |= telling->has_sought && reaches_before_reading(&story.path);
-    const size_t rank = (size_t)(story.instance - telling->instances->chosen.slowest);
-    struct text *text = &telling->stories[rank];
-    text->size = 0;
-    if (option_given(telling->call, "json"))
-        print_story_json(text, &story);
-    else
-        print_story_words(text, &story, telling->instances, rank);
+    telling->take(telling->context, &story, (size_t)(story.instance - telling->instances->chosen.slowest));
     story_free(&story);
     telling->told++;
 }
@@ -135,6 +129,16 @@ static bool is_done(const struct telling *telling)
     return telling->has_failed || telling->lacks_start || telling->told == telling->count;
 }
 
+static void forget_what_is_past(struct telling *telling, uint64_t now)
+{
+    struct past *past = &telling->past;
+    const uint64_t earliest = telling->turns[telling->told].earliest;
+    if (now < earliest || (past->span_count > 1 && past->spans[past->span_count / 2].until < earliest))
+        past_forget(past, earliest);
+    if (now < earliest)
+        gotrace_timeline_trim(telling->following.timeline);
+}
+
 static bool take_block(void *context, const struct block *block)
 {
     struct telling *telling = context;
@@ -146,10 +150,8 @@ static bool take_block(void *context, const struct block *block)
                           !is_within_limit(telling->call, past_size(&telling->past));
     if (!telling->has_failed)
         tell_those_past(telling, now);
-    if (!is_done(telling) && now < telling->turns[telling->told].earliest) {
-        past_clear(&telling->past);
-        gotrace_timeline_trim(telling->following.timeline);
-    }
+    if (!is_done(telling))
+        forget_what_is_past(telling, now);
     return !is_done(telling);
 }
 
@@ -204,8 +206,8 @@ static void end_second_reading(struct reading *first, const struct reading *seco
     first->reader = has_failed_anew ? second->reader : first->reader;
 }
 
-bool tell_stories(struct text *out, const struct call *call, struct reading *reading,
-                  const struct instances *instances)
+bool tell_stories(const struct call *call, struct reading *reading, const struct instances *instances,
+                  story_fn *take, void *context)
 {
     struct reading second = *reading;
     gotrace_status status = gotrace_reader_create(&second.reader, &reading->options);
@@ -213,21 +215,12 @@ bool tell_stories(struct text *out, const struct call *call, struct reading *rea
         report_no_start(status);
         return false;
     }
-    struct telling telling = {call, instances, must_allocate(instances->chosen.count, sizeof(struct text)),
-                              list_turns(&instances->chosen), .count = instances->chosen.count};
+    struct telling telling = {
+        call, instances, take, context, list_turns(&instances->chosen), .count = instances->chosen.count};
     read_and_tell(&telling, &second, true);
     if (telling.lacks_start)
         read_and_tell(&telling, &second, false);
     end_second_reading(reading, &second);
-    const bool is_told = !telling.has_failed;
-    for (size_t i = 0; i < telling.count; i++) {
-        if (is_told) {
-            text_string(out, i > 0 && !option_given(call, "json") ? "\n" : "");
-            text_bytes(out, telling.stories[i].data, telling.stories[i].size);
-        }
-        text_free(&telling.stories[i]);
-    }
-    free(telling.stories);
     free(telling.turns);
-    return is_told;
+    return !telling.has_failed;
 }

@@ -82,7 +82,7 @@ static int run(const struct call *call)
         return usage_error(call, "give --drop, --min-syscall, --goroutine or --task");
     struct filter filter;
     struct id_list goroutines = {0};
-    int status = dropping_init(&filter.dropping, call) && goroutines_from_option(&goroutines, call)
+    int status = dropping_init(&filter.dropping, call) && ids_from_option(&goroutines, call, "goroutine")
                      ? write_filtered(&filter, call, &goroutines)
                      : EXIT_USAGE;
     free(goroutines.ids);

@@ -92,7 +92,8 @@ static int take_options(struct job *job)
     job->profile.period = type == PROFILE_CPU ? NANOSECONDS_A_SECOND / rate : 0;
     job->builder.go_compatible = option_given(call, "go-compatible");
     job->builder.occurrences_left = job->format == FORMAT_OTLP ? MOST_OCCURRENCES : 0;
-    return range_from_options(&job->builder.range, call) && goroutines_from_option(&job->goroutines, call)
+    return range_from_options(&job->builder.range, call) &&
+                   ids_from_option(&job->goroutines, call, "goroutine")
                ? EXIT_DONE
                : EXIT_USAGE;
 }

@@ -140,6 +140,7 @@ static void the_slowest_whole_instance_is_chosen(void **state)
         {"--task a --until 305ns", "task 1 true\n"},
         {"--task a --from 305ns --until 350ns", "task 3 false\n"},
         {"--task-id 4", "task 4 false\n"},
+        {"--task-id 1,4", "task 4 false\ntask 1 true\n"},
         {"--from 340ns", "region null true\n"},
         {"--goroutine 2", "goroutine null false\n"},
     };
@@ -170,7 +171,8 @@ static void a_wrong_choice_gets_the_right_ones(void **state)
     for (size_t i = 0; i < COUNT_OF(cases); i++)
         assert_contains(shell(1, "gotrace explain t %s -o out", cases[i][0])->err, cases[i][1]);
     assert_false(file_exists("out"));
-    assert_contains(shell(2, "gotrace explain t --task a --goroutine 1")->err, "give only one of");
+    assert_contains(shell(2, "gotrace explain t --task a --goroutine 1")->err,
+                    "give --task or --goroutine, not both");
     assert_contains(shell(1, "gotrace explain \"$DATA/go1.7/tour.trace\" --task a")->err, "nor any other");
 }
 
