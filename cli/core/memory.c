@@ -26,8 +26,8 @@ void *must_resize(void *memory, size_t count, size_t size)
 
 void *room_for_one(void *items, size_t count, size_t size)
 {
-    if (count >= INT32_MAX) /* OTLP's indices are signed. Memory runs out long before. */
-        exit(fail("a table has too many entries"));
+    if (count >= INT32_MAX) /* Indices have 32 bits, and OTLP's are signed. Memory runs out long before. */
+        return must_have(NULL);
     bool is_full = (count & (count - 1)) == 0;
     return is_full ? must_resize(items, MAX(2 * count, 1), size) : items;
 }
