@@ -307,9 +307,14 @@ GT_NOINLINE static void note_calm(gotrace_writer *writer)
     writer->calm_until = writer->is_calm ? writer->pending + GT_MIN(room, INT64_MAX) : 0;
 }
 
-GT_HOT_INLINE bool is_calm_for(const gotrace_writer *writer, const gotrace_event *event)
+GT_HOT_INLINE bool is_calm_for(gotrace_writer *writer, const gotrace_event *event)
 {
-    return GT_LIKELY(writer->pending < writer->calm_until) || (writer->is_calm && !is_full(writer, event));
+    if (GT_LIKELY(writer->pending < writer->calm_until))
+        return true;
+    /* Output has cleared the bound, unless the generation is over its size. */
+    if (writer->is_calm && !writer->calm_until)
+        note_calm(writer);
+    return writer->is_calm && !is_full(writer, event);
 }
 
 gotrace_status gotrace_writer_write(gotrace_writer *writer, const gotrace_event *events, size_t count,
