@@ -56,9 +56,10 @@ bool has_parts(const struct reading *reading)
 /* Returns false if the events end first, or are refused. */
 static bool take_generations(const struct part_work *work, void *part, gotrace_reader *reader, size_t count)
 {
-    _Alignas(64) gotrace_event events[EVENTS_AT_ONCE];
+    /* The most that a reader gives at once. Each call costs as much as some events. */
+    _Alignas(64) gotrace_event events[256];
     for (size_t taken; count > 0; count -= events[taken - 1].type == GOTRACE_EV_END_OF_GENERATION)
-        if (gotrace_reader_read(reader, events, EVENTS_AT_ONCE, &taken) != GOTRACE_OK ||
+        if (gotrace_reader_read(reader, events, COUNT(events), &taken) != GOTRACE_OK ||
             !work->take(work->context, part, events, taken))
             return false;
     return true;
