@@ -98,6 +98,32 @@ TEST(skewed_times_are_lifted_by_the_least_and_the_worst_is_told)
     }
 }
 
+TEST(unwanted_events_of_v1_move_the_time_on)
+{
+    const struct {
+        unsigned version;
+        const char *script;
+        uint64_t time; /* of its HeapAlloc */
+    } cases[] = {
+        {5,
+         "p0 GoCreate 1; ProcStart 1; GoStart 1; p1 ProcStart 2; p0 @900 GoSleep; p1 @400 GoUnblock 1; "
+         "@500 HeapAlloc; @2000 GoStart 1",
+         900},
+        {21, RUNNING_V1 "@900 GoSysCall; @900 HeapAlloc; @2000 GoSleep", 901},
+    };
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        struct bytes trace = script_trace(cases[i].version, cases[i].script);
+        struct reading reading = reading_start((gotrace_reader_options){.mode = LENIENT});
+        gotrace_reader_want(reading.reader, &(gotrace_type){GOTRACE_EV_HEAP_ALLOC}, 1);
+        gotrace_reader_from_memory(reading.reader, trace.data, trace.size);
+        reading_take(&reading, 0);
+        assert_int_equal(find_event(&reading, GOTRACE_EV_HEAP_ALLOC, 0)->time, cases[i].time);
+        assert_int_equal(gotrace_reader_time(reading.reader), 2000);
+        reading_free(&reading);
+        free(trace.data);
+    }
+}
+
 TEST(the_wall_clock_moves_with_its_snapshot)
 {
     /* The second snapshot is stamped at 500, and has to follow an event at 3 s. */
@@ -200,6 +226,7 @@ int main(void)
         cmocka_unit_test(each_generation_has_its_own_frequency),
         cmocka_unit_test(a_lost_frequency_is_given_borrowed_or_assumed),
         cmocka_unit_test(skewed_times_are_lifted_by_the_least_and_the_worst_is_told),
+        cmocka_unit_test(unwanted_events_of_v1_move_the_time_on),
         cmocka_unit_test(the_wall_clock_moves_with_its_snapshot),
         cmocka_unit_test(only_the_strict_insist_on_a_snapshot),
         cmocka_unit_test(a_stray_frequency_is_set_aside),
