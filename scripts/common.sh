@@ -6,7 +6,7 @@ root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 library_packages=(gcc libc6-dev meson ninja-build pkgconf libxxhash-dev)
 # shellcheck disable=SC2034 # What the library and the command need.
 build_packages=("${library_packages[@]}"
-    zlib1g-dev libzstd-dev libcurl4-openssl-dev libprotobuf-c-dev protobuf-c-compiler)
+    zlib1g-dev libzstd-dev libcurl4-openssl-dev libprotobuf-c-dev protobuf-c-compiler libsqlite3-dev)
 
 die() {
     echo "${0##*/}: $*" >&2
@@ -40,6 +40,7 @@ have() {
     golang-go) command -v go ;;
     xz-utils) command -v xz ;;
     zlib1g-dev) pkg-config --exists zlib ;;
+    libsqlite3-dev) pkg-config --exists sqlite3 ;;
     libcmocka-dev) pkg-config --exists cmocka ;;
     libcurl4-openssl-dev) pkg-config --exists libcurl ;;
     libxxhash-dev | libzstd-dev | libprotobuf-c-dev) pkg-config --exists "${1%-dev}" ;;

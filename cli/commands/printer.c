@@ -116,20 +116,24 @@ static void print_json(struct printer *printer, const gotrace_event *event, uint
 
 #define STACK_INDENT "        "
 
+void render_frame(struct text *text, const gotrace_frame *frame)
+{
+    if (frame->function.size > 0)
+        text_escaped(text, frame->function);
+    else
+        text_format(text, "0x%" PRIx64, frame->pc);
+    if (frame->file.size > 0) {
+        text_string(text, "  ");
+        text_escaped(text, frame->file);
+        text_format(text, ":%" PRIu64, frame->line);
+    }
+}
+
 static void render_stack_lines(struct text *text, const gotrace_stack *stack)
 {
     for (size_t i = 0; i < stack->count; i++) {
-        const gotrace_frame *frame = &stack->frames[i];
         text_string(text, STACK_INDENT);
-        if (frame->function.size > 0)
-            text_escaped(text, frame->function);
-        else
-            text_format(text, "0x%" PRIx64, frame->pc);
-        if (frame->file.size > 0) {
-            text_string(text, "  ");
-            text_escaped(text, frame->file);
-            text_format(text, ":%" PRIu64, frame->line);
-        }
+        render_frame(text, &stack->frames[i]);
         text_char(text, '\n');
     }
 }

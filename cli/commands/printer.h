@@ -19,6 +19,9 @@ void printer_destroy(struct printer *printer);
 /* `time` is shown in place of the event's own. */
 void printer_print(struct printer *printer, const gotrace_event *event, uint64_t time);
 
+/* Its function, file and line. */
+void render_frame(struct text *text, const gotrace_frame *frame);
+
 /* An array of frames. */
 void render_json_stack(struct text *text, const gotrace_stack *stack);
 

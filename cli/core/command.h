@@ -97,6 +97,9 @@ typedef int operand_fn(const struct call *call, struct text *out, void *context)
  * the rest; a failed write does. Returns the worst exit_status. */
 int for_each_operand(const struct call *call, operand_fn *work, void *context);
 
+/* No result at all is worse than part of one. */
+int worse_status(int one, int other);
+
 /* Options are asked for by their long names. One that is not in the command's table was not given. */
 bool option_given(const struct call *call, const char *name);
 const char *option_text(const struct call *call, const char *name); /* NULL if not given. */

@@ -32,6 +32,13 @@ size_t length_before_compression(const char *path)
     return strlen(path) - strlen(endings[compression_of_path(path)]);
 }
 
+bool path_ends_in(const char *path, const char *ending)
+{
+    const size_t length = length_before_compression(path);
+    return length >= strlen(ending) &&
+           strncasecmp(path + length - strlen(ending), ending, strlen(ending)) == 0;
+}
+
 struct compressor {
     gotrace_write_fn write;
     void *context;

@@ -12,6 +12,9 @@ enum compression compression_of_path(const char *path);
 /* The length of a path without such an ending. */
 size_t length_before_compression(const char *path);
 
+/* Whether a path has this ending before any such, in any case. */
+bool path_ends_in(const char *path, const char *ending);
+
 struct compressor;
 
 /* Returns NULL for COMPRESSION_NONE. The compressed bytes go to `write`. */

@@ -3,8 +3,7 @@
 
 #include "core/text.h"
 
-/* No result at all is worse than part of one. */
-static int worse_status(int one, int other)
+int worse_status(int one, int other)
 {
     static const int severity[] = {[EXIT_DONE] = 0, [EXIT_PARTIAL] = 1, [EXIT_FAILED] = 2, [EXIT_USAGE] = 3};
     return severity[one] > severity[other] ? one : other;

@@ -131,6 +131,11 @@ bool outputs_collide(const struct output *one, const struct output *other)
     return fstat(one->fd, &file) == 0 && !S_ISCHR(file.st_mode) && is_same_file(&file, "-", other->fd);
 }
 
+const char *output_temporary_path(const struct output *output)
+{
+    return output->replacement && !output->compressor ? replacement_path(output->replacement) : NULL;
+}
+
 int write_all(int fd, const void *data, size_t size)
 {
     for (size_t done = 0; done < size;) {

@@ -26,6 +26,10 @@ struct output *output_open(const char *path, enum output_kind kind);
 /* Whether two open outputs lead to one file or pipe, under whatever names. */
 bool outputs_collide(const struct output *one, const struct output *other);
 
+/* For a library that writes a file by its name: the one that will take the target's place. NULL if the output
+ * is written in place, or compressed. */
+const char *output_temporary_path(const struct output *output);
+
 /* A gotrace_write_fn. It reports the first failure itself, a closed pipe aside, and then repeats it. */
 int output_write(void *output, const void *data, size_t size);
 

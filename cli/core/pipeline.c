@@ -29,6 +29,7 @@ struct job {
     struct pipeline *pipeline;
     pthread_t thread;
     uint64_t number; /* Of the block. */
+    bool has_ended_turn;
     struct own_memory memory;
     gt_arena copies;
     size_t copied_bytes;
@@ -42,6 +43,13 @@ bool block_await_turn(const struct block *block)
     const struct job *job = (const struct job *)block;
     await_turn(&job->pipeline->to_finish, job->number);
     return !job->pipeline->is_abandoned;
+}
+
+void block_end_turn(const struct block *block)
+{
+    struct job *job = ((const struct job *)block)->pipeline->jobs[block->job];
+    job->has_ended_turn = true;
+    end_turn(&job->pipeline->to_finish);
 }
 
 static void *keep_bytes(struct job *job, const void *bytes, size_t size)
@@ -107,8 +115,11 @@ static bool read_block(struct job *job)
 static void finish_block(struct job *job)
 {
     struct pipeline *pipeline = job->pipeline;
+    job->has_ended_turn = false;
     if (job->block.count > 0 && !pipeline->work(pipeline->context, &job->block))
         pipeline->is_abandoned = true;
+    if (job->has_ended_turn)
+        return;
     (void)block_await_turn(&job->block);
     end_turn(&pipeline->to_finish);
 }

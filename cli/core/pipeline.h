@@ -18,6 +18,9 @@ typedef bool block_fn(void *context, const struct block *block);
 /* Waits until the blocks before have been finished. Returns false if one of them gave up. */
 bool block_await_turn(const struct block *block);
 
+/* In its turn, lets the next block go on while the work on this one does. It cannot give up after that. */
+void block_end_turn(const struct block *block);
+
 /* Hands out the events before `until`, counted from the origin. Later ones are left for reading_next. */
 void pipeline_run(struct reading *reading, uint64_t until, size_t jobs, block_fn *work, void *context);
 

@@ -164,6 +164,11 @@ int replacement_open(struct replacement **replacement, int *fd, const char *path
     return 0;
 }
 
+const char *replacement_path(const struct replacement *replacement)
+{
+    return replacement->temporary;
+}
+
 bool replacements_collide(const struct replacement *one, const struct replacement *other)
 {
     /* The folders are the same if one holds the other's temporary file. */

@@ -18,6 +18,9 @@ void replacement_catch_signals(void);
 int replacement_open(struct replacement **replacement, int *fd, const char *path, const struct stat *old,
                      mode_t most);
 
+/* Until it is placed. */
+const char *replacement_path(const struct replacement *replacement);
+
 /* Whether they have the same target. */
 bool replacements_collide(const struct replacement *one, const struct replacement *other);
 

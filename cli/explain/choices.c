@@ -1,6 +1,7 @@
 #include "explain/choices.h"
 
 #include "common/hash.h"
+#include "timeline/following.h"
 #include "timeline/place.h"
 
 #include <inttypes.h>
@@ -49,7 +50,7 @@ static void list_choices(struct text *message, const struct choices *choices, bo
 void choices_say(const struct choices *choices, const struct selector *selector, const char *trace)
 {
     struct text message = {0};
-    text_string(&message, has_selector(selector) ? kind_noun(selector->kinds) : "task or region");
+    text_string(&message, has_selector(selector) ? kind_name(selector->kinds) : "task or region");
     for (size_t i = 0; i < selector->ids.count; i++)
         text_format(&message, "%s%" PRIu64, i ? " or " : " ", selector->ids.ids[i]);
     if (selector->name) {

@@ -42,11 +42,6 @@ bool instances_find(struct instances *instances, struct reading *reading, const 
                     size_t jobs);
 void instances_free(struct instances *instances);
 
-static inline const char *kind_noun(uint32_t kind)
-{
-    return kind == GOTRACE_SPAN_TASK ? "task" : kind == GOTRACE_SPAN_REGION ? "region" : "goroutine";
-}
-
 static inline uint64_t instance_length(const struct instance *instance)
 {
     return instance->until - instance->from;

@@ -2,6 +2,7 @@
 #include "commands/printer.h"
 #include "commands/stack_cache.h"
 #include "explain/story.h"
+#include "timeline/following.h"
 
 #include <stdlib.h>
 
@@ -27,23 +28,13 @@ static void print_interval(struct text *out, const struct story *story, uint64_t
         print_number(out, ",\"g\":", goroutine);
 }
 
-static const char *state_name(const struct step *step)
-{
-    const uint32_t kind = step->span ? step->span->kind : 0;
-    return kind == GOTRACE_SPAN_RUNNING    ? "running"
-           : kind == GOTRACE_SPAN_RUNNABLE ? "runnable"
-           : kind == GOTRACE_SPAN_SYSCALL  ? "syscall"
-           : kind == GOTRACE_SPAN_WAITING  ? "blocked"
-                                           : "absent";
-}
-
 static void print_step(struct text *out, const struct story *story, const struct step *step,
                        struct stack_cache *stacks)
 {
     const struct visit *visit = &story->path.visits[step->visit];
     print_interval(out, story, step->from, step->until, visit->track->node.id);
     print_text(out, "function", visit_function(visit, step->stack));
-    print_text(out, "state", text_of_string(state_name(step)));
+    print_text(out, "state", text_of_string(step->span ? kind_name(step->span->kind) : "absent"));
     if (step->span && step->span->kind == GOTRACE_SPAN_WAITING)
         print_text(out, "reason", step->span->name);
     if (step->is_in_assist)
@@ -129,7 +120,7 @@ void print_story_json(struct text *out, const struct story *story)
 {
     const struct instance *instance = story->instance;
     print_interval(out, story, instance->from, instance->until, instance->goroutine);
-    print_text(out, "kind", text_of_string(kind_noun(instance->kind)));
+    print_text(out, "kind", text_of_string(kind_name(instance->kind)));
     print_text(out, "name", instance_name(story));
     if (instance->task)
         print_number(out, ",\"task\":", instance->task);

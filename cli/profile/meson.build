@@ -1,5 +1,6 @@
 protobuf_dep = dependency('libprotobuf-c')
 protoc = find_program('protoc-c', 'protoc')
+embed = find_program('embed')
 
 message_sources = []
 generated_headers = []
@@ -16,7 +17,7 @@ foreach kind : ['css', 'js']
   generated_headers += custom_target(
     input: 'flame.' + kind,
     output: 'flame_@0@.h'.format(kind),
-    command: [find_program('embed'), 'flame_' + kind, '@INPUT@'],
+    command: [embed, 'flame_' + kind, '@INPUT@'],
     capture: true,
   )
 endforeach

@@ -7,7 +7,6 @@
 #include "profile/slow.h"
 
 #include <stdlib.h>
-#include <strings.h>
 
 enum {
     NANOSECONDS_A_SECOND = 1000000000,
@@ -46,8 +45,7 @@ static bool format_of_path(const char *path, enum profile_format *format)
     };
     size_t length = length_before_compression(path);
     for (size_t i = 0; i < COUNT(endings); i++) {
-        size_t size = strlen(endings[i].ending);
-        if (length >= size && strncasecmp(path + length - size, endings[i].ending, size) == 0) {
+        if (path_ends_in(path, endings[i].ending)) {
             *format = endings[i].format;
             return true;
         }

@@ -2,6 +2,16 @@
 
 #include "core/report.h"
 
+const char *kind_name(uint32_t kind)
+{
+    static const char *const names[] = {"running", "runnable", "syscall", "blocked", "goroutine", "region",
+                                        "task",    "gc",       "pause",   "assist",  "sweep"};
+    size_t bit = 0;
+    while (kind >> bit > 1)
+        bit++;
+    return names[bit];
+}
+
 bool following_open(struct following *following, struct reading *reading, uint32_t kinds, spans_fn *take,
                     void *context)
 {

@@ -6,6 +6,9 @@
 
 #include <gotrace/timeline.h>
 
+/* What a kind is called in JSON and SQL. */
+const char *kind_name(uint32_t kind);
+
 /* Times are the library's, and not yet counted from the reading's origin. */
 typedef void spans_fn(void *context, const gotrace_span *spans, size_t count);
 

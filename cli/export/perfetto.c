@@ -1,0 +1,109 @@
+/* A block of events is laid out in its turn, packed while the next is laid out, and written in a second turn.
+ */
+#include "core/pipeline.h"
+#include "core/thread.h"
+#include "core/turns.h"
+#include "export/formats.h"
+#include "export/layout.h"
+#include "timeline/following.h"
+
+#include <stdlib.h>
+
+struct writing {
+    struct turns to_write;
+    struct output *output;
+    struct extract extract;
+    struct following following;
+    struct layout *layout;
+    uint64_t pages_laid_out;
+    bool has_failed;
+    atomic_bool cannot_write;
+    struct {
+        _Alignas(64) struct page page;
+    } jobs[MOST_JOBS];
+};
+
+static void write_page(struct writing *writing, struct page *page, uint64_t number)
+{
+    page_pack(page);
+    await_turn(&writing->to_write, number);
+    if (page->packets.size > 0 && output_write(writing->output, page->packets.data, page->packets.size) != 0)
+        writing->cannot_write = true;
+    end_turn(&writing->to_write);
+    page->packets.size = 0;
+}
+
+static bool take_block(void *context, const struct block *block)
+{
+    struct writing *writing = context;
+    struct page *page = &writing->jobs[block->job].page;
+    if (!block_await_turn(block) || writing->cannot_write)
+        return false;
+    writing->layout->sheet.page = page;
+    const bool is_more_of_use = extract_follow(&writing->extract, block->events, block->count);
+    layout_events(writing->layout, block->events, block->count);
+    writing->has_failed = !following_feed(&writing->following, block->events, block->count);
+    const bool goes_on = is_more_of_use && !writing->has_failed;
+    const uint64_t number = writing->pages_laid_out++;
+    if (goes_on)
+        block_end_turn(block);
+    write_page(writing, page, number);
+    return goes_on;
+}
+
+/* The spans that are open at the end may be many. */
+static void take_spans(void *context, const gotrace_span *spans, size_t count)
+{
+    enum { MOST_ITEMS = 1 << 16 };
+    struct writing *writing = context;
+    layout_spans(writing->layout, spans, count);
+    if (writing->layout->sheet.page->count > MOST_ITEMS)
+        write_page(writing, writing->layout->sheet.page, writing->pages_laid_out++);
+}
+
+static void want_events(const struct writing *writing, struct reading *reading)
+{
+    gotrace_type types[GOTRACE_TYPE_LIMIT] = {GOTRACE_EV_USER_LOG, GOTRACE_EV_HEAP_ALLOC,
+                                              GOTRACE_EV_HEAP_GOAL};
+    if (reading_find_origin(reading))
+        gotrace_reader_want(reading->reader, types, following_types(&writing->following, types, 3));
+}
+
+static bool write_all_pages(struct writing *writing, struct reading *reading, size_t jobs)
+{
+    struct page *first = &writing->jobs[0].page;
+    writing->layout = must_allocate(1, sizeof *writing->layout);
+    layout_start(writing->layout, &writing->extract, first);
+    write_page(writing, first, writing->pages_laid_out++);
+    want_events(writing, reading);
+    pipeline_run(reading, UINT64_MAX, jobs, take_block, writing);
+    writing->layout->sheet.page = first;
+    writing->has_failed =
+        writing->has_failed || writing->cannot_write || !following_finish(&writing->following);
+    reading->is_abandoned = writing->has_failed;
+    if (!writing->has_failed) {
+        layout_finish(writing->layout);
+        write_page(writing, first, writing->pages_laid_out++);
+    }
+    layout_free(writing->layout);
+    free(writing->layout);
+    for (size_t i = 0; i < jobs; i++)
+        page_free(&writing->jobs[i].page);
+    return !writing->has_failed;
+}
+
+int export_perfetto(const struct call *call, const struct selector *selector, struct output *output)
+{
+    struct reading reading;
+    if (!reading_open(&reading, call, GOTRACE_MODE_LENIENT))
+        return output_close(output, EXIT_FAILED);
+    struct writing writing = {NEW_TURNS, .output = output};
+    const bool is_written =
+        extract_find(&writing.extract, call, &reading, selector) &&
+        following_open(&writing.following, &reading, LAYOUT_SPANS, take_spans, &writing) &&
+        write_all_pages(&writing, &reading, job_count(call)) && reading.total > 0;
+    following_close(&writing.following);
+    extract_free(&writing.extract);
+    const int status = reading_close(&reading, is_written);
+    return output_close(output, is_written ? status : EXIT_FAILED);
+}
