@@ -10,6 +10,7 @@ subdir('encoder')
 subdir('reader')
 subdir('writer')
 subdir('synth')
+subdir('timeline')
 subdir('recorder')
 
 examples = {}

@@ -16,7 +16,7 @@ test_base_dep = declare_dependency(
 test_dep = declare_dependency(
   dependencies: test_base_dep,
   link_with: static_library(
-    'test-support', files('support/files.c', 'support/guard.c', 'support/random.c', 'support/run.c'),
+    'test-support', files('support/files.c', 'support/guard.c', 'support/ledger.c', 'support/random.c', 'support/run.c'),
     dependencies: test_base_dep,
   ),
 )

@@ -3,27 +3,6 @@
 
 #include <stdio.h>
 
-struct ledger {
-    size_t calls, refused_call;
-    size_t held, peak;
-};
-
-static void *allocate(void *context, size_t size)
-{
-    struct ledger *ledger = context;
-    if (++ledger->calls == ledger->refused_call)
-        return NULL;
-    ledger->held += size;
-    ledger->peak = ledger->held > ledger->peak ? ledger->held : ledger->peak;
-    return malloc(size);
-}
-
-static void release(void *context, void *memory, size_t size)
-{
-    ((struct ledger *)context)->held -= size;
-    free(memory);
-}
-
 static int discard(void *context, const void *data, size_t size)
 {
     (void)context, (void)data, (void)size;
@@ -50,7 +29,7 @@ static gotrace_status pump(gotrace_reader *reader, gotrace_writer *writer)
 /* Salvages a trace into a writer. Both use the ledger, which must balance. */
 static gotrace_status convert(struct bytes trace, struct ledger *ledger, uint64_t generation_size)
 {
-    const gotrace_allocator allocator = {allocate, release, ledger};
+    const gotrace_allocator allocator = ledger_allocator(ledger);
     gotrace_reader_options reading = {.size = sizeof reading, .mode = SALVAGE, .allocator = &allocator};
     gotrace_writer_options writing = {
         .size = sizeof writing, .generation_size = generation_size, .allocator = &allocator};
@@ -105,7 +84,7 @@ TEST(the_reader_stays_within_its_limit)
     size_t refusals = 0;
     for (size_t limit = 1 << 20; limit; limit += 1 << 15) {
         struct ledger ledger = {0};
-        const gotrace_allocator allocator = {allocate, release, &ledger};
+        const gotrace_allocator allocator = ledger_allocator(&ledger);
         gotrace_reader_options options = {
             .size = sizeof options, .max_memory = limit, .allocator = &allocator};
         struct reading reading = {0};
@@ -179,7 +158,7 @@ TEST(unclosed_regions_of_one_name_cost_little_and_end_in_order)
     append_bytes(&script, "GoLabel 'name'", 15);
     struct bytes trace = script_trace(26, (const char *)script.data);
     struct ledger ledger = {0};
-    const gotrace_allocator allocator = {allocate, release, &ledger};
+    const gotrace_allocator allocator = ledger_allocator(&ledger);
     struct reading reading = reading_start((gotrace_reader_options){.mode = STRICT, .allocator = &allocator});
     size_t empty = ledger.peak;
     gotrace_reader_from_memory(reading.reader, trace.data, trace.size);
@@ -197,7 +176,7 @@ TEST(the_reader_allocates_nothing_for_an_event)
     for (size_t i = 0; i < COUNT_OF(versions); i++) {
         struct bytes trace = busy_trace(versions[i], 2000);
         struct ledger ledger = {0};
-        const gotrace_allocator allocator = {allocate, release, &ledger};
+        const gotrace_allocator allocator = ledger_allocator(&ledger);
         struct reading reading = reading_start((gotrace_reader_options){.allocator = &allocator});
         gotrace_reader_from_memory(reading.reader, trace.data, trace.size);
         gotrace_event event;

@@ -1,0 +1,1 @@
+example_programs += {'longest-wait': {'sources': files('longest_wait.c')}}
