@@ -8,6 +8,7 @@ subdir('encoder')
 subdir('reader')
 subdir('writer')
 subdir('synth')
+subdir('timeline')
 subdir('recorder')
 
 bench_dep = declare_dependency(

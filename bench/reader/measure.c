@@ -14,7 +14,7 @@ struct job {
     const char *name;
     int fd;
     gotrace_mode mode;
-    bool writes;
+    enum consumer consumer;
     size_t held;
     struct cost cost;
 };
@@ -39,16 +39,30 @@ static int discard(void *context, const void *data, size_t size)
     return 0;
 }
 
+static void take_spans(const struct job *job, gotrace_timeline *timeline, const gotrace_event *events,
+                       size_t count)
+{
+    gotrace_span spans[EVENTS_A_CALL];
+    gotrace_status status = gotrace_timeline_feed(timeline, events, count);
+    while (status == GOTRACE_OK)
+        status = gotrace_timeline_read(timeline, spans, EVENTS_A_CALL, &count);
+    if (status != GOTRACE_NEED_INPUT)
+        bench_fail(job->name, gotrace_timeline_error(timeline)->message);
+}
+
 static void run(void *context)
 {
     struct job *job = context;
     const gotrace_allocator allocator = {allocate, release, job};
     gotrace_reader_options reading = {.size = sizeof reading, .mode = job->mode, .allocator = &allocator};
     gotrace_writer_options writing = {.size = sizeof writing, .allocator = &allocator};
+    gotrace_timeline_options following = {.size = sizeof following, .allocator = &allocator};
     gotrace_reader *reader;
+    gotrace_timeline *timeline = NULL;
     gotrace_writer *writer = NULL;
     if (lseek(job->fd, 0, SEEK_SET) != 0 || gotrace_reader_create(&reader, &reading) != GOTRACE_OK ||
-        (job->writes && gotrace_writer_create(&writer, &writing) != GOTRACE_OK))
+        (job->consumer == WRITER && gotrace_writer_create(&writer, &writing) != GOTRACE_OK) ||
+        (job->consumer == TIMELINE && gotrace_timeline_create(&timeline, &following) != GOTRACE_OK))
         bench_fail(job->name, "cannot start reading it");
     gotrace_reader_from_fd(reader, job->fd);
     if (writer)
@@ -60,24 +74,27 @@ static void run(void *context)
         job->cost.events += count;
         if (writer && gotrace_writer_write(writer, events, count, &count) != GOTRACE_OK)
             bench_fail(job->name, gotrace_writer_error(writer)->message);
+        if (timeline)
+            take_spans(job, timeline, events, count);
     }
     if (gotrace_reader_error(reader)->status != GOTRACE_OK)
         bench_fail(job->name, gotrace_reader_error(reader)->message);
     if (writer && gotrace_writer_finish(writer) != GOTRACE_OK)
         bench_fail(job->name, gotrace_writer_error(writer)->message);
+    gotrace_timeline_destroy(timeline);
     gotrace_writer_destroy(writer);
     gotrace_reader_destroy(reader);
 }
 
-struct cost measure(const char *name, int fd, gotrace_mode mode, bool writes)
+struct cost measure(const char *name, int fd, gotrace_mode mode, enum consumer consumer)
 {
-    struct job job = {.name = name, .fd = fd, .mode = mode, .writes = writes};
+    struct job job = {.name = name, .fd = fd, .mode = mode, .consumer = consumer};
     double seconds = bench_best(ROUNDS, run, &job);
     job.cost.ns_per_event = seconds * 1e9 / (double)job.cost.events;
     return job.cost;
 }
 
-int measure_files(int argc, char **argv, bool writes)
+int measure_files(int argc, char **argv, enum consumer consumer)
 {
     if (argc < 2)
         bench_fail(argv[0], "give it one or more traces");
@@ -86,7 +103,7 @@ int measure_files(int argc, char **argv, bool writes)
         int fd = open(argv[i], O_RDONLY);
         if (fd < 0)
             bench_fail(argv[i], strerror(errno));
-        struct cost cost = measure(argv[i], fd, GOTRACE_MODE_LENIENT, writes);
+        struct cost cost = measure(argv[i], fd, GOTRACE_MODE_LENIENT, consumer);
         printf("%12" PRIu64 " %9.1f %9.1f  %s\n", cost.events, cost.ns_per_event,
                (double)cost.peak_bytes / (1 << 20), argv[i]);
         close(fd);

@@ -3,5 +3,5 @@
 
 int main(int argc, char **argv)
 {
-    return measure_files(argc, argv, false);
+    return measure_files(argc, argv, NO_CONSUMER);
 }

@@ -176,7 +176,7 @@ static void report(const struct shape *shape, unsigned version, uint64_t count)
     FILE *file = make_trace(shape, version, count);
     printf("%-16s   1.%u %8" PRIu64, shape->name, version, count);
     for (int writes = 0; writes < 2; writes++) {
-        struct cost cost = measure(shape->name, fileno(file), shape->mode, writes);
+        struct cost cost = measure(shape->name, fileno(file), shape->mode, writes ? WRITER : NO_CONSUMER);
         if (!writes)
             printf(" %8" PRIu64, cost.events);
         printf(" | %8.1f %11.1f", cost.ns_per_event, (double)cost.peak_bytes / (double)cost.events);

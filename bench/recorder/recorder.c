@@ -23,6 +23,8 @@ static const char *const rules[] = {
     "log:error",
     "syscall>1s",
     "sched>1s",
+    "block>1h",
+    "assist>1s",
 };
 
 struct job {
@@ -84,6 +86,7 @@ int main(int argc, char **argv)
     measure("recorder, level rules", record_all, &job, 3);
     measure("and stw, region, task, log", record_all, &job, 7);
     measure("and syscall, sched", record_all, &job, 9);
+    measure("and block, assist", record_all, &job, 11);
     free(job.file.data);
     return 0;
 }

@@ -18,6 +18,8 @@ static const char *const rules[] = {
     "stw>0",
     "sched>1us,cpumax=50%",
     "syscall>1ms",
+    "block:*s*>1us",
+    "assist>0",
     "region:*e*>0",
     "task>30ms",
     "log~0*1,cooldown=0",
@@ -51,7 +53,7 @@ static void on_snapshot(void *context, const gotrace_snapshot *snapshot)
     run->digest = gt_hash(&snapshot->size, sizeof snapshot->size, run->digest);
     for (size_t i = 0; i < snapshot->report_count; i++) {
         const gotrace_report *report = snapshot->reports[i];
-        REQUIRE(report->reading >= report->threshold);
+        REQUIRE(report->reading >= report->threshold && report->start_time <= report->time);
         run->digest = gt_hash(report->subject.data, report->subject.size, run->digest + report->time);
     }
 }

@@ -116,6 +116,29 @@ func TestRecorderLetsACallbackAsk(t *testing.T) {
 	}
 }
 
+func TestRecorderReportsATaskAndAWait(t *testing.T) {
+	r := record(t, gotrace.RecorderOptions{Rules: []string{"task:slow>10ms", "block:sync>10ms"}})
+	var lock sync.Mutex
+	lock.Lock()
+	_, task := trace.NewTask(background, "slow")
+	time.AfterFunc(200*time.Millisecond, lock.Unlock)
+	lock.Lock()
+	task.End()
+	must(t, r.Stop())
+	tasks := map[string]uint64{}
+	for _, snapshot := range r.snapshots {
+		for _, report := range snapshot.Reports {
+			tasks[report.Subject] = report.Task
+			if report.StartTime < snapshot.StartTime || float64(report.Time-report.StartTime) != report.Reading {
+				t.Errorf("got %+v", report)
+			}
+		}
+	}
+	if len(tasks) != 2 || tasks["slow"] == 0 || tasks["sync"] != 0 {
+		t.Errorf("got %v", tasks)
+	}
+}
+
 func TestRecorderFiresNothingItself(t *testing.T) {
 	misbehave := func() {
 		trace.Log(background, "own", "no")

@@ -105,6 +105,66 @@ static void pauses_delays_and_system_calls(void **state)
     free(trace.data);
 }
 
+static void waits_and_assists(void **state)
+{
+    (void)state;
+    const gotrace_frame idle[] = {{1, 1, {"runtime.gopark", 14}, {"a.go", 4}},
+                                  {2, 2, {"runtime.bgsweep", 15}, {"a.go", 4}}};
+    const gotrace_frame finalizer[] = {{3, 3, {"main.close", 10}, {"a.go", 4}},
+                                       {4, 4, {"runtime.runfinq", 15}, {"a.go", 4}}};
+    const gotrace_frame handler[] = {{5, 5, {"net/http/pprof.sleep", 20}, {"a.go", 4}}};
+    struct scene *scene = scene_begin();
+    AT(scene, 10, GC_MARK_ASSIST_BEGIN, NOTHING);
+    AT(scene, 25, GC_MARK_ASSIST_END, NOTHING);
+    AT(scene, 30, GO_CREATE, GOTRACE_NUMBER(TARGET, 2));
+    AT(scene, 30, GO_CREATE, GOTRACE_NUMBER(TARGET, 3));
+    AT(scene, 100, GO_BLOCK, GOTRACE_TEXT(REASON, "sync"), GOTRACE_STACK(STACK, finalizer, 2));
+    AT(scene, 110, GO_START, GOTRACE_NUMBER(TARGET, 2));
+    AT(scene, 120, GO_BLOCK, GOTRACE_TEXT(REASON, "chan receive"), GOTRACE_STACK(STACK, idle, 2));
+    AT(scene, 130, GO_START, GOTRACE_NUMBER(TARGET, 3));
+    AT(scene, 140, GO_BLOCK, GOTRACE_TEXT(REASON, "select"), GOTRACE_STACK(STACK, handler, 1));
+    AT(scene, 400, GO_UNBLOCK, GOTRACE_NUMBER(TARGET, 1));
+    AT(scene, 900, GO_START, GOTRACE_NUMBER(TARGET, 1));
+    scene_turn(scene, 1000);
+    AT(scene, 1100, GC_MARK_ASSIST_BEGIN, NOTHING);
+    AT(scene, 1200, GO_BLOCK, GOTRACE_TEXT(REASON, "chan send"));
+    for (uint64_t time = 2000; time <= 4000; time += 1000)
+        scene_turn(scene, time);
+    struct bytes trace = scene_end(scene);
+    assert_reports(trace, "block>200ms,cooldown=0", "sync=300 chan send=800+");
+    assert_reports(trace, "block:sync>300ms", "");
+    assert_reports(trace, "block:chan *>1s,cooldown=0", "chan send=1800+");
+    assert_reports(trace, "assist>10ms,cooldown=0", "=15 =900+");
+    assert_reports(trace, "assist>3s", "");
+    free(trace.data);
+}
+
+static void a_report_has_its_task_and_start(void **state)
+{
+    (void)state;
+    static const struct {
+        const char *rule;
+        uint64_t task, start;
+    } cases[] = {{"task>0", 7, 100}, {"region>0", 7, 200}, {"log:db", 8, 300},
+                 {"stw>0", 0, 400},  {"threads>0", 0, 0},  {"stw>1h", 9, 600}}; /* The last is the request. */
+    struct scene *scene = scene_begin();
+    AT(scene, 100, USER_TASK_BEGIN, GOTRACE_NUMBER(TASK, 7));
+    AT(scene, 200, USER_REGION_BEGIN, GOTRACE_NUMBER(TASK, 7));
+    AT(scene, 300, USER_LOG, GOTRACE_NUMBER(TASK, 8), GOTRACE_TEXT(KEY, "db"));
+    AT(scene, 400, STW_BEGIN, NOTHING);
+    AT(scene, 500, STW_END, NOTHING);
+    AT(scene, 600, USER_LOG, GOTRACE_NUMBER(TASK, 9), GOTRACE_TEXT(KEY, GOTRACE_REQUEST_CATEGORY));
+    struct bytes trace = scene_end(scene);
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        struct recording *recording = recording_of(trace, DEFAULTS, RULES(cases[i].rule));
+        assert_int_equal(recording->shots[0].report.task, cases[i].task);
+        /* The writer puts a generation's clock just before its first event. */
+        assert_near(recording->shots[0].report.start_time, SCENE_START + cases[i].start * MS, 10);
+        recording_free(recording);
+    }
+    free(trace.data);
+}
+
 static void logs_match_and_request(void **state)
 {
     (void)state;
@@ -190,6 +250,8 @@ int main(void)
         cmocka_unit_test(regions_nest_and_fire_once),
         cmocka_unit_test(tasks_overlap),
         cmocka_unit_test(pauses_delays_and_system_calls),
+        cmocka_unit_test(waits_and_assists),
+        cmocka_unit_test(a_report_has_its_task_and_start),
         cmocka_unit_test(logs_match_and_request),
         cmocka_unit_test(the_runtimes_own_waits_are_no_system_calls),
         cmocka_unit_test(names_that_match_nothing_are_listed),

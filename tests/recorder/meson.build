@@ -2,7 +2,7 @@ recording_dep = declare_dependency(
   link_with: static_library('test-recording', 'recording.c', 'scene.c', dependencies: test_dep),
 )
 
-foreach name : ['events', 'levels', 'mending', 'streams', 'syntax', 'window']
+foreach name : ['events', 'levels', 'mending', 'spans', 'streams', 'syntax', 'window']
   test_programs += {
     'recorder-' + name: {'sources': files(name + '.c'), 'dependencies': [recording_dep, reading_dep]},
   }

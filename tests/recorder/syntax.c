@@ -45,6 +45,8 @@ static void mistakes_are_named_and_placed(void **state)
     } cases[] = {
         {"", 0, "empty"},
         {"memory>1", 0, "\"memory\" is not one of"},
+        {"assist:mark>1s", 6, "assist takes no name"},
+        {"block:sync", 10, "as in 'block:sync>100ms'"},
         {"stw", 3, "quote it in a shell"},
         {"stw<5ms", 3, "needs '>'"},
         {"stw>5", 4, "\"5\" is not a duration"},

@@ -75,6 +75,53 @@ static void a_snapshot_gets_a_file_a_line_and_a_run(void **state)
     outcome_free(&outcome);
 }
 
+static uint64_t number_after(const char *line, const char *key)
+{
+    assert_contains(line, key);
+    return strtoull(strstr(line, key) + strlen(key), NULL, 10);
+}
+
+/* Gives the suggested command to a shell, with --json. The folder's name needs quoting. */
+static struct outcome paste(const char *rule, const char *expected, struct outcome *watched)
+{
+    *watched =
+        run_on("planted/mutex-refreshCache-1.26.trace",
+               (const char *const[]){"sh", "-c", "cd \"$0\" && exec \"$@\"", folder.text, GOTRACE_COMMAND,
+                                     "watch", "-", "--dir=-it's $x", "--when", rule, NULL},
+               0);
+    assert_contains(watched->err, expected);
+    char script[2048];
+    const char *command = strstr(watched->err, "why: ");
+    assert_non_null(command);
+    snprintf(script, sizeof script, "gotrace() { \"$0\" \"$@\" --json; }; cd \"$1\" && %s",
+             command + strlen("why: "));
+    struct outcome outcome = RUN("sh", "-c", script, GOTRACE_COMMAND, folder.text);
+    assert_int_equal(outcome.status, 0);
+    return outcome;
+}
+
+static void the_suggested_command_explains_what_fired(void **state)
+{
+    (void)state;
+    static const char *const cases[][2] = {{"task:request>50ms", "' --task-id "},
+                                           {"region>1ms", "' --goroutine "},
+                                           {"block:sync>50ms", "' --goroutine "}};
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        struct outcome watched;
+        struct outcome explained = paste(cases[i][0], cases[i][1], &watched);
+        assert_int_equal(number_after(explained.out, "\"from\":"),
+                         number_after(watched.out, "\"start_time\":"));
+        assert_int_equal(number_after(explained.out, "\"until\":"), number_after(watched.out, "\"time\":"));
+        assert_true(i > 0 ||
+                    number_after(watched.out, "\"task\":") == number_after(watched.err, "--task-id "));
+        outcome_free(&watched);
+        outcome_free(&explained);
+    }
+    struct outcome outcome = WATCH("go1.26/tour.trace", 0, EVERY_GENERATION);
+    assert_contains(outcome.err, "to see why: gotrace summary /");
+    outcome_free(&outcome);
+}
+
 static void with_no_anomaly_nothing_is_written(void **state)
 {
     (void)state;
@@ -217,6 +264,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         IN_A_FOLDER(a_snapshot_gets_a_file_a_line_and_a_run),
+        IN_A_FOLDER(the_suggested_command_explains_what_fired),
         IN_A_FOLDER(with_no_anomaly_nothing_is_written),
         IN_A_FOLDER(the_budget_removes_only_old_snapshots),
         IN_A_FOLDER(text_that_is_not_utf8_keeps_its_bytes),

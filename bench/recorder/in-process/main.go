@@ -16,7 +16,7 @@ import (
 )
 
 const everyKind = "goroutines>+25%,min=1000 heap>1GiB gcheap>+100%,min=100MiB cpu>200% threads>500 " +
-	"stw>1s sched>1s syscall>1s region>1s task>1s log:error"
+	"stw>1s sched>1s syscall>1s block:sync>1s assist>1s region>1s task>1s log:error"
 
 func cpuTime(who int) time.Duration {
 	var usage syscall.Rusage

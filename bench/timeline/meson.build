@@ -1,0 +1,1 @@
+bench_programs += {'timeline': {'sources': files('timeline.c') + measure_sources}}
