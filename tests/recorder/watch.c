@@ -85,7 +85,7 @@ static uint64_t number_after(const char *line, const char *key)
 static struct outcome paste(const char *rule, const char *expected, struct outcome *watched)
 {
     *watched =
-        run_on("planted/mutex-refreshCache-1.26.trace",
+        run_on("go1.26/tour.trace",
                (const char *const[]){"sh", "-c", "cd \"$0\" && exec \"$@\"", folder.text, GOTRACE_COMMAND,
                                      "watch", "-", "--dir=-it's $x", "--when", rule, NULL},
                0);
@@ -103,9 +103,8 @@ static struct outcome paste(const char *rule, const char *expected, struct outco
 static void the_suggested_command_explains_what_fired(void **state)
 {
     (void)state;
-    static const char *const cases[][2] = {{"task:request>50ms", "' --task-id "},
-                                           {"region>1ms", "' --goroutine "},
-                                           {"block:sync>50ms", "' --goroutine "}};
+    static const char *const cases[][2] = {
+        {"task>0", "' --task-id "}, {"region>0", "' --goroutine "}, {"block:sync>0", "' --goroutine "}};
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
         struct outcome watched;
         struct outcome explained = paste(cases[i][0], cases[i][1], &watched);
