@@ -1,5 +1,6 @@
 /* What the reader and the writer ask of their allocator, and how they take a refusal. */
 #include "reader/reading.h"
+#include "support/ledger.h"
 
 #include <stdio.h>
 

@@ -1,4 +1,6 @@
-#include "support/support.h"
+#include "support/ledger.h"
+
+#include <stdlib.h>
 
 static void *allocate(void *context, size_t size)
 {

@@ -11,7 +11,6 @@
 #include <string.h>
 
 #include <cmocka.h>
-#include <gotrace/base.h>
 
 #define COUNT_OF(array) (sizeof(array) / sizeof *(array))
 
@@ -75,15 +74,6 @@ struct random {
 
 uint64_t random_next(struct random *random);
 uint64_t random_below(struct random *random, uint64_t bound);
-
-/* An allocator that keeps count, and refuses the call whose number, from 1, is `refused_call`. */
-
-struct ledger {
-    size_t calls, refused_call;
-    size_t held, peak;
-};
-
-gotrace_allocator ledger_allocator(struct ledger *ledger);
 
 /* A copy of some bytes that ends where an unreadable page begins. */
 

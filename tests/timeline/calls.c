@@ -1,5 +1,6 @@
 /* The timeline's verbs, its failures and its memory. */
 #include "reader/reading.h"
+#include "support/ledger.h"
 
 #include <stdio.h>
 
