@@ -189,7 +189,11 @@ func TestWatchRecordsTheService(t *testing.T) {
 			t.Errorf("%s has the line %+v", path, line)
 		}
 	}
-	if watch.err.String() != "gotrace: connected, and receiving a trace\n" {
+	messages := `^gotrace: connected, and receiving a trace
+gotrace: a snapshot for region:.*: gotrace explain .* --goroutine .*
+gotrace: a snapshot for goroutines>.*: gotrace summary .*
+$`
+	if !regexp.MustCompile(messages).MatchString(watch.err.String()) {
 		t.Error(&watch.err)
 	}
 }
