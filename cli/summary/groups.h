@@ -1,0 +1,68 @@
+/* Goroutines by the function that they began in, and where their time went. */
+#ifndef CLI_SUMMARY_GROUPS_H
+#define CLI_SUMMARY_GROUPS_H
+
+#include "summary/period.h"
+#include "summary/store.h"
+
+enum { STATE_RUNNING, STATE_RUNNABLE, STATE_SYSCALL, STATE_BLOCKED, STATE_COUNT };
+
+struct blocked {
+    gt_node node;
+    gotrace_text reason;
+    uint64_t time;
+    struct blocked *next; /* Of the same group. */
+};
+
+/* Of the goroutines that were created in the period and outlive it. */
+struct growth {
+    uint64_t survivors;              /* 0 unless the group keeps growing. */
+    const gotrace_stack *created_at; /* The commonest place, and how many share it. */
+    uint64_t created_there;
+    gotrace_text wait_reason; /* The same for those that are blocked, or in a system call, at the end. */
+    gotrace_stack waiting_at;
+    uint64_t waiting_there;
+};
+
+struct group {
+    gt_node node;
+    gotrace_text function; /* Empty if the trace does not tell. */
+    uint64_t count, created, alive;
+    uint64_t times[STATE_COUNT];
+    struct blocked *reasons; /* After groups_finish, each once and by falling time. */
+    struct growth growth;
+};
+
+/* All zeros is an empty one. */
+struct groups {
+    gt_map by_function;
+    gt_map by_address;   /* For a format without names. */
+    gt_map by_goroutine; /* A group of its own for each whose function is not known yet. */
+    gt_map reasons;      /* By group and reason. */
+    gt_vector ranked;    /* Pointers to the groups: the growing ones first, and then the busiest. */
+};
+
+void groups_add_state(struct groups *groups, gt_memory *memory, struct period period,
+                      const gotrace_span *span);
+
+/* Returns its group. */
+struct group *groups_add_life(struct groups *groups, gt_memory *memory, struct period period,
+                              const gotrace_span *life);
+
+/* Fills `ranked`. */
+void groups_finish(struct groups *groups, gt_memory *memory);
+
+static inline size_t groups_count(const struct groups *groups)
+{
+    return LENGTH(&groups->ranked, struct group *);
+}
+
+static inline const struct group *groups_at(const struct groups *groups, size_t rank)
+{
+    return ((struct group **)groups->ranked.data)[rank];
+}
+
+/* The reason of a wait, or "unknown". */
+gotrace_text reason_or_unknown(gotrace_text reason);
+
+#endif

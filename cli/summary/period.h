@@ -1,0 +1,41 @@
+/* The time that a summary covers, and how a span lies in it. */
+#ifndef CLI_SUMMARY_PERIOD_H
+#define CLI_SUMMARY_PERIOD_H
+
+#include "core/base.h"
+
+#include <gotrace/timeline.h>
+
+/* On the library's clock; `until` is outside it. It may reach past the trace's last event. */
+struct period {
+    uint64_t from, until;
+};
+
+static inline bool overlaps(struct period period, const gotrace_span *span)
+{
+    return span->from < period.until && span->until >= period.from;
+}
+
+/* These take a span that overlaps. */
+
+static inline bool begins_within(struct period period, const gotrace_span *span)
+{
+    return !(span->flags & GOTRACE_SPAN_BEGAN_BEFORE) && span->from >= period.from;
+}
+
+static inline bool ends_within(struct period period, const gotrace_span *span)
+{
+    return !(span->flags & (GOTRACE_SPAN_OPEN | GOTRACE_SPAN_ABANDONED)) && span->until < period.until;
+}
+
+static inline bool lies_within(struct period period, const gotrace_span *span)
+{
+    return begins_within(period, span) && ends_within(period, span);
+}
+
+static inline uint64_t time_within(struct period period, const gotrace_span *span)
+{
+    return MIN(span->until, period.until) - MAX(span->from, period.from);
+}
+
+#endif
