@@ -42,6 +42,7 @@ if get_option('cli')
   subdir('cli')
   subdir('profile')
   subdir('explain')
+  subdir('summary')
   subdir('go')
 endif
 subdir('promises')

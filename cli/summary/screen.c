@@ -151,22 +151,22 @@ static void add_spent(struct text *out, const struct figures *figures, const str
 static void print_collector(struct text *out, const struct figures *figures)
 {
     const struct collector *collector = &figures->collector;
-    text_format(out, "Garbage collector   %s cycle%s\n", show_count(collector->cycles.count).text,
+    text_format(out, "Garbage collector       %s cycle%s\n", show_count(collector->cycles.count).text,
                 plural(collector->cycles.count));
     if (collector->pauses.count > 0) {
-        text_string(out, "  stopped all       in ");
+        text_string(out, "  stopped everything    in ");
         add_spent(out, figures, &collector->pauses, "pause");
         text_char(out, '\n');
     }
     if (collector->assists.count > 0) {
-        text_string(out, "  made others help  in ");
+        text_string(out, "  made goroutines help  in ");
         add_spent(out, figures, &collector->assists, "assist");
         text_char(out, '\n');
     }
     const struct window *windows = figures->utilization.windows;
     if (figures->utilization.is_known && windows[WINDOW_1MS].least < 1)
         text_format(out,
-                    "  left the program  %s of the CPU in the worst 1ms, %s in 10ms, %s in 100ms (mutator "
+                    "  left the program      %s of the CPU in the worst 1ms, %s in 10ms, %s in 100ms (its "
                     "utilization)\n",
                     show_share(windows[WINDOW_1MS].least).text, show_share(windows[WINDOW_10MS].least).text,
                     show_share(windows[WINDOW_100MS].least).text);
@@ -179,7 +179,7 @@ static void print_runtime(struct text *out, const struct figures *figures)
     const struct spent *others = &figures->collector.other_pauses;
     /* Tracing itself begins with one. */
     if (others->count > gt_text_is(others->longest_name, "start trace")) {
-        text_string(out, "Other stops         ");
+        text_string(out, "Other stops             ");
         add_spent(out, figures, others, "pause");
         text_string(out, ", for \"");
         text_shortened(out, others->longest_name, 20);
@@ -187,7 +187,7 @@ static void print_runtime(struct text *out, const struct figures *figures)
     }
     const struct percentiles *waits = &figures->scheduling.percentiles;
     if (waits->count > 0)
-        text_format(out, "Scheduling latency  p50 %s, p90 %s, p99 %s, max %s, from runnable to running\n",
+        text_format(out, "Scheduling latency      p50 %s, p90 %s, p99 %s, max %s, from runnable to running\n",
                     show_rounded(waits->p50).text, show_rounded(waits->p90).text,
                     show_rounded(waits->p99).text, show_rounded(waits->max).text);
 }
@@ -205,7 +205,7 @@ static void print_with_rows(struct text *out, const struct figures *figures, con
     print_runtime(out, figures);
     text_string(out, "\nA group's times are sums. Runnable: ready, but waiting for a CPU.");
     bool has_partial = figures->tasks.by_name.count > 0 || figures->regions.by_name.count > 0;
-    text_string(out, has_partial ? " Partial: its start or end is not seen.\n" : "\n");
+    text_string(out, has_partial ? " Partial: began earlier, or has not ended.\n" : "\n");
 }
 
 static size_t count_lines(const struct figures *figures, const size_t rows[TABLE_COUNT])

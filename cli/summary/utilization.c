@@ -91,8 +91,12 @@ static void slide(struct window *window, uint64_t length, const struct step *ste
 
 static void add_step(struct utilization *utilization, gt_memory *memory, uint64_t time, uint64_t share)
 {
-    const struct step *steps = utilization->steps.data;
+    struct step *steps = utilization->steps.data;
     size_t count = LENGTH(&utilization->steps, struct step);
+    if (count > 0 && steps[count - 1].time == time) {
+        steps[count - 1].share = share;
+        return;
+    }
     if (count == 0)
         utilization->start = time;
     for (size_t i = 0; i < WINDOW_COUNT; i++) {

@@ -22,7 +22,8 @@ CAUSES = {
     "busy": ("explain", r"waiting to receive from a channel.*running at or before main\.crunch"),
     "procs": ("explain", r"waiting for a CPU.*while main\.hog had \d+% of the CPUs \(GOMAXPROCS=1\)"),
     "assists": ("explain", r"made to help the garbage collector as it allocated in main\.buildReply"),
-    "leak": ("summary", r"main\.awaitReply"),
+    "leak": ("summary", r"main\.awaitReply keeps growing: 200 of its 200 .*all created by main\.leak\.func1 "
+                        r".*blocked on chan receive in main\.awaitReply"),
 }
 
 
