@@ -56,9 +56,9 @@ static void time_goes_to_the_function_that_a_goroutine_began_in(void **state)
           "\"slowest\":{\"from\":400,\"until\":600,\"g\":1}}}\n");
     /* Those that the trace names only after the range are there too. */
     SHOWS(trace, "--json --from 220ns --until 320ns", "\"from\":220,\"duration\":100,",
-          "\"main.work\",\"runtime\":false,\"count\":1,\"created\":0,\"alive\":1,"
-          "\"running\":50,\"runnable\":30,\"syscall\":20,",
-          "\"main.main\",\"runtime\":false,\"count\":2,", "{\"select\":200}", "\"scheduling\":{\"count\":0,");
+          "\"main.work\",\"runtime\":false,\"count\":1,\"created\":0,\"alive\":1,",
+          "\"running\":50,\"runnable\":30,\"syscall\":20,", "\"main.main\",\"runtime\":false,\"count\":2,",
+          "{\"select\":200}", "\"scheduling\":{\"count\":0,");
     SHOWS(trace, "", "standard input: 1.00us,",
           "  main.main                 2        0      2    600ns     200ns        0   1.20us  select\n",
           "  (unknown)", "  and 1 of the runtime's own; --all shows them\n");
@@ -165,7 +165,7 @@ static void the_collector_takes_pauses_workers_and_assists_that_run(void **state
 
     /* Of two procs it takes both for 3 ms and one for 2 and 4, all within 10 ms: 12 of 20, or of 200. */
     SHOWS(trace, "--json", "\"procs\":2,", "\"gc\":{\"cycles\":{\"count\":1,\"total\":21000000,",
-          "\"pauses\":{\"count\":1,\"total\":3000000,\"max\":3000000,"
+          "\"pauses\":{\"count\":1,\"total\":3000000,\"max\":3000000,",
           "\"slowest\":{\"from\":11000000,\"until\":14000000,\"reason\":\"GC sweep termination\"}}",
           "\"assists\":{\"count\":1,\"total\":16000000,",
           "\"mmu\":{\"1ms\":0.0000,\"10ms\":0.4000,\"100ms\":0.9400}}",

@@ -91,7 +91,7 @@ class Traces(unittest.TestCase):
         shutil.copy(TESTDATA / "go1.26/tour.trace", trace)
         for options in (), ("--from", "1ms", "--until", "71ms"):
             figures = summary(trace, *options)
-            rows = [max(figures[key], key=lambda row: row["max"]) for key in ("tasks", "regions")]
+            rows = [max(figures[key], key=lambda row: int(row["max"])) for key in ("tasks", "regions")]
             lines = [line for line in run("summary", trace, *options).splitlines() if "gotrace explain" in line]
             for line, row in zip(lines, [*rows, figures["scheduling"]], strict=True):
                 explained = json.loads(run(*shlex.split(line)[1:], "--json"))
