@@ -21,7 +21,7 @@ struct pipeline {
     bool is_exhausted;
     atomic_bool is_abandoned;
     _Atomic uint64_t tickets;
-    struct turns to_read, to_finish; /* By tickets, and by a block's number. */
+    struct turns to_read, to_finish[2]; /* By tickets, and by a block's number. */
 };
 
 struct job {
@@ -29,7 +29,7 @@ struct job {
     struct pipeline *pipeline;
     pthread_t thread;
     uint64_t number; /* Of the block. */
-    bool has_ended_turn;
+    size_t turns_ended;
     struct own_memory memory;
     gt_arena copies;
     size_t copied_bytes;
@@ -41,15 +41,14 @@ struct job {
 bool block_await_turn(const struct block *block)
 {
     const struct job *job = (const struct job *)block;
-    await_turn(&job->pipeline->to_finish, job->number);
+    await_turn(&job->pipeline->to_finish[job->turns_ended], job->number);
     return !job->pipeline->is_abandoned;
 }
 
 void block_end_turn(const struct block *block)
 {
     struct job *job = ((const struct job *)block)->pipeline->jobs[block->job];
-    job->has_ended_turn = true;
-    end_turn(&job->pipeline->to_finish);
+    end_turn(&job->pipeline->to_finish[job->turns_ended++]);
 }
 
 static void *keep_bytes(struct job *job, const void *bytes, size_t size)
@@ -115,13 +114,13 @@ static bool read_block(struct job *job)
 static void finish_block(struct job *job)
 {
     struct pipeline *pipeline = job->pipeline;
-    job->has_ended_turn = false;
+    job->turns_ended = 0;
     if (job->block.count > 0 && !pipeline->work(pipeline->context, &job->block))
         pipeline->is_abandoned = true;
-    if (job->has_ended_turn)
-        return;
-    (void)block_await_turn(&job->block);
-    end_turn(&pipeline->to_finish);
+    while (job->turns_ended < COUNT(pipeline->to_finish)) {
+        (void)block_await_turn(&job->block);
+        block_end_turn(&job->block);
+    }
 }
 
 static struct job *add_job(struct pipeline *pipeline)
@@ -162,7 +161,7 @@ void pipeline_run(struct reading *reading, uint64_t until, size_t jobs, block_fn
                                 .context = context,
                                 .job_count = jobs,
                                 .to_read = NEW_TURNS,
-                                .to_finish = NEW_TURNS};
+                                .to_finish = {NEW_TURNS, NEW_TURNS}};
     run_job(add_job(&pipeline));
     for (size_t i = 0; i < pipeline.started; i++) {
         if (i > 0)

@@ -18,7 +18,8 @@ typedef bool block_fn(void *context, const struct block *block);
 /* Waits until the blocks before have been finished. Returns false if one of them gave up. */
 bool block_await_turn(const struct block *block);
 
-/* In its turn, lets the next block go on while the work on this one does. It cannot give up after that. */
+/* For work in two steps that must each go in order. In its turn, this lets the next block have that turn, and
+ * block_await_turn then waits for a second one. */
 void block_end_turn(const struct block *block);
 
 /* Hands out the events before `until`, counted from the origin. Later ones are left for reading_next. */

@@ -22,12 +22,11 @@ static struct {
 #define ENTRY(function) LIBRARY_FUNCTION(libsqlite, function)
 
 /* A statement costs far more than a row. Old releases of SQLite take 999 values in one. */
-enum { ROWS_AT_ONCE = 64, MOST_COLUMNS = 15 };
+enum { ROWS_AT_ONCE = 64 };
 
 struct table {
     sqlite3_stmt *one_row, *many_rows;
-    size_t columns, row_count;
-    struct value rows[ROWS_AT_ONCE * MOST_COLUMNS];
+    size_t columns;
 };
 
 struct database {
@@ -131,40 +130,46 @@ static int bind(sqlite3_stmt *statement, int index, const struct value *value)
                : libsqlite.sqlite3_bind_blob(statement, index, value->text, (int)value->size, SQLITE_STATIC);
 }
 
+/* A statement keeps its values, so those of the one `before`, if there was one, need not be bound again. */
 static void insert(struct database *database, sqlite3_stmt *statement, const struct value *values,
-                   size_t count)
+                   const struct value *before, size_t count)
 {
     int result = SQLITE_OK;
     for (size_t i = 0; i < count && result == SQLITE_OK; i++)
-        result = bind(statement, (int)i + 1, &values[i]);
+        if (!before || before[i].type != values[i].type || before[i].size != values[i].size ||
+            (values[i].type == VALUE_IS_TEXT ? before[i].text != values[i].text
+                                             : before[i].number != values[i].number))
+            result = bind(statement, (int)i + 1, &values[i]);
     if (check(database, result))
         check(database, libsqlite.sqlite3_step(statement));
     libsqlite.sqlite3_reset(statement);
 }
 
-void database_add(struct database *database, enum table_name name, const struct value *row)
+bool database_insert(struct database *database, struct batch *batch)
 {
-    struct table *table = &database->tables[name];
-    memcpy(&table->rows[table->row_count++ * table->columns], row, table->columns * sizeof *row);
-    if (table->row_count < ROWS_AT_ONCE)
-        return;
-    insert(database, table->many_rows, table->rows, ROWS_AT_ONCE * table->columns);
-    table->row_count = 0;
-}
-
-bool database_flush(struct database *database)
-{
-    for (struct table *table = database->tables; table < database->tables + TABLE_COUNT; table++) {
-        for (size_t row = 0; row < table->row_count; row++)
-            insert(database, table->one_row, &table->rows[row * table->columns], table->columns);
-        table->row_count = 0;
+    for (size_t i = 0; i < TABLE_COUNT; i++) {
+        const struct table *table = &database->tables[i];
+        const struct value *values = batch->tables[i].values;
+        const size_t many = ROWS_AT_ONCE * table->columns;
+        size_t done = 0;
+        for (; batch->tables[i].count - done >= many; done += many)
+            insert(database, table->many_rows, values + done, done ? values + done - many : NULL, many);
+        for (; done < batch->tables[i].count; done += table->columns)
+            insert(database, table->one_row, values + done, NULL, table->columns);
+        batch->tables[i].count = 0;
     }
     return !database->has_failed;
 }
 
+void batch_free(struct batch *batch)
+{
+    for (size_t i = 0; i < TABLE_COUNT; i++)
+        free(batch->tables[i].values);
+}
+
 bool database_close(struct database *database, bool commits)
 {
-    if (commits && database_flush(database))
+    if (commits && !database->has_failed)
         execute(database, "COMMIT");
     for (size_t i = 0; i < TABLE_COUNT; i++) {
         libsqlite.sqlite3_finalize(database->tables[i].one_row);

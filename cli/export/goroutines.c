@@ -41,10 +41,12 @@ static struct goroutine *find_goroutine(struct layout *layout, uint64_t id)
                : must_have(gt_map_put(&layout->sheet.own.memory, &layout->goroutines, id, sizeof *goroutine));
 }
 
-/* The event that wakes a goroutine, and the span that it begins, come to the same id. */
+/* The event that wakes a goroutine, and the span that it begins, come to the same id. An id may serve again
+ * once its flow has ended, so there are few, and events repeat. A few bits of the time keep apart flows that
+ * lack an end. */
 static uint64_t flow_id(uint64_t goroutine, uint64_t time)
 {
-    return (time * UINT64_C(0x9e3779b97f4a7c15) + goroutine * UINT64_C(0xbf58476d1ce4e5b9)) | 1;
+    return goroutine << 4 | time * UINT64_C(0x9e3779b97f4a7c15) >> 61 << 1 | 1;
 }
 
 /* Instants */
@@ -105,7 +107,7 @@ static void place_instant(struct sheet *sheet, const struct row *row, struct ins
 {
     instant->item.track = row->track;
     if (instant->message)
-        pack_item(&sheet->page->packets, &instant->item, text_of_string(instant->message));
+        pack_log(&sheet->page->packets, &instant->item, text_of_string(instant->message));
     else
         *sheet_add(sheet, ITEM_INSTANT, CATEGORY_WAKEUP, 0) = instant->item;
 }

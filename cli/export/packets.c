@@ -2,12 +2,14 @@
 
 #include "perfetto.pb-c.h"
 
-enum { SEQUENCE = 1, STATE_CLEARED = 1, NEEDS_STATE = 2 };
+#include <stdlib.h>
+
+enum { SEQUENCE = 1, STATE_CLEARED = 1 };
 enum { SLICE_BEGIN = 1, SLICE_END = 2, INSTANT = 3, COUNTER = 4 };
 enum { UNIT_COUNT = 2, UNIT_BYTES = 3 };
 
-/* More than any packet takes beside its text. */
-enum { PACKET_ROOM = 256 };
+/* More than a packet takes beside its text or event, and than an event beside its message. */
+enum { PACKET_ROOM = 64, EVENT_ROOM = 104 };
 
 static void pack(struct text *out, const ProtobufCMessage *trace, size_t text_size)
 {
@@ -42,8 +44,6 @@ static void pack_interned(struct text *out, Perfetto__InternedData *data, Perfet
     entry.text = bytes_of(text);
     *table = &entry;
     packet.interned = data;
-    packet.has_sequence_flags = true;
-    packet.sequence_flags = NEEDS_STATE;
     pack_packet(out, &packet, text.size);
     *table = NULL;
 }
@@ -109,67 +109,125 @@ static void fill_argument(Perfetto__Argument *argument, uint8_t name, uint64_t v
     argument->number = value;
 }
 
-static void pack_begin(struct text *out, const struct item *item, gotrace_text message)
+/* Needs room for EVENT_ROOM bytes and the message. Returns the size. */
+static size_t pack_event(uint8_t *room, const struct item *item, gotrace_text message)
 {
+    static const uint32_t types[] = {[ITEM_SLICE] = SLICE_BEGIN,
+                                     [ITEM_BEGIN] = SLICE_BEGIN,
+                                     [ITEM_END] = SLICE_END,
+                                     [ITEM_INSTANT] = INSTANT,
+                                     [ITEM_COUNTER] = COUNTER};
     Perfetto__Argument arguments[MOST_ARGUMENTS];
     Perfetto__Argument *pointers[MOST_ARGUMENTS];
-    Perfetto__BeginEvent event = PERFETTO__BEGIN_EVENT__INIT;
-    Perfetto__BeginPacket packet = PERFETTO__BEGIN_PACKET__INIT;
-    Perfetto__BeginTrace trace = PERFETTO__BEGIN_TRACE__INIT;
+    Perfetto__TrackEvent event = PERFETTO__TRACK_EVENT__INIT;
     for (size_t i = 0; i < item->argument_count; i++)
         fill_argument(pointers[i] = &arguments[i], item->arguments[i], item->values[i], message);
+    event.has_category_iid = event.has_name_iid = item->name != 0;
     event.category_iid = item->category;
+    event.name_iid = item->name;
     event.n_arguments = item->argument_count;
     event.arguments = pointers;
-    event.type = item->type == ITEM_INSTANT ? INSTANT : SLICE_BEGIN;
-    event.name_iid = item->name;
+    event.type = types[item->type];
     event.track_uuid = item->track;
+    event.has_counter_value = item->type == ITEM_COUNTER;
+    event.counter_value = item->value;
     event.has_flow_id = item->flow && item->type == ITEM_INSTANT;
-    event.has_terminating_flow_id = item->flow && item->type != ITEM_INSTANT;
+    event.has_terminating_flow_id = item->flow && item->type == ITEM_SLICE;
     event.flow_id = event.terminating_flow_id = item->flow;
+    return protobuf_c_message_pack(&event.base, room);
+}
+
+static void pack_event_packets(struct text *out, Perfetto__EventPacket **packets, size_t count,
+                               size_t event_bytes)
+{
+    Perfetto__EventTrace trace = PERFETTO__EVENT_TRACE__INIT;
+    trace.n_packets = count;
+    trace.packets = packets;
+    pack(out, &trace.base, count * PACKET_ROOM + event_bytes);
+}
+
+void pack_log(struct text *out, const struct item *item, gotrace_text message)
+{
+    Perfetto__EventPacket packet = PERFETTO__EVENT_PACKET__INIT;
     packet.timestamp = item->time;
     packet.sequence = SEQUENCE;
-    packet.event = &event;
-    packet.sequence_flags = NEEDS_STATE;
-    trace.packet = &packet;
-    pack(out, &trace.base, message.size);
+    packet.event.data = must_resize(NULL, EVENT_ROOM + message.size, 1);
+    packet.event.len = pack_event(packet.event.data, item, message);
+    pack_event_packets(out, &(Perfetto__EventPacket *){&packet}, 1, packet.event.len);
+    free(packet.event.data);
 }
 
-static void pack_end(struct text *out, const struct item *item)
+enum {
+    KEY_START = offsetof(struct item, flow),
+    KEY_WORDS = (sizeof(struct item) - KEY_START) / 8,
+    KNOWN_BITS = 12,
+    PACKETS_AT_ONCE = 128
+};
+
+struct known_event {
+    uint64_t key[KEY_WORDS];
+    uint64_t used_in; /* The number of the latest batch. */
+    size_t size;
+    uint8_t bytes[EVENT_ROOM];
+};
+
+struct packer {
+    struct known_event known[1 << KNOWN_BITS];
+    /* The batch, whose packets point into `known`. */
+    uint64_t batch;
+    size_t count;
+    Perfetto__EventPacket packets[PACKETS_AT_ONCE];
+    Perfetto__EventPacket *pointers[PACKETS_AT_ONCE];
+};
+
+struct packer *packer_create(void)
 {
-    Perfetto__EndEvent event = PERFETTO__END_EVENT__INIT;
-    Perfetto__EndPacket packet = PERFETTO__END_PACKET__INIT;
-    Perfetto__EndTrace trace = PERFETTO__END_TRACE__INIT;
-    event.type = SLICE_END;
-    event.track_uuid = item->track;
-    packet.timestamp = item->until;
-    packet.sequence = SEQUENCE;
-    packet.event = &event;
-    trace.packet = &packet;
-    pack(out, &trace.base, 0);
+    struct packer *packer = must_allocate(1, sizeof *packer);
+    packer->batch = 1;
+    for (size_t i = 0; i < PACKETS_AT_ONCE; i++) {
+        perfetto__event_packet__init(packer->pointers[i] = &packer->packets[i]);
+        packer->packets[i].sequence = SEQUENCE;
+    }
+    return packer;
 }
 
-static void pack_counter(struct text *out, const struct item *item)
+static void pack_batch(struct packer *packer, struct text *out)
 {
-    Perfetto__CounterEvent event = PERFETTO__COUNTER_EVENT__INIT;
-    Perfetto__CounterPacket packet = PERFETTO__COUNTER_PACKET__INIT;
-    Perfetto__CounterTrace trace = PERFETTO__COUNTER_TRACE__INIT;
-    event.type = COUNTER;
-    event.track_uuid = item->track;
-    event.value = item->value;
-    packet.timestamp = item->time;
-    packet.sequence = SEQUENCE;
-    packet.event = &event;
-    trace.packet = &packet;
-    pack(out, &trace.base, 0);
+    pack_event_packets(out, packer->pointers, packer->count, packer->count * EVENT_ROOM);
+    packer->count = 0;
+    packer->batch++;
 }
 
-void pack_item(struct text *out, const struct item *item, gotrace_text message)
+static inline void add_packet(struct packer *packer, struct text *out, const struct item *item, uint64_t time)
 {
-    if (item->type == ITEM_COUNTER)
-        pack_counter(out, item);
-    else if (item->type != ITEM_END)
-        pack_begin(out, item, message);
-    if (item->type == ITEM_SLICE || item->type == ITEM_END)
-        pack_end(out, item);
+    uint64_t key[KEY_WORDS];
+    uint64_t hash = 0;
+    uint64_t difference = 0;
+    memcpy(key, (const char *)item + KEY_START, sizeof key);
+    for (size_t i = 0; i < KEY_WORDS; i++)
+        hash += key[i] * (UINT64_C(0x9e3779b97f4a7c15) + UINT64_C(0x2545f4914f6cdd1e) * i);
+    struct known_event *known = &packer->known[hash >> (64 - KNOWN_BITS)];
+    for (size_t i = 0; i < KEY_WORDS; i++)
+        difference |= key[i] ^ known->key[i];
+    if (packer->count == PACKETS_AT_ONCE || (difference && known->used_in == packer->batch))
+        pack_batch(packer, out);
+    if (difference) {
+        memcpy(known->key, key, sizeof key);
+        known->size = pack_event(known->bytes, item, (gotrace_text){0});
+    }
+    known->used_in = packer->batch;
+    packer->packets[packer->count].timestamp = time;
+    packer->packets[packer->count++].event = (ProtobufCBinaryData){known->size, known->bytes};
+}
+
+void pack_items(struct packer *packer, struct text *out, const struct item *items, size_t count)
+{
+    for (size_t i = 0; i < count; i++) {
+        if (items[i].type != ITEM_END)
+            add_packet(packer, out, &items[i], items[i].time);
+        if (items[i].type == ITEM_SLICE || items[i].type == ITEM_END)
+            add_packet(packer, out, &(struct item){.track = items[i].track, .type = ITEM_END},
+                       items[i].until);
+    }
+    pack_batch(packer, out);
 }

@@ -31,6 +31,7 @@ enum argument {
 
 enum { MOST_ARGUMENTS = 4 };
 
+/* All from `flow` on says which event it is, so what is not used must be zero. */
 struct item {
     uint64_t time, until;
     union {
@@ -38,7 +39,8 @@ struct item {
         double value;  /* Of a counter. */
     };
     uint32_t track, name;
-    uint8_t type, category, argument_count;
+    uint8_t type, category;
+    uint16_t argument_count;
     uint8_t arguments[MOST_ARGUMENTS];
     uint64_t values[MOST_ARGUMENTS]; /* For a label or a stack, the id of a text. */
 };
@@ -52,8 +54,14 @@ static inline void add_argument(struct item *item, enum argument argument, uint6
 /* The packets that a file starts with. */
 void pack_start(struct text *out);
 
-/* `message` is for an ARGUMENT_MESSAGE. */
-void pack_item(struct text *out, const struct item *item, gotrace_text message);
+/* The same few events come again and again at other times. A packer keeps them packed, for one thread.
+ * Release it with free(). */
+struct packer;
+struct packer *packer_create(void);
+void pack_items(struct packer *packer, struct text *out, const struct item *items, size_t count);
+
+/* An instant with an ARGUMENT_MESSAGE. */
+void pack_log(struct text *out, const struct item *item, gotrace_text message);
 
 /* Ids count from 1, and must be packed before the items that have them. */
 void pack_name(struct text *out, uint32_t id, gotrace_text name);

@@ -98,8 +98,8 @@ void sheet_describe(struct sheet *sheet, uint32_t track, uint32_t parent, enum t
 
 void page_pack(struct page *page)
 {
-    for (size_t i = 0; i < page->count; i++)
-        pack_item(&page->packets, &page->items[i], (gotrace_text){0});
+    page->packer = page->packer ? page->packer : packer_create();
+    pack_items(page->packer, &page->packets, page->items, page->count);
     page->count = 0;
 }
 
@@ -107,4 +107,5 @@ void page_free(struct page *page)
 {
     text_free(&page->packets);
     free(page->items);
+    free(page->packer);
 }

@@ -14,6 +14,7 @@ struct page {
     struct text packets;
     struct item *items;
     size_t count, capacity;
+    struct packer *packer;
 };
 
 /* It must not move. */
@@ -57,11 +58,7 @@ static inline struct item *sheet_add(struct sheet *sheet, enum item_type type, e
     if (page->count == page->capacity)
         page->items = must_resize(page->items, page->capacity = 2 * page->capacity + 1, sizeof *page->items);
     struct item *item = &page->items[page->count++];
-    item->type = (uint8_t)type;
-    item->category = (uint8_t)category;
-    item->track = track;
-    item->flow = 0;
-    item->argument_count = 0;
+    *item = (struct item){.track = track, .type = (uint8_t)type, .category = (uint8_t)category};
     return item;
 }
 

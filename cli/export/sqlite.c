@@ -15,19 +15,30 @@ struct row_id {
     uint64_t id;
 };
 
+/* One thread gathers rows while the other inserts its own. */
+enum { JOBS = 2 };
+
+struct job {
+    struct batch batch;
+    struct own_memory own;
+    gt_arena texts; /* Of the batch. */
+};
+
 struct writing {
     struct database *database;
     struct own_memory own;
     gt_map stacks; /* By digest. */
     uint64_t files, lives;
+    struct job jobs[JOBS];
+    struct job *job; /* The one that gathers. */
+    bool cannot_write;
 
     /* For the file at hand. */
     struct extract extract;
     struct following following;
     gt_map goroutines; /* Those that are alive, by Go's id. */
-    gt_arena texts;    /* Of the rows that have not been flushed. */
     uint64_t end;
-    bool has_failed;
+    bool is_over, has_failed;
 };
 
 static struct row_id *find_row_id(struct writing *writing, gt_map *map, uint64_t key)
@@ -39,7 +50,8 @@ static struct row_id *find_row_id(struct writing *writing, gt_map *map, uint64_t
 static gotrace_text keep_text(struct writing *writing, gotrace_text text)
 {
     if (text.size > 0)
-        text.data = must_have(gt_arena_copy(&writing->own.memory, &writing->texts, text.data, text.size));
+        text.data =
+            must_have(gt_arena_copy(&writing->job->own.memory, &writing->job->texts, text.data, text.size));
     return text;
 }
 
@@ -49,12 +61,10 @@ static void add_stack(struct writing *writing, uint64_t id, const gotrace_stack 
     for (const gotrace_frame *frame = stack->frames; frame < stack->frames + stack->count; frame++) {
         const struct value function = text_unless_empty(keep_text(writing, frame->function));
         const struct value path = text_unless_empty(keep_text(writing, frame->file));
-        database_add(writing->database, FRAMES,
-                     (struct value[]){integer(id), integer((uint64_t)(frame - stack->frames)), function, path,
-                                      integer(frame->line), integer(frame->pc)});
+        BATCH_ADD(&writing->job->batch, FRAMES, integer(id), integer((uint64_t)(frame - stack->frames)),
+                  function, path, integer(frame->line), integer(frame->pc));
         if (frame == place)
-            database_add(writing->database, STACKS,
-                         (struct value[]){integer(id), function, path, integer(frame->line)});
+            BATCH_ADD(&writing->job->batch, STACKS, integer(id), function, path, integer(frame->line));
     }
 }
 
@@ -87,13 +97,11 @@ static struct value live_goroutine_value(struct writing *writing, uint64_t gorou
 static void add_life(struct writing *writing, const gotrace_span *span, struct range time)
 {
     const struct period period = extract_period(&writing->extract);
-    database_add(writing->database, GOROUTINES,
-                 (struct value[]){goroutine_value(writing, span->goroutine), integer(writing->files),
-                                  integer(span->goroutine), text_unless_empty(span->function),
-                                  integer(time.from), integer(time.until - time.from),
-                                  integer(begins_within(period, span)), integer(ends_within(period, span)),
-                                  integer_unless(span->cause, GOTRACE_NONE),
-                                  stack_value(writing, span->cause_stack)});
+    BATCH_ADD(&writing->job->batch, GOROUTINES, goroutine_value(writing, span->goroutine),
+              integer(writing->files), integer(span->goroutine), text_unless_empty(span->function),
+              integer(time.from), integer(time.until - time.from), integer(begins_within(period, span)),
+              integer(ends_within(period, span)), integer_unless(span->cause, GOTRACE_NONE),
+              stack_value(writing, span->cause_stack));
     gt_map_remove(&writing->goroutines, gt_map_find(&writing->goroutines, span->goroutine));
 }
 
@@ -101,23 +109,20 @@ static void add_task(struct writing *writing, const gotrace_span *span, struct r
 {
     const struct value name =
         span->flags & GOTRACE_SPAN_BEGAN_BEFORE ? (struct value){0} : text_value(span->name);
-    database_add(
-        writing->database, TASKS,
-        (struct value[]){integer(writing->files), integer(span->task), integer_unless(span->parent, 0), name,
-                         integer(time.from), integer(time.until - time.from),
-                         integer(lies_within(extract_period(&writing->extract), span)),
-                         integer_unless(span->goroutine, GOTRACE_NONE),
-                         integer_unless(span->cause, GOTRACE_NONE), stack_value(writing, span->stack)});
+    BATCH_ADD(&writing->job->batch, TASKS, integer(writing->files), integer(span->task),
+              integer_unless(span->parent, 0), name, integer(time.from), integer(time.until - time.from),
+              integer(lies_within(extract_period(&writing->extract), span)),
+              integer_unless(span->goroutine, GOTRACE_NONE), integer_unless(span->cause, GOTRACE_NONE),
+              stack_value(writing, span->stack));
 }
 
 static void add_region(struct writing *writing, const gotrace_span *span, struct range time)
 {
-    database_add(writing->database, REGIONS,
-                 (struct value[]){integer(writing->files), goroutine_value(writing, span->goroutine),
-                                  integer_unless(span->task, 0), text_value(span->name), integer(time.from),
-                                  integer(time.until - time.from),
-                                  integer(lies_within(extract_period(&writing->extract), span)),
-                                  stack_value(writing, span->stack)});
+    BATCH_ADD(&writing->job->batch, REGIONS, integer(writing->files),
+              goroutine_value(writing, span->goroutine), integer_unless(span->task, 0),
+              text_value(span->name), integer(time.from), integer(time.until - time.from),
+              integer(lies_within(extract_period(&writing->extract), span)),
+              stack_value(writing, span->stack));
 }
 
 static void add_span(struct writing *writing, const gotrace_span *span, struct range time)
@@ -129,14 +134,13 @@ static void add_span(struct writing *writing, const gotrace_span *span, struct r
                                    : span->kind == GOTRACE_SPAN_SWEEP
                                        ? live_goroutine_value(writing, span->goroutine)
                                        : goroutine_value(writing, span->goroutine);
-    database_add(writing->database, SPANS,
-                 (struct value[]){
-                     integer(writing->files), goroutine, text_value(text_of_string(kind_name(span->kind))),
-                     text_unless_empty(lacks_reason ? wait_of(span).reason : span->name), integer(time.from),
-                     integer(time.until - time.from), integer_unless(span->proc, GOTRACE_NONE),
-                     integer_unless(span->task, 0), stack_value(writing, span->stack),
-                     has_waker ? integer_unless(span->cause, GOTRACE_NONE) : none,
-                     has_waker ? stack_value(writing, span->cause_stack) : none});
+    BATCH_ADD(&writing->job->batch, SPANS, integer(writing->files), goroutine,
+              text_value(text_of_string(kind_name(span->kind))),
+              text_unless_empty(lacks_reason ? wait_of(span).reason : span->name), integer(time.from),
+              integer(time.until - time.from), integer_unless(span->proc, GOTRACE_NONE),
+              integer_unless(span->task, 0), stack_value(writing, span->stack),
+              has_waker ? integer_unless(span->cause, GOTRACE_NONE) : none,
+              has_waker ? stack_value(writing, span->cause_stack) : none);
 }
 
 static void add_spans(void *context, const gotrace_span *spans, size_t count)
@@ -162,44 +166,57 @@ static void add_log(struct writing *writing, const gotrace_event *event, uint64_
 {
     uint64_t task = 0;
     (void)gotrace_event_number(event, GOTRACE_FIELD_TASK, &task);
-    database_add(writing->database, LOGS,
-                 (struct value[]){integer(writing->files), live_goroutine_value(writing, event->goroutine),
-                                  integer_unless(task, 0), integer(time),
-                                  text_value(keep_text(writing, event->resolved->texts[0])),
-                                  text_value(keep_text(writing, event->resolved->texts[1])),
-                                  stack_value(writing, &event->resolved->stacks[0])});
+    BATCH_ADD(&writing->job->batch, LOGS, integer(writing->files),
+              live_goroutine_value(writing, event->goroutine), integer_unless(task, 0), integer(time),
+              text_value(keep_text(writing, event->resolved->texts[0])),
+              text_value(keep_text(writing, event->resolved->texts[1])),
+              stack_value(writing, &event->resolved->stacks[0]));
 }
 
-static bool flush(struct writing *writing)
+static bool insert_rows(struct writing *writing, struct job *job)
 {
-    writing->has_failed |= !database_flush(writing->database);
-    gt_arena_rewind(&writing->texts);
-    return !writing->has_failed;
+    writing->cannot_write = !database_insert(writing->database, &job->batch);
+    gt_arena_rewind(&job->texts);
+    return !writing->cannot_write;
+}
+
+/* Those that are open at the end may be many. */
+static void add_last_spans(void *context, const gotrace_span *spans, size_t count)
+{
+    struct writing *writing = context;
+    add_spans(writing, spans, count);
+    insert_rows(writing, writing->job);
 }
 
 /* The timeline is fed up to each log, so that it knows the log's goroutine. */
+static void add_events(struct writing *writing, const gotrace_event *events, size_t count)
+{
+    const struct range range = writing->extract.range;
+    size_t fed = 0;
+    for (size_t i = 0; i < count && !writing->has_failed; i++) {
+        const uint64_t time = events[i].time - writing->extract.reading->origin;
+        const bool is_log = events[i].type == GOTRACE_EV_USER_LOG && time >= range.from && time < range.until;
+        if (!is_log && i + 1 < count)
+            continue;
+        writing->has_failed = !following_feed(&writing->following, events + fed, i + 1 - fed);
+        fed = i + 1;
+        writing->end = time;
+        if (is_log)
+            add_log(writing, &events[i], time);
+    }
+}
+
 static bool take_block(void *context, const struct block *block)
 {
     struct writing *writing = context;
-    const struct range range = writing->extract.range;
-    if (!block_await_turn(block))
+    if (!block_await_turn(block) || writing->is_over)
         return false;
-    const gotrace_event *fed = block->events;
-    const gotrace_event *end = block->events + block->count;
-    for (const gotrace_event *event = fed; event < end && !writing->has_failed; event++) {
-        const uint64_t time = event->time - writing->extract.reading->origin;
-        const bool is_log = event->type == GOTRACE_EV_USER_LOG && time >= range.from && time < range.until;
-        if (!is_log && event + 1 < end)
-            continue;
-        writing->has_failed = !following_feed(&writing->following, fed, (size_t)(event + 1 - fed));
-        fed = event + 1;
-        writing->end = time;
-        if (is_log)
-            add_log(writing, event, time);
-    }
-    if (flush(writing))
-        gotrace_timeline_trim(writing->following.timeline);
-    return !writing->has_failed && extract_follow(&writing->extract, block->events, block->count);
+    writing->job = &writing->jobs[block->job];
+    add_events(writing, block->events, block->count);
+    writing->is_over = writing->has_failed || !extract_follow(&writing->extract, block->events, block->count);
+    block_end_turn(block);
+    (void)block_await_turn(block);
+    return insert_rows(writing, &writing->jobs[block->job]);
 }
 
 static void add_file(struct writing *writing, const struct reading *reading, const char *path)
@@ -210,12 +227,10 @@ static void add_file(struct writing *writing, const struct reading *reading, con
     const char *fault = error->status != GOTRACE_OK ? error->message : input_damage(reading->input);
     char format[16];
     (void)snprintf(format, sizeof format, "1.%u", reading->format->version);
-    database_add(writing->database, FILES,
-                 (struct value[]){integer(writing->files), text_value(text_of_string(path)),
-                                  text_value(text_of_string(format)), integer(MIN(range.from, end)),
-                                  integer(end - MIN(range.from, end)),
-                                  text_unless_empty(text_of_string(fault ? fault : ""))});
-    flush(writing);
+    BATCH_ADD(&writing->job->batch, FILES, integer(writing->files), text_value(text_of_string(path)),
+              text_value(text_of_string(format)), integer(MIN(range.from, end)),
+              integer(end - MIN(range.from, end)), text_unless_empty(text_of_string(fault ? fault : "")));
+    insert_rows(writing, writing->job);
 }
 
 /* Returns an exit_status. */
@@ -227,14 +242,17 @@ static int export_file(struct writing *writing, const struct call *call, const s
     if (!reading_find_origin(&reading))
         return reading_close(&reading, false);
     writing->files++;
+    writing->is_over = false;
     writing->has_failed = !extract_find(&writing->extract, call, &reading, selector) ||
                           !following_open(&writing->following, &reading, 0, add_spans, writing);
     if (!writing->has_failed)
-        pipeline_run(&reading, UINT64_MAX, MIN(job_count(call), 2), take_block, writing);
-    writing->has_failed = writing->has_failed || !following_finish(&writing->following);
+        pipeline_run(&reading, UINT64_MAX, MIN(job_count(call), JOBS), take_block, writing);
+    writing->following.take = add_last_spans;
+    writing->has_failed =
+        writing->has_failed || writing->cannot_write || !following_finish(&writing->following);
     if (!writing->has_failed)
         add_file(writing, &reading, call->operand);
-    reading.is_abandoned = writing->has_failed;
+    reading.is_abandoned = writing->has_failed |= writing->cannot_write;
     gt_map_clear(&writing->goroutines);
     following_close(&writing->following);
     extract_free(&writing->extract);
@@ -251,6 +269,8 @@ int export_sqlite(const struct call *call, const struct selector *selector, stru
     if (!writing.database)
         return output_close(output, EXIT_FAILED);
     own_memory_init(&writing.own);
+    for (size_t i = 0; i < JOBS; i++)
+        own_memory_init(&writing.jobs[i].own);
     int status = EXIT_DONE;
     struct call one = *call;
     for (size_t i = 0; i < call->operand_count && !writing.has_failed; i++) {
@@ -260,5 +280,9 @@ int export_sqlite(const struct call *call, const struct selector *selector, stru
     const bool is_wanted = writing.files > 0 && !writing.has_failed;
     const bool is_whole = database_close(writing.database, is_wanted) && is_wanted;
     gt_memory_end(writing.own.memory);
+    for (size_t i = 0; i < JOBS; i++) {
+        batch_free(&writing.jobs[i].batch);
+        gt_memory_end(writing.jobs[i].own.memory);
+    }
     return worse_status(status, output_close(output, is_whole ? EXIT_DONE : EXIT_FAILED));
 }
