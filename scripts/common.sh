@@ -37,6 +37,7 @@ have() {
     pkgconf) command -v pkg-config ;;
     protobuf-c-compiler) command -v protoc-c || command -v protoc-gen-c ;;
     abigail-tools) command -v abidiff ;;
+    nodejs) command -v node ;;
     golang-go) command -v go ;;
     xz-utils) command -v xz ;;
     zlib1g-dev) pkg-config --exists zlib ;;

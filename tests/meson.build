@@ -43,6 +43,7 @@ if get_option('cli')
   subdir('profile')
   subdir('explain')
   subdir('summary')
+  subdir('export')
   subdir('go')
 endif
 subdir('promises')

@@ -67,21 +67,12 @@ static void take_last_spans(void *context, const gotrace_span *spans, size_t cou
         write_page(writing);
 }
 
-static void want_events(const struct writing *writing, struct reading *reading)
-{
-    gotrace_type types[GOTRACE_TYPE_LIMIT] = {GOTRACE_EV_USER_LOG, GOTRACE_EV_HEAP_ALLOC,
-                                              GOTRACE_EV_HEAP_GOAL};
-    if (reading_find_origin(reading))
-        gotrace_reader_want(reading->reader, types, following_types(&writing->following, types, 3));
-}
-
 static bool write_all_pages(struct writing *writing, struct reading *reading, size_t jobs)
 {
     struct page *first = &writing->jobs[0].page;
     writing->layout = must_allocate(1, sizeof *writing->layout);
     layout_start(writing->layout, &writing->extract, first);
     write_page(writing);
-    want_events(writing, reading);
     pipeline_run(reading, UINT64_MAX, jobs, take_block, writing);
     writing->layout->sheet.page = first;
     writing->following.take = take_last_spans;

@@ -6,7 +6,7 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
-/* A trace with no names, or no stacks, has goroutines whose function never becomes known. Past this many
+/* A trace with no stacks has goroutines whose function never becomes known. Past this many
  * rows, the next are taken to be so too. */
 enum { MOST_UNKNOWN_ROWS = 256 };
 

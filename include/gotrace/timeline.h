@@ -70,7 +70,8 @@ typedef struct gotrace_span {
 
     gotrace_text name;
     /** The function in which the goroutine began. If that was before the trace, it is empty until one of the
-     *  goroutine's stacks shows it, so its life is the span that knows best. */
+     *  goroutine's stacks shows it, so its life is the span that knows best. If it was created at a frame
+     *  with no name, as in format 1.5, this is the address, such as "0x401000". */
     gotrace_text function;
     /* Neither is NULL, but either may be empty. */
     const gotrace_stack *stack;       /**< Where it began; for a state, where the goroutine was last seen. */

@@ -7,6 +7,9 @@
 #include "common/hash.h"
 #include "versions/versions.h"
 
+#include <inttypes.h>
+#include <stdio.h>
+
 /* Further than the reader lets an end reach for its region. The bound keeps stray ends cheap. */
 #define MOST_CROSSED 64
 #define PICKED_AT_ONCE 64
@@ -198,6 +201,14 @@ static void label_run(gt_spans *spans, const gotrace_event *event)
         goroutine->state.span.name = text_of(spans, event);
 }
 
+/* For a stack without names, as in format 1.5. */
+static gotrace_text name_by_address(gt_spans *spans, const gotrace_stack *stack)
+{
+    char name[sizeof "0xffffffffffffffff"];
+    int size = snprintf(name, sizeof name, "0x%" PRIx64, stack->frames[stack->count - 1].pc);
+    return gt_copy_text(&spans->copies, (gotrace_text){name, (size_t)size});
+}
+
 static void create(gt_spans *spans, const gotrace_event *event, uint32_t kind)
 {
     uint64_t id = event->args[GT_ARG_SUBJECT];
@@ -209,6 +220,8 @@ static void create(gt_spans *spans, const gotrace_event *event, uint32_t kind)
     gt_open_span *life = &goroutine->life;
     life->span.stack = stack_of(spans, event, 1);
     learn_function(goroutine, life->span.stack);
+    if (!life->span.function.size && life->span.stack->count)
+        life->span.function = name_by_address(spans, life->span.stack);
     set_cause(life, event->goroutine, stack_of(spans, event, 0));
     if (!(spans->followed & kind) || !open_state(spans, goroutine, kind, event->proc))
         return;

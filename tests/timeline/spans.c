@@ -108,6 +108,28 @@ TEST(system_calls)
                  "life 0-90 seen@20 g1 before open\n");
 }
 
+TEST(a_function_with_no_name_is_its_address)
+{
+    struct bytes trace = load_testdata("go1.5/tour.trace");
+    gotrace_reader *reader;
+    gotrace_timeline *timeline;
+    assert_int_equal(gotrace_reader_create(&reader, NULL), GOTRACE_OK);
+    assert_int_equal(gotrace_timeline_create(&timeline, NULL), GOTRACE_OK);
+    gotrace_reader_from_memory(reader, trace.data, trace.size);
+    gotrace_timeline_from_reader(timeline, reader);
+    gotrace_span span;
+    do
+        assert_int_equal(gotrace_timeline_next(timeline, &span), GOTRACE_OK);
+    while (!(span.flags & GOTRACE_SPAN_CREATED));
+    char name[32] = "";
+    gt_line_print(&(gt_line){name, sizeof name, 0}, "0x%" PRIx64, span.stack->frames[0].pc);
+    assert_int_equal(span.function.size, strlen(name));
+    assert_memory_equal(span.function.data, name, strlen(name));
+    gotrace_timeline_destroy(timeline);
+    gotrace_reader_destroy(reader);
+    free(trace.data);
+}
+
 TEST(coroutines)
 {
     assert_spans(RUNNING "GoCreateBlocked 2; GoSwitch 2 1; GoSwitchDestroy 1 1; HeapGoal",
@@ -233,6 +255,7 @@ int main(void)
         cmocka_unit_test(a_life_from_creation_to_end),
         cmocka_unit_test(a_wait_that_no_goroutine_ends),
         cmocka_unit_test(system_calls),
+        cmocka_unit_test(a_function_with_no_name_is_its_address),
         cmocka_unit_test(coroutines),
         cmocka_unit_test(a_label_stays_when_the_proc_changes),
         cmocka_unit_test(statuses_reveal_and_never_split),
