@@ -53,7 +53,7 @@ gotrace_status gotrace_decoder_init(gotrace_decoder **decoder, void *memory, siz
     return GOTRACE_OK;
 }
 
-void gt_decoder_resume(gotrace_decoder *decoder, uint64_t offset)
+void gt_decoder_seek(gotrace_decoder *decoder, uint64_t offset)
 {
     uint8_t *buffers = (uint8_t *)(decoder + 1);
     decoder->input = (gt_input){
@@ -61,10 +61,12 @@ void gt_decoder_resume(gotrace_decoder *decoder, uint64_t offset)
         .pull_size = GT_PULL_SIZE / 16, /* It grows, unless the bytes ahead are skipped. */
         .carry = buffers + GT_PULL_SIZE,
         .carry_capacity = decoder->grammar.max_record_size,
+        .source = decoder->input.source,
     };
-    decoder->run.place = (gt_place){.offset = offset, .thread = GOTRACE_NONE};
+    decoder->input.source.position = decoder->run.place.offset = offset;
+    decoder->stage = GT_AT_RECORD;
     decoder->ahead_next = decoder->ahead_count = 0;
-    decoder->in_events = false;
+    decoder->in_events = decoder->generation_open = false;
     decoder->section = GT_SECTION_TOP;
     decoder->batch_end = 0;
     decoder->needed = 0;
@@ -72,16 +74,13 @@ void gt_decoder_resume(gotrace_decoder *decoder, uint64_t offset)
     gt_failure_clear(&decoder->failure);
 }
 
-void gt_decoder_seek(gotrace_decoder *decoder, uint64_t offset)
+void gt_decoder_start(gotrace_decoder *decoder, gt_source source, uint64_t offset)
 {
-    gt_source source = decoder->input.source;
-    gt_place place = decoder->run.place;
-    gt_decoder_resume(decoder, offset);
-    source.position = place.offset = offset;
     decoder->input.source = source;
-    decoder->run.place = place;
-    decoder->stage = GT_AT_RECORD;
-    decoder->generation_open = false;
+    decoder->run.place = (gt_place){.thread = GOTRACE_NONE};
+    decoder->last_batch = (gt_last_batch){0};
+    gt_decoder_seek(decoder, offset);
+    decoder->stage = GT_AT_HEADER;
 }
 
 const gt_grammar *gt_decoder_grammar(const gotrace_decoder *decoder)
@@ -102,31 +101,22 @@ gt_source *gt_decoder_source(gotrace_decoder *decoder)
 
 void gotrace_decoder_reset(gotrace_decoder *decoder)
 {
-    gt_decoder_resume(decoder, 0);
-    decoder->stage = GT_AT_HEADER;
-    decoder->generation_open = false;
-    decoder->last_batch = (gt_last_batch){0};
-}
-
-static void start_pulling(gotrace_decoder *decoder, gt_source source)
-{
-    gotrace_decoder_reset(decoder);
-    decoder->input.source = source;
+    gt_decoder_start(decoder, (gt_source){GT_SOURCE_NONE}, 0);
 }
 
 void gotrace_decoder_from_memory(gotrace_decoder *decoder, const void *data, size_t size)
 {
-    start_pulling(decoder, (gt_source){GT_SOURCE_MEMORY, .data = data, .size = size});
+    gt_decoder_start(decoder, (gt_source){GT_SOURCE_MEMORY, .data = data, .size = size}, 0);
 }
 
 void gotrace_decoder_from_fd(gotrace_decoder *decoder, int fd)
 {
-    start_pulling(decoder, (gt_source){GT_SOURCE_FD, .fd = fd});
+    gt_decoder_start(decoder, (gt_source){GT_SOURCE_FD, .fd = fd}, 0);
 }
 
 void gotrace_decoder_from_callback(gotrace_decoder *decoder, gotrace_read_fn read, void *context)
 {
-    start_pulling(decoder, (gt_source){GT_SOURCE_CALLBACK, .read = read, .context = context});
+    gt_decoder_start(decoder, (gt_source){GT_SOURCE_CALLBACK, .read = read, .context = context}, 0);
 }
 
 gotrace_status gotrace_decoder_feed(gotrace_decoder *decoder, const void *data, size_t size)

@@ -69,9 +69,9 @@ size_t gt_decoder_decode_run(gotrace_decoder *decoder, gt_run *run, gotrace_even
 
 gt_source *gt_decoder_source(gotrace_decoder *decoder);
 
-/* Drops the input and any error, to be fed the same trace from a batch at `offset`. */
-void gt_decoder_resume(gotrace_decoder *decoder, uint64_t offset);
-/* The same for a source that can seek. In v1 the batch goes on there. */
+/* Forgets all, to read a trace from `source`, or with none to be fed one. Its header is at `offset`. */
+void gt_decoder_start(gotrace_decoder *decoder, gt_source source, uint64_t offset);
+/* Drops the input and any error, to go on at a batch of a source that can seek, or in v1 inside one. */
 void gt_decoder_seek(gotrace_decoder *decoder, uint64_t offset);
 
 /* Takes the next piece of the current v2 batch's payload, undecoded. GOTRACE_END after the last. */

@@ -80,13 +80,6 @@ void gotrace_reader_destroy(gotrace_reader *reader)
         gt_memory_end(reader->context.memory);
 }
 
-void gotrace_reader_reset(gotrace_reader *reader)
-{
-    reader->index = (gt_index){.decoder = reader->decoder};
-    gt_reader_restart(reader, 0);
-    gotrace_decoder_reset(reader->decoder);
-}
-
 void gotrace_reader_want(gotrace_reader *reader, const gotrace_type *types, size_t count)
 {
     gt_queue *queue = &reader->delivery.queue;
@@ -104,29 +97,35 @@ void gotrace_reader_want(gotrace_reader *reader, const gotrace_type *types, size
         gt_order_plan(&reader->order);
 }
 
-static void start_pulling(gotrace_reader *reader, gt_source source)
+static void start_on(gotrace_reader *reader, gt_source source)
 {
-    gotrace_reader_reset(reader);
-    *gt_decoder_source(reader->decoder) = source;
+    reader->index = (gt_index){.decoder = reader->decoder};
+    gt_reader_restart(reader, 0);
+    gt_decoder_start(reader->decoder, source, 0);
     /* The caller's function may be slow to seek, or count what it reads. */
     reader->loader.leaves_events_in_source =
         source.kind != GT_SOURCE_CALLBACK && gt_source_seek(&source, 0) == 0;
 }
 
+void gotrace_reader_reset(gotrace_reader *reader)
+{
+    start_on(reader, (gt_source){GT_SOURCE_NONE});
+}
+
 void gotrace_reader_from_memory(gotrace_reader *reader, const void *data, size_t size)
 {
-    start_pulling(reader, (gt_source){GT_SOURCE_MEMORY, .data = data, .size = size});
+    start_on(reader, (gt_source){GT_SOURCE_MEMORY, .data = data, .size = size});
 }
 
 void gotrace_reader_from_fd(gotrace_reader *reader, int fd)
 {
-    start_pulling(reader, (gt_source){GT_SOURCE_FD, .fd = fd});
+    start_on(reader, (gt_source){GT_SOURCE_FD, .fd = fd});
 }
 
 void gotrace_reader_from_callback(gotrace_reader *reader, gotrace_read_fn read, gotrace_seek_fn seek,
                                   void *context)
 {
-    start_pulling(reader, (gt_source){GT_SOURCE_CALLBACK, .read = read, .seek = seek, .context = context});
+    start_on(reader, (gt_source){GT_SOURCE_CALLBACK, .read = read, .seek = seek, .context = context});
 }
 
 gotrace_status gotrace_reader_feed(gotrace_reader *reader, const void *data, size_t size)

@@ -172,7 +172,7 @@ void gotrace_recorder_reset(gotrace_recorder *recorder)
     if (recorder->is_busy)
         return;
     recorder->is_busy = true;
-    gt_recorder_forget_stream(recorder);
+    gt_recorder_forget_stream(recorder, 0);
     recorder->is_busy = false;
     recorder->input = (gt_input_state){0};
     gt_window_reset(&recorder->window);

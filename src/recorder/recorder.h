@@ -119,7 +119,7 @@ void gt_recorder_make_room(gotrace_recorder *recorder, uint64_t end);
 /* Delivers the pending snapshot and empties the window, since what comes next does not follow it. The
  * caller is told of the `cause`, unless that is NULL. */
 void gt_recorder_interrupt(gotrace_recorder *recorder, const gotrace_error *cause);
-/* The same, and gets ready for a header. */
-void gt_recorder_forget_stream(gotrace_recorder *recorder);
+/* The same, and gets ready for a header at `offset`. */
+void gt_recorder_forget_stream(gotrace_recorder *recorder, uint64_t offset);
 
 #endif

@@ -73,13 +73,13 @@ void gt_recorder_interrupt(gotrace_recorder *recorder, const gotrace_error *caus
         recorder->options.on_drop(recorder->options.context, &copy.error);
 }
 
-void gt_recorder_forget_stream(gotrace_recorder *recorder)
+void gt_recorder_forget_stream(gotrace_recorder *recorder, uint64_t offset)
 {
     gt_recorder_interrupt(recorder, NULL);
     recorder->live = (gt_live){0};
     gt_monitor_forget_ignored(&recorder->monitor);
     gotrace_reader_reset(recorder->reader);
-    gotrace_decoder_reset(recorder->decoder);
+    gt_decoder_start(recorder->decoder, (gt_source){GT_SOURCE_NONE}, offset);
 }
 
 void gt_recorder_make_room(gotrace_recorder *recorder, uint64_t end)

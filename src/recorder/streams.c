@@ -130,8 +130,7 @@ static void change_stream(gotrace_recorder *recorder)
         report_break(recorder, input->followed);
     if (recorder->live.fatal.error.status)
         return;
-    gt_recorder_forget_stream(recorder);
-    gt_decoder_resume(recorder->decoder, input->followed); /* Offsets count on. */
+    gt_recorder_forget_stream(recorder, input->followed);
     input->stream_start = input->followed;
 }
 
