@@ -170,15 +170,16 @@ static gotrace_status read_header(gotrace_decoder *decoder)
     return GOTRACE_OK;
 }
 
-/* Parses the next record, of at most `room` bytes, without taking it. GOTRACE_END says that the input
- * ends inside it, GOTRACE_E_TRUNCATED (not recorded) that the room does. */
-static gotrace_status look_at_record(gotrace_decoder *decoder, size_t room, gotrace_event *event,
-                                     gt_place *after, const uint8_t **bytes)
+/* Parses the next record, of which a byte is at hand, without taking it. */
+static gotrace_status look_at_record(gotrace_decoder *decoder, gotrace_event *event, gt_place *after,
+                                     const uint8_t **bytes)
 {
+    const uint64_t offset = decoder->run.place.offset;
+    const size_t room = offset < decoder->batch_end ? (size_t)(decoder->batch_end - offset) : SIZE_MAX;
     for (;;) {
         size_t size;
         gotrace_status supply = gt_decoder_peek(decoder, GT_MAX(decoder->needed, 1), bytes, &size);
-        if (supply != GOTRACE_OK && (supply != GOTRACE_END || size == 0))
+        if (supply != GOTRACE_OK && supply != GOTRACE_END)
             return supply;
         size_t at_hand = size = GT_MIN(size, room);
         *after = decoder->run.place;
@@ -187,9 +188,10 @@ static gotrace_status look_at_record(gotrace_decoder *decoder, size_t room, gotr
         if (status != GOTRACE_NEED_INPUT)
             return status;
         if (at_hand == room)
-            return GOTRACE_E_TRUNCATED;
+            return gt_refuse_overrun(event, &decoder->failure);
         if (supply == GOTRACE_END)
-            return GOTRACE_END;
+            return gt_fail(&decoder->failure, GOTRACE_E_TRUNCATED, offset,
+                           "the input ends inside a %s record", event->schema->wire_name);
         decoder->needed = GT_MIN(size, room);
     }
 }
@@ -242,7 +244,7 @@ static gotrace_status seek_batch(gotrace_decoder *decoder)
         }
         gotrace_event event;
         gt_place after;
-        status = look_at_record(decoder, SIZE_MAX, &event, &after, &bytes);
+        status = look_at_record(decoder, &event, &after, &bytes);
         if (status == GOTRACE_NEED_INPUT || status == GOTRACE_E_IO)
             return status;
         gt_failure_clear(&decoder->failure);
@@ -314,24 +316,15 @@ static gotrace_status decode_carefully(gotrace_decoder *decoder, gotrace_event *
         return status == GOTRACE_END ? judge_end(decoder) : status;
     uint8_t first_byte = *bytes;
     gt_section section = decoder->section;
+    gt_place after;
     status = refuse_second_trace(decoder, first_byte);
     if (status == GOTRACE_OK && decoder->grammar.format->format.family == 2)
         status = admit_v2(decoder, first_byte, &section);
+    if (status == GOTRACE_OK)
+        status = look_at_record(decoder, event, &after, &bytes);
     if (status != GOTRACE_OK)
         return status;
-
-    uint64_t offset = decoder->run.place.offset;
-    gt_place after;
-    size_t room = offset < decoder->batch_end ? (size_t)(decoder->batch_end - offset) : SIZE_MAX;
-    status = look_at_record(decoder, room, event, &after, &bytes);
-    if (status == GOTRACE_END)
-        return gt_fail(&decoder->failure, GOTRACE_E_TRUNCATED, offset, "the input ends inside a %s record",
-                       event->schema->wire_name);
-    if (status == GOTRACE_E_TRUNCATED)
-        return gt_refuse_overrun(event, &decoder->failure);
-    if (status != GOTRACE_OK)
-        return status;
-    size = (size_t)(after.offset - offset);
+    size = (size_t)(after.offset - event->offset);
     consume(decoder, size);
     decoder->run.place = after;
     decoder->section = section;
