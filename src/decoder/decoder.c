@@ -204,7 +204,7 @@ static gotrace_status refuse_second_trace(gotrace_decoder *decoder, uint8_t firs
     gotrace_status status = first_byte == HEADER_START
                                 ? gt_decoder_peek(decoder, GOTRACE_HEADER_SIZE, &bytes, &size)
                                 : GOTRACE_END;
-    if (status != GOTRACE_OK || !gt_is_header(bytes, size))
+    if (status != GOTRACE_OK || !gt_may_be_header(bytes, size))
         return status == GOTRACE_END ? GOTRACE_OK : status;
     decoder->stage = GT_PAST_TRACE;
     return gt_fail(&decoder->failure, GOTRACE_E_CORRUPT, decoder->run.place.offset,

@@ -39,7 +39,8 @@ static inline uint16_t gt_timed_flags(const gt_format *format)
 
 /* header.c */
 
-bool gt_is_header(const uint8_t *bytes, size_t size);
+/* Whether the bytes start with a header or, if they are fewer than one has, are the start of one. */
+bool gt_may_be_header(const uint8_t *bytes, size_t size);
 /* With fewer than GOTRACE_HEADER_SIZE bytes, the input has ended. */
 gotrace_status gt_header_parse(const uint8_t *bytes, size_t size, const gt_format **format,
                                gt_failure *failure);

@@ -22,11 +22,11 @@ static size_t match_header(const uint8_t *bytes, size_t size, unsigned numbers[2
     return at;
 }
 
-bool gt_is_header(const uint8_t *bytes, size_t size)
+bool gt_may_be_header(const uint8_t *bytes, size_t size)
 {
     unsigned release[2] = {0};
-    return size >= GOTRACE_HEADER_SIZE &&
-           match_header(bytes, GOTRACE_HEADER_SIZE, release) == GOTRACE_HEADER_SIZE;
+    size = GT_MIN(size, GOTRACE_HEADER_SIZE);
+    return match_header(bytes, size, release) == size;
 }
 
 gotrace_status gt_header_parse(const uint8_t *bytes, size_t size, const gt_format **format,
@@ -42,13 +42,11 @@ gotrace_status gt_header_parse(const uint8_t *bytes, size_t size, const gt_forma
         return gt_fail(failure, GOTRACE_E_TRUNCATED, 0, "the input ends inside the trace's header");
 
     uint8_t known[GOTRACE_HEADER_SIZE];
-    const gotrace_format *candidate;
-    for (size_t i = 0; (candidate = gotrace_format_at(i)); i++) {
-        gt_format_header(gt_format_of(candidate), known);
-        if (memcmp(known, bytes, sizeof known) == 0) {
-            *format = gt_format_of(candidate);
+    *format = gt_format_of(gotrace_format_find(release[1]));
+    if (*format) {
+        gt_format_header(*format, known);
+        if (memcmp(known, bytes, sizeof known) == 0)
             return GOTRACE_OK;
-        }
     }
     unsigned latest = gotrace_format_find(0)->last_release;
     if (release[0] > 1 || release[1] > latest)

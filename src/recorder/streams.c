@@ -4,15 +4,6 @@
 
 #include <string.h>
 
-/* Whether the bytes are a header, or with fewer than one has, its start. */
-static bool may_be_header(const uint8_t *bytes, size_t size)
-{
-    const gt_format *format;
-    gt_failure failure;
-    return memcmp(bytes, "go ", GT_MIN(size, 3)) == 0 &&
-           gt_header_parse(bytes, size, &format, &failure) != GOTRACE_E_NOT_A_TRACE;
-}
-
 /* How many of the bytes at hand come before anything that may be a new header. */
 static size_t count_plain_bytes(const gotrace_recorder *recorder, size_t size, bool is_last)
 {
@@ -22,7 +13,7 @@ static size_t count_plain_bytes(const gotrace_recorder *recorder, size_t size, b
     size_t at = (size_t)GT_MIN(GT_MAX(searched, input->followed) - input->followed, size);
     for (const uint8_t *found; (found = memchr(bytes + at, 'g', size - at)); at++) {
         at = (size_t)(found - bytes);
-        if (may_be_header(found, size - at) && (!is_last || size - at >= GOTRACE_HEADER_SIZE))
+        if (gt_may_be_header(found, size - at) && (!is_last || size - at >= GOTRACE_HEADER_SIZE))
             return at;
     }
     return size;
@@ -31,7 +22,8 @@ static size_t count_plain_bytes(const gotrace_recorder *recorder, size_t size, b
 static bool has_header_at(const gotrace_recorder *recorder, uint64_t offset)
 {
     uint8_t bytes[GOTRACE_HEADER_SIZE];
-    return gt_is_header(bytes, gt_window_copy(&recorder->window, offset, bytes, sizeof bytes));
+    return gt_window_copy(&recorder->window, offset, bytes, sizeof bytes) == sizeof bytes &&
+           gt_may_be_header(bytes, sizeof bytes);
 }
 
 /* A header inside a batch is only text if the batch decodes to its end, and what comes after it follows on.
