@@ -43,7 +43,7 @@ static gotrace_status monitor_events(gotrace_recorder *recorder)
     return status;
 }
 
-static gotrace_status read_generation(gotrace_recorder *recorder, uint64_t proof)
+static bool read_generation(gotrace_recorder *recorder, uint64_t proof)
 {
     gt_live *live = &recorder->live;
     if (!live->reader_is_current) {
@@ -55,7 +55,7 @@ static gotrace_status read_generation(gotrace_recorder *recorder, uint64_t proof
         memset(live->flaw_counts, 0, sizeof live->flaw_counts);
     }
     if (!gt_patch_notes_begin(&recorder->notes, live->arrival.outline.end - live->arrival.outline.start))
-        return GOTRACE_E_NO_MEMORY;
+        return false;
     uint64_t end = proof ? proof : live->arrival.outline.end;
     gotrace_status status;
     while ((status = monitor_events(recorder)) == GOTRACE_NEED_INPUT) {
@@ -68,39 +68,30 @@ static gotrace_status read_generation(gotrace_recorder *recorder, uint64_t proof
         gotrace_reader_feed(recorder->reader, piece.data, piece.size);
         live->fed += piece.size;
     }
-    return status;
-}
-
-static const gotrace_error *explain(gotrace_recorder *recorder, gotrace_status status)
-{
-    const gt_live *live = &recorder->live;
     const gotrace_error *fault = gotrace_reader_error(recorder->reader);
     if (status == GOTRACE_END)
         gt_fail(&recorder->refusal, GOTRACE_E_CORRUPT, live->arrival.outline.start,
                 "generation %" PRIu64 " has no events", live->arrival.outline.number);
-    else if (status != GOTRACE_E_NO_MEMORY)
+    else if (status != GOTRACE_OK && status != GOTRACE_E_NO_MEMORY)
         gt_fail(&recorder->refusal, status, fault->offset + live->reader_bias, "%s", fault->message);
-    return &recorder->refusal.error;
+    return status == GOTRACE_OK;
 }
 
-const gotrace_error *gt_recorder_admit(gotrace_recorder *recorder, uint64_t proof)
+bool gt_recorder_admit(gotrace_recorder *recorder, uint64_t proof)
 {
     gt_monitor *monitor = &recorder->monitor;
     gt_stream_window *window = &recorder->window;
     if (recorder->has_next_rules)
         gt_monitor_set_rules(monitor, recorder->next_rules, recorder->next_rule_count);
     recorder->has_next_rules = false;
-    gotrace_status status = read_generation(recorder, proof);
-    if (status != GOTRACE_OK)
-        return explain(recorder, status);
-    gt_kept *kept = NULL;
     uint64_t start = gt_window_position(window, recorder->live.arrival.outline.start);
-    if (gt_recorder_mend(recorder, proof != 0) == GOTRACE_OK &&
-        gt_vector_reserve(&recorder->working, &recorder->parts,
-                          (window->blocks.count + 1) * sizeof(gotrace_text)))
-        kept = gt_map_put(&recorder->working, &window->generations, start, sizeof *kept);
+    if (!read_generation(recorder, proof) || gt_recorder_mend(recorder, proof != 0) != GOTRACE_OK ||
+        !gt_vector_reserve(&recorder->working, &recorder->parts,
+                           (window->blocks.count + 1) * sizeof(gotrace_text)))
+        return false;
+    gt_kept *kept = gt_map_put(&recorder->working, &window->generations, start, sizeof *kept);
     if (!kept)
-        return &recorder->refusal.error;
+        return false;
     *kept = (gt_kept){kept->node, gt_window_position(window, recorder->live.arrival.outline.end),
                       recorder->live.arrival.start_time, monitor->end_time};
     recorder->stats.generations++;
@@ -119,5 +110,5 @@ const gotrace_error *gt_recorder_admit(gotrace_recorder *recorder, uint64_t proo
         gt_recorder_deliver(recorder);
     if (!recorder->pending.count)
         gt_recorder_drop_old(recorder);
-    return NULL;
+    return true;
 }

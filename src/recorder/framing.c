@@ -15,9 +15,8 @@ static void drop(gotrace_recorder *recorder, const gotrace_error *cause)
 
 static void close_generation(gotrace_recorder *recorder, uint64_t proof)
 {
-    const gotrace_error *fault = gt_recorder_admit(recorder, proof);
-    if (fault)
-        drop(recorder, fault);
+    if (!gt_recorder_admit(recorder, proof))
+        drop(recorder, &recorder->refusal.error);
     recorder->live.arrival.state = GT_BETWEEN;
 }
 
@@ -38,10 +37,9 @@ static void change_generation(gotrace_recorder *recorder, gt_boundary boundary, 
         close_generation(recorder, gotrace_decoder_offset(recorder->decoder));
     close_if_whole(recorder);
     if (arrival->state == GT_ARRIVING) {
-        gt_failure fault;
-        gt_fail(&fault, GOTRACE_E_TRUNCATED, header->offset,
+        gt_fail(&recorder->refusal, GOTRACE_E_TRUNCATED, header->offset,
                 "generation %" PRIu64 " breaks off, and %" PRIu64 " begins", arrival->outline.number, number);
-        drop(recorder, &fault.error);
+        drop(recorder, &recorder->refusal.error);
     } else if (number != arrival->outline.number + 1) {
         gt_recorder_interrupt(recorder, NULL);
     }
@@ -58,10 +56,9 @@ static void extend_generation(gotrace_recorder *recorder, const gotrace_event *r
     gt_recorder_make_room(recorder, end);
     if (GOTRACE_HEADER_SIZE + end - outline->start <= cap)
         return;
-    gt_failure fault;
-    gt_fail(&fault, GOTRACE_E_LIMIT, outline->start,
+    gt_fail(&recorder->refusal, GOTRACE_E_LIMIT, outline->start,
             "generation %" PRIu64 " is larger than the cap of %" PRIu64 " bytes", outline->number, cap);
-    drop(recorder, &fault.error);
+    drop(recorder, &recorder->refusal.error);
 }
 
 static void take_record(gotrace_recorder *recorder, const gotrace_event *record)

@@ -80,7 +80,7 @@ struct gotrace_recorder {
     bool is_busy;
     gt_memory base;     /* the caller's allocator, counting all */
     gt_memory working;  /* under `max_memory` */
-    gt_failure refusal; /* of either */
+    gt_failure refusal; /* of either, or why a generation is dropped */
     gt_failure failure;
 };
 
@@ -105,8 +105,8 @@ gotrace_status gt_recorder_mend(gotrace_recorder *recorder, bool is_proved_whole
 /* admit.c */
 
 /* Checks and keeps the generation that has arrived. The reader is shown the stream up to `proof`, where it
- * can tell that the generation is over; with 0, it is told so. Returns NULL, or why it must be dropped. */
-const gotrace_error *gt_recorder_admit(gotrace_recorder *recorder, uint64_t proof);
+ * can tell that the generation is over; with 0, it is told so. Returns false if it must be dropped. */
+bool gt_recorder_admit(gotrace_recorder *recorder, uint64_t proof);
 
 /* snapshots.c */
 

@@ -31,19 +31,6 @@ static bool has_header_at(const gotrace_recorder *recorder, uint64_t offset)
 
 typedef enum { UNDECIDED, TEXT, HEADER } probe_result;
 
-static probe_result probe_record(gt_probe *probe, const gotrace_event *record, uint64_t end)
-{
-    uint64_t generation;
-    if (!gotrace_event_number(record, GOTRACE_FIELD_GENERATION, &generation))
-        return UNDECIDED;
-    if (probe->batch_end)
-        return generation - probe->generation < 2 && record->ticks >= probe->ticks / 2 ? TEXT : HEADER;
-    probe->batch_end = end + gt_event_number(record, GOTRACE_FIELD_SIZE);
-    probe->generation = generation;
-    probe->ticks = record->ticks;
-    return UNDECIDED;
-}
-
 static probe_result continue_probe(gotrace_recorder *recorder)
 {
     gt_probe *probe = &recorder->input.probe;
@@ -59,11 +46,16 @@ static probe_result continue_probe(gotrace_recorder *recorder)
         if (status != GOTRACE_OK)
             return is_past_batch && (at == recorder->window.end || has_header_at(recorder, at)) ? TEXT
                                                                                                 : HEADER;
-        probe_result result = probe_record(probe, &record, at);
+        uint64_t generation;
+        if (gotrace_event_number(&record, GOTRACE_FIELD_GENERATION, &generation)) {
+            if (probe->batch_end)
+                return generation - probe->generation < 2 && record.ticks >= probe->ticks / 2 ? TEXT : HEADER;
+            probe->batch_end = at + gt_event_number(&record, GOTRACE_FIELD_SIZE);
+            probe->generation = generation;
+            probe->ticks = record.ticks;
+        }
         if (probe->batch_end < header_end)
             return HEADER;
-        if (result != UNDECIDED)
-            return result;
     }
 }
 
