@@ -105,8 +105,8 @@ bool gt_recorder_admit(gotrace_recorder *recorder, uint64_t proof)
             gt_recorder_add_finding(recorder, &trigger->worst);
         }
     }
-    gt_recorder_add_request(recorder, kept);
-    if (kept->end_time - recorder->pending.first_time >= recorder->options.after)
+    gt_recorder_add_request(recorder);
+    if (kept->end_time - recorder->pending.findings[0].report.time >= recorder->options.after)
         gt_recorder_deliver(recorder);
     if (!recorder->pending.count)
         gt_recorder_drop_old(recorder);

@@ -32,12 +32,18 @@ static gotrace_status apply_defaults(gotrace_recorder_options *options, const go
     return status == GOTRACE_OK && options->flags ? GOTRACE_E_UNSUPPORTED : status;
 }
 
-static gotrace_status make_reader(gotrace_recorder *recorder)
+/* The monitor and the reader, which share the working memory. */
+static gotrace_status make_parts(gotrace_recorder *recorder)
 {
     gotrace_allocator base = {allocate_from, release_to, &recorder->base};
     gotrace_allocator working = {allocate_from, release_to, &recorder->working};
     gt_memory_init(&recorder->working, &base, recorder->options.max_memory, &recorder->refusal,
                    &recorder->live.arrival.outline.start);
+    gt_span_rules *spans = &recorder->monitor.spans;
+    recorder->monitor.memory = &recorder->working;
+    gt_memory_init(&spans->memory, &working, UINT64_MAX, &spans->refusal, &recorder->window.end);
+    gt_spans_init(&spans->timeline, &spans->memory, 0);
+    gt_monitor_set_rules(&recorder->monitor, NULL, 0);
     gotrace_reader_options options = {.size = sizeof options,
                                       .mode = GOTRACE_MODE_LENIENT,
                                       .max_memory = SIZE_MAX,
@@ -45,16 +51,6 @@ static gotrace_status make_reader(gotrace_recorder *recorder)
                                       .allocator = &working};
     gotrace_status status = gotrace_reader_create(&recorder->reader, &options);
     return status == GOTRACE_E_NO_MEMORY ? recorder->refusal.error.status : status;
-}
-
-static void begin_monitor(gotrace_recorder *recorder)
-{
-    gotrace_allocator working = {allocate_from, release_to, &recorder->working};
-    gt_span_rules *spans = &recorder->monitor.spans;
-    recorder->monitor.memory = &recorder->working;
-    gt_memory_init(&spans->memory, &working, UINT64_MAX, &spans->refusal, &recorder->window.end);
-    gt_spans_init(&spans->timeline, &spans->memory, 0);
-    gt_monitor_set_rules(&recorder->monitor, NULL, 0);
 }
 
 gotrace_status gotrace_recorder_create(gotrace_recorder **recorder, const gotrace_recorder_options *options)
@@ -81,8 +77,7 @@ gotrace_status gotrace_recorder_create(gotrace_recorder **recorder, const gotrac
     gotrace_decoder_init(&made->spare_decoder, (char *)(made + 1) + decoder_size, decoder_size, &decoding);
     made->window = (gt_stream_window){.memory = &made->base, .working = &made->working};
     made->notes.memory = &made->working;
-    begin_monitor(made);
-    status = make_reader(made);
+    status = make_parts(made);
     made->stats.memory = made->base.used;
     if (status == GOTRACE_OK)
         *recorder = made;
@@ -131,8 +126,7 @@ static gotrace_status leave(gotrace_recorder *recorder)
 {
     const gt_live *live = &recorder->live;
     if (recorder->input.is_finished || live->fatal.error.status) {
-        if (gt_window_newest(&recorder->window))
-            gt_recorder_add_request(recorder, gt_window_newest(&recorder->window));
+        gt_recorder_add_request(recorder);
         gt_recorder_deliver(recorder);
     }
     recorder->is_busy = false;

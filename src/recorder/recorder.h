@@ -56,7 +56,6 @@ typedef struct {
     gt_finding findings[GT_MOST_RULES + 1];
     size_t count;
     uint64_t since; /* the earliest start of a cause */
-    uint64_t first_time;
 } gt_pending_snapshot;
 
 struct gotrace_recorder {
@@ -112,7 +111,7 @@ bool gt_recorder_admit(gotrace_recorder *recorder, uint64_t proof);
 
 void gt_recorder_deliver(gotrace_recorder *recorder);
 void gt_recorder_add_finding(gotrace_recorder *recorder, const gt_finding *finding);
-void gt_recorder_add_request(gotrace_recorder *recorder, const gt_kept *generation);
+void gt_recorder_add_request(gotrace_recorder *recorder);
 void gt_recorder_drop_old(gotrace_recorder *recorder);
 /* Gives up old generations until the cap allows for the stream up to `end`, or none is left. */
 void gt_recorder_make_room(gotrace_recorder *recorder, uint64_t end);

@@ -43,19 +43,19 @@ void gt_recorder_add_finding(gotrace_recorder *recorder, const gt_finding *findi
         gt_recorder_deliver(recorder);
     uint64_t since = finding->report.start_time;
     pending->since = pending->count ? GT_MIN(pending->since, since) : since;
-    pending->first_time = pending->count ? pending->first_time : finding->report.time;
     gt_finding *copy = &pending->findings[pending->count++];
     gt_finding_set(copy, finding->report);
     copy->report.wall_time = unix_offset ? copy->report.time + unix_offset : 0;
 }
 
-void gt_recorder_add_request(gotrace_recorder *recorder, const gt_kept *generation)
+void gt_recorder_add_request(gotrace_recorder *recorder)
 {
+    const gt_kept *newest = gt_window_newest(&recorder->window);
     gt_finding *request = &recorder->monitor.request;
-    if (!request->found)
+    if (!request->found || !newest)
         return;
-    if (request->report.time == 0 || request->report.time > generation->end_time)
-        request->report.start_time = request->report.time = generation->end_time;
+    if (request->report.time == 0 || request->report.time > newest->end_time)
+        request->report.start_time = request->report.time = newest->end_time;
     request->found = false;
     gt_recorder_add_finding(recorder, request);
 }
