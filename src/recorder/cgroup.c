@@ -8,14 +8,6 @@
 #define PATH_SIZE 4096
 #define UNLIMITED (UINT64_C(1) << 60) /* version 1 spells "none" as a number near 2^63 */
 
-/* A line of /proc/self/mountinfo. */
-typedef struct {
-    const char *group; /* the one that the mount shows at its top */
-    const char *point;
-    const char *type;
-    const char *options;
-} mount_entry;
-
 static FILE *open_in(const char *folder, const char *name)
 {
     char path[PATH_SIZE];
@@ -71,22 +63,6 @@ static char *take_field(char **rest, const char *separators)
     return field;
 }
 
-/* ID PARENT DEVICE ROOT POINT OPTIONS [TAG...] - TYPE SOURCE OPTIONS */
-static mount_entry parse_mount(char *line)
-{
-    mount_entry mount;
-    for (int skipped = 0; skipped < 3; skipped++)
-        take_field(&line, " ");
-    mount.group = unescape(take_field(&line, " "));
-    mount.point = unescape(take_field(&line, " "));
-    while (*line && strcmp(take_field(&line, " "), "-") != 0)
-        continue;
-    mount.type = take_field(&line, " ");
-    take_field(&line, " ");
-    mount.options = take_field(&line, " \n");
-    return mount;
-}
-
 /* The group's path from the top of a mount, or NULL if that is not above it. */
 static const char *path_below(const char *top, const char *group)
 {
@@ -97,13 +73,11 @@ static const char *path_below(const char *top, const char *group)
     return strncmp(top, "/..", 3) == 0 && !top[strspn(top, "/.")] ? "" : NULL;
 }
 
-/* A group is bound by all those above it. */
-static void read_groups(const char *root, const mount_entry *mount, const char *group, bool is_v1,
-                        uint64_t *least)
+/* Reads the group at `below` a mount's `point`, and all above it, since it is bound by those too. */
+static void read_groups(const char *root, const char *point, const char *below, bool is_v1, uint64_t *least)
 {
-    const char *below = path_below(mount->group, group);
     char folder[PATH_SIZE];
-    if (!below || snprintf(folder, sizeof folder, "%s%s%s", root, mount->point, below) >= PATH_SIZE)
+    if (snprintf(folder, sizeof folder, "%s%s%s", root, point, below) >= PATH_SIZE)
         return;
     char *path = folder + strlen(folder) - strlen(below);
     for (;;) {
@@ -123,10 +97,20 @@ static void read_mounts(const char *root, const char *group, bool is_v1, uint64_
     if (!mounts)
         return;
     char *line = NULL;
+    /* ID PARENT DEVICE ROOT POINT OPTIONS [TAG...] - TYPE SOURCE OPTIONS */
     for (size_t capacity = 0; getline(&line, &capacity, mounts) > 0;) {
-        mount_entry mount = parse_mount(line);
-        if (strcmp(mount.type, is_v1 ? "cgroup" : "cgroup2") == 0 && (!is_v1 || lists_memory(mount.options)))
-            read_groups(root, &mount, group, is_v1, least);
+        char *rest = line;
+        for (int skipped = 0; skipped < 3; skipped++)
+            take_field(&rest, " ");
+        const char *below = path_below(unescape(take_field(&rest, " ")), group);
+        const char *point = unescape(take_field(&rest, " "));
+        while (*rest && strcmp(take_field(&rest, " "), "-") != 0)
+            continue;
+        const char *type = take_field(&rest, " ");
+        take_field(&rest, " ");
+        if (below && strcmp(type, is_v1 ? "cgroup" : "cgroup2") == 0 &&
+            (!is_v1 || lists_memory(take_field(&rest, " \n"))))
+            read_groups(root, point, below, is_v1, least);
     }
     free(line);
     (void)fclose(mounts);
