@@ -121,6 +121,18 @@ bool gt_tables_close(gt_tables *tables)
            (!tables->missing_names.count || find_missing_names(tables, true));
 }
 
+uint64_t gt_stack_digest(const gotrace_stack *stack)
+{
+    if (stack->digest)
+        return stack->digest;
+    uint64_t digest = 0;
+    for (const gotrace_frame *frame = stack->frames; frame < stack->frames + stack->count; frame++)
+        digest = gt_digest_frame(digest, frame->pc, frame->line,
+                                 gt_hash(frame->function.data, frame->function.size, 0),
+                                 gt_hash(frame->file.data, frame->file.size, 0));
+    return digest | 1;
+}
+
 gotrace_stack gt_tables_decode_stack(const gt_tables *tables, const gt_stack *stack, gotrace_frame *frames)
 {
     gotrace_event record = record_of(stack);

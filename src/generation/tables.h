@@ -73,5 +73,7 @@ GT_HOT_INLINE const gotrace_text *gt_first_text(const gt_tables *tables, gt_sign
 
 /* Decodes a stack into room for its frames. A name that is missing reads as empty. */
 gotrace_stack gt_tables_decode_stack(const gt_tables *tables, const gt_stack *stack, gotrace_frame *frames);
+/* The stack's own or, if the caller has built or changed it, the one that it would have from here. */
+uint64_t gt_stack_digest(const gotrace_stack *stack);
 
 #endif

@@ -1,6 +1,7 @@
 #include "timeline/copies.h"
 
 #include "common/hash.h"
+#include "generation/tables.h"
 
 typedef struct {
     gt_node node;
@@ -42,20 +43,9 @@ gotrace_text gt_copy_text(gt_copies *copies, gotrace_text text)
     return *recent;
 }
 
-/* For a stack that the caller has built or changed. */
-static uint64_t digest_of(const gotrace_stack *stack)
-{
-    uint64_t digest = 0;
-    for (const gotrace_frame *frame = stack->frames; frame < stack->frames + stack->count; frame++)
-        digest = gt_digest_frame(digest, frame->pc, frame->line,
-                                 gt_hash(frame->function.data, frame->function.size, 0),
-                                 gt_hash(frame->file.data, frame->file.size, 0));
-    return digest | 1;
-}
-
 const gotrace_stack *gt_copy_new_stack(gt_copies *copies, const gotrace_stack *stack)
 {
-    uint64_t digest = stack->digest ? stack->digest : digest_of(stack);
+    uint64_t digest = gt_stack_digest(stack);
     gt_stack_copy *copy = gt_map_find(&copies->stacks, digest);
     if (copy)
         return &copy->stack;

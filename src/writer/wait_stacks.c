@@ -3,6 +3,8 @@
  * v1 has no place for them, and keeps here where each goroutine began. */
 #include "writer/state.h"
 
+#include "generation/tables.h"
+
 typedef struct {
     gt_node node;
     gotrace_stack stack;
@@ -47,20 +49,6 @@ void gt_drop_unused_wait_stacks(gotrace_writer *writer)
     }
 }
 
-static uint64_t key_of(const gotrace_stack *stack)
-{
-    if (GT_LIKELY(stack->digest))
-        return stack->digest;
-    uint64_t key = 0;
-    for (const gotrace_frame *frame = stack->frames; frame < stack->frames + stack->count; frame++) {
-        const uint64_t place[] = {frame->pc, frame->line};
-        key = gt_hash(place, sizeof place, key);
-        key = gt_hash(frame->function.data, frame->function.size, key);
-        key = gt_hash(frame->file.data, frame->file.size, key);
-    }
-    return key;
-}
-
 GT_NOINLINE static wait_stack *copy_stack(gotrace_writer *writer, const gotrace_stack *stack, uint64_t key)
 {
     const size_t negligible = 1024;
@@ -88,7 +76,7 @@ void gt_set_new_wait_stack(gotrace_writer *writer, gt_goroutine *goroutine, cons
     goroutine->owner = NULL;
     if (!stack || stack->count == 0)
         return;
-    uint64_t key = key_of(stack);
+    uint64_t key = gt_stack_digest(stack);
     wait_stack *kept = gt_map_find(&writer->wait_stacks.copies, key);
     goroutine->owner = GT_LIKELY(kept) ? kept : copy_stack(writer, stack, key);
 }
