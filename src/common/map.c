@@ -93,6 +93,20 @@ void *gt_map_put(gt_memory *memory, gt_map *map, uint64_t id, size_t size)
     return node;
 }
 
+void *gt_map_intern(gt_memory *memory, gt_map *map, gt_arena *arena, gotrace_text text, uint64_t salt,
+                    size_t size)
+{
+    uint64_t key = gt_hash(text.data, text.size, salt);
+    gt_node *node;
+    for (; (node = gt_map_find(map, key)); key++)
+        if (!salt && gt_same_text(*(gotrace_text *)(node + 1), text))
+            return node;
+    text.data = gt_arena_copy(memory, arena, text.data, text.size);
+    if (text.data && (node = gt_map_put(memory, map, key, size)))
+        *(gotrace_text *)(node + 1) = text;
+    return node;
+}
+
 void gt_map_remove(gt_map *map, void *record)
 {
     gt_node *node = record;

@@ -28,6 +28,10 @@ void gt_map_clear(gt_map *map);
 
 /* Adds a zeroed record for an id that has none. All of a map's have one size. NULL if memory is refused. */
 void *gt_map_put(gt_memory *memory, gt_map *map, uint64_t id, size_t size);
+/* For records that have a gotrace_text right after their node: finds the one with this text, or adds one with
+ * a copy in `arena`. A `salt` other than 0 always adds one. */
+void *gt_map_intern(gt_memory *memory, gt_map *map, gt_arena *arena, gotrace_text text, uint64_t salt,
+                    size_t size);
 void gt_map_remove(gt_map *map, void *record);
 
 /* Lists the records so far by id. */

@@ -1,12 +1,12 @@
 #include "recorder/patch.h"
 
-#include "common/hash.h"
 #include "reader/reader.h"
 #include "versions/versions.h"
 
 #include <gotrace/encoder.h>
 
 #include <errno.h>
+#include <string.h>
 
 #define BYTES_PER_BIT 4 /* no region's end is shorter */
 
@@ -58,23 +58,10 @@ static bool was_delivered(const gt_patch_notes *notes, uint64_t offset)
     return ((const uint8_t *)notes->ends.data)[bit / 8] >> bit % 8 & 1;
 }
 
-static const region_name *intern_name(gt_patch_notes *notes, gotrace_text text)
-{
-    uint64_t key = gt_hash(text.data, text.size, 0);
-    region_name *name;
-    for (; (name = gt_map_find(&notes->names, key)); key++)
-        if (gt_same_text(name->text, text))
-            return name;
-    if (text.size && !(text.data = gt_arena_copy(notes->memory, &notes->arena, text.data, text.size)))
-        return NULL;
-    if ((name = gt_map_put(notes->memory, &notes->names, key, sizeof *name)))
-        name->text = text;
-    return name;
-}
-
 static bool note_invented(gt_patch_notes *notes, const gotrace_event *event, uint64_t offset)
 {
-    const region_name *name = intern_name(notes, event->resolved->texts[0]);
+    const region_name *name = gt_map_intern(notes->memory, &notes->names, &notes->arena,
+                                            event->resolved->texts[0], 0, sizeof *name);
     invented_event *invented = name ? gt_arena_take(notes->memory, &notes->arena, sizeof *invented) : NULL;
     crossing_end *end =
         invented ? gt_map_find_or_put(notes->memory, &notes->crossing_ends, offset, sizeof *end) : NULL;

@@ -20,17 +20,12 @@ void gt_copies_free(gt_copies *copies)
 
 static gotrace_text find_or_copy_text(gt_copies *copies, gotrace_text text)
 {
-    uint64_t key = gt_hash(text.data, text.size, 0);
-    text_copy *copy;
-    for (; (copy = gt_map_find(&copies->texts, key)); key++)
-        if (gt_same_text(copy->text, text))
-            return copy->text;
-    text.data = gt_arena_copy(copies->memory, &copies->bytes, text.data, text.size);
-    if (!text.data || !(copy = gt_map_put(copies->memory, &copies->texts, key, sizeof *copy)))
-        return (gotrace_text){0};
-    copies->size += sizeof *copy + text.size;
-    copy->text = text;
-    return text;
+    const size_t count = copies->texts.count;
+    const text_copy *copy =
+        gt_map_intern(copies->memory, &copies->texts, &copies->bytes, text, 0, sizeof *copy);
+    if (copies->texts.count > count)
+        copies->size += sizeof *copy + text.size;
+    return copy ? copy->text : (gotrace_text){0};
 }
 
 gotrace_text gt_copy_text(gt_copies *copies, gotrace_text text)

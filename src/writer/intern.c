@@ -37,16 +37,11 @@ void gt_forget_stale_stacks(gt_interned *interned)
 /* Finds the entry with these bytes, or adds one with id 0. A `salt` makes it one of its own. */
 static gt_entry *find_or_add(gotrace_writer *writer, gt_map *table, gotrace_text bytes, uint64_t salt)
 {
-    uint64_t key = gt_hash(bytes.data, bytes.size, salt);
-    gt_entry *found;
-    for (; (found = gt_map_find(table, key)); key++)
-        if (!salt && gt_same_text(found->bytes, bytes))
-            return found;
-    bytes.data = gt_arena_copy(&writer->memory, &writer->interned.bytes, bytes.data, bytes.size);
-    if (!bytes.data || !(found = gt_map_put(&writer->memory, table, key, sizeof *found)))
-        return NULL;
-    found->bytes = bytes;
-    writer->pending += bytes.size + RECORD_OVERHEAD(bytes.size);
+    const size_t count = table->count;
+    gt_entry *found =
+        gt_map_intern(&writer->memory, table, &writer->interned.bytes, bytes, salt, sizeof *found);
+    if (table->count > count)
+        writer->pending += bytes.size + RECORD_OVERHEAD(bytes.size);
     return found;
 }
 

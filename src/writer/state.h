@@ -35,8 +35,8 @@ typedef struct gt_batch {
 
 typedef struct {
     gt_node node;
-    uint64_t id;
     gotrace_text bytes; /* a text, or a stack's encoded frames */
+    uint64_t id;
     size_t frames;
 } gt_entry;
 
