@@ -47,7 +47,7 @@ static gotrace_status apply_patch(gotrace_recorder *recorder, gt_patch *patch, b
         return gt_fail(&recorder->refusal, GOTRACE_E_TRUNCATED, outline->end,
                        "generation %" PRIu64 " breaks off before all its strings and stacks",
                        outline->number);
-    if (!gt_patch_make(patch, &recorder->notes))
+    if (!gt_patch_make(patch))
         return recorder->refusal.error.status;
     if (GOTRACE_HEADER_SIZE + (uint64_t)patch->bytes.size > cap)
         return gt_fail(&recorder->refusal, GOTRACE_E_LIMIT, outline->start,
@@ -74,9 +74,9 @@ gotrace_status gt_recorder_mend(gotrace_recorder *recorder, bool is_proved_whole
     if (kind_of(&flaw) == GT_FLAW_OTHER)
         return gt_fail(&recorder->refusal, GOTRACE_E_CORRUPT, flaw.offset, "%s", flaw.message);
     gt_patch patch = {
-        .cursor = {&recorder->window, recorder->spare_decoder, live->arrival.outline.start,
-                   live->arrival.outline.end},
-        .header = live->header,
+        .cursor = gt_window_cursor_open(&recorder->window, recorder->spare_decoder, live->header,
+                                        live->arrival.outline.start, live->arrival.outline.end),
+        .notes = &recorder->notes,
         .reader = recorder->reader,
         .lacks_ids = kind_of(&flaw) == GT_FLAW_MISSING_ID,
     };

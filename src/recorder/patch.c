@@ -3,8 +3,6 @@
 #include "reader/reader.h"
 #include "versions/versions.h"
 
-#include <gotrace/encoder.h>
-
 #include <errno.h>
 #include <string.h>
 
@@ -29,14 +27,6 @@ typedef struct {
     gt_node node;
     invented_event *first, *last;
 } crossing_end;
-
-typedef struct {
-    gt_patch *patch;
-    gt_patch_notes *notes;
-    unsigned version;
-    gotrace_encoder *encoder; /* in the memory that follows */
-    gotrace_builder builder;
-} patcher;
 
 /* Notes */
 
@@ -98,93 +88,91 @@ bool gt_patch_notes_take(gt_patch_notes *notes, const gotrace_event *events, siz
 
 static int append_output(void *context, const void *data, size_t size)
 {
-    patcher *p = context;
-    return gt_vector_add(p->notes->memory, &p->patch->bytes, data, size) ? 0 : ENOMEM;
+    gt_patch *patch = context;
+    return gt_vector_add(patch->notes->memory, &patch->bytes, data, size) ? 0 : ENOMEM;
 }
 
-static bool put(patcher *p, const gotrace_event *record)
+static bool put(gt_patch *patch, const gotrace_event *record)
 {
-    return gotrace_encoder_emit(p->encoder, record) >= 0;
+    return gotrace_encoder_emit(patch->encoder, record) >= 0;
 }
 
-#define PUT(p, ...) (GOTRACE_BUILD(&(p)->builder, (p)->version, __VA_ARGS__), put(p, &(p)->builder.event))
+#define PUT(patch, ...)                                                                                      \
+    (GOTRACE_BUILD((patch)->builder, (patch)->version, __VA_ARGS__), put(patch, &(patch)->builder->event))
 
-static bool put_invented(patcher *p, const crossing_end *end, uint64_t ticks, bool follows_end)
+static bool put_invented(gt_patch *patch, const crossing_end *end, uint64_t ticks, bool follows_end)
 {
     for (const invented_event *event = end ? end->first : NULL; event; event = event->next)
         if (event->follows_end == follows_end &&
-            !PUT(p, event->type, GOTRACE_NUMBER(TASK, event->task),
+            !PUT(patch, event->type, GOTRACE_NUMBER(TASK, event->task),
                  GOTRACE_NUMBER(NAME, event->name->string_id), GOTRACE_CONTEXT(TICKS, ticks)))
             return false;
     return true;
 }
 
-static bool put_record(patcher *p, const gotrace_event *record)
+static bool put_record(gt_patch *patch, const gotrace_event *record)
 {
     if (record->type != GOTRACE_EV_USER_REGION_END)
-        return put(p, record);
+        return put(patch, record);
     uint64_t offset = record->offset - GOTRACE_HEADER_SIZE;
-    const crossing_end *end = gt_map_find(&p->notes->crossing_ends, offset);
-    return put_invented(p, end, record->ticks, false) &&
-           (!was_delivered(p->notes, offset) || put(p, record)) && put_invented(p, end, record->ticks, true);
+    const crossing_end *end = gt_map_find(&patch->notes->crossing_ends, offset);
+    return put_invented(patch, end, record->ticks, false) &&
+           (!was_delivered(patch->notes, offset) || put(patch, record)) &&
+           put_invented(patch, end, record->ticks, true);
 }
 
 /* What is missing reads as empty, and so is defined as that. Strings come last, as from the runtime. */
-static bool put_tables(patcher *p)
+static bool put_tables(gt_patch *patch)
 {
-    GT_EACH (const gt_node, stack, gt_reader_missing_ids(p->patch->reader, true))
-        if (!PUT(p, GOTRACE_EV_STACK, GOTRACE_NUMBER(ID, stack->id)))
+    GT_EACH (const gt_node, stack, gt_reader_missing_ids(patch->reader, true))
+        if (!PUT(patch, GOTRACE_EV_STACK, GOTRACE_NUMBER(ID, stack->id)))
             return false;
-    if (p->patch->lacks_ids && !PUT(p, GOTRACE_EV_STRINGS))
+    if (patch->lacks_ids && !PUT(patch, GOTRACE_EV_STRINGS))
         return false;
-    GT_EACH (const gt_node, string, gt_reader_missing_ids(p->patch->reader, false))
-        if (!PUT(p, GOTRACE_EV_STRING, GOTRACE_NUMBER(ID, string->id)))
+    GT_EACH (const gt_node, string, gt_reader_missing_ids(patch->reader, false))
+        if (!PUT(patch, GOTRACE_EV_STRING, GOTRACE_NUMBER(ID, string->id)))
             return false;
-    GT_EACH (const region_name, name, &p->notes->names)
-        if (!PUT(p, GOTRACE_EV_STRING, GOTRACE_NUMBER(ID, name->string_id),
+    GT_EACH (const region_name, name, &patch->notes->names)
+        if (!PUT(patch, GOTRACE_EV_STRING, GOTRACE_NUMBER(ID, name->string_id),
                  GOTRACE_BYTES(DATA, name->text.data, name->text.size)))
             return false;
     return true;
 }
 
-static bool rewrite(patcher *p, size_t encoder_size)
+static bool rewrite(gt_patch *patch, size_t encoder_size)
 {
-    gt_window_cursor *cursor = &p->patch->cursor;
-    gt_window_cursor_begin(cursor, p->patch->header);
-    gotrace_decoder_version(cursor->decoder, &p->version);
-    gotrace_encoder_options options = {.size = sizeof options, .version = p->version};
-    gotrace_encoder_init(&p->encoder, p + 1, encoder_size, &options);
-    gotrace_encoder_to_callback(p->encoder, append_output, p);
+    gt_window_cursor *cursor = &patch->cursor;
+    gotrace_decoder_version(cursor->decoder, &patch->version);
+    gotrace_encoder_options options = {.size = sizeof options, .version = patch->version};
+    gotrace_encoder_init(&patch->encoder, patch->builder + 1, encoder_size, &options);
+    gotrace_encoder_to_callback(patch->encoder, append_output, patch);
     gotrace_event record;
     while (gt_window_cursor_next(cursor, &record) == GOTRACE_OK &&
            record.type != GOTRACE_EV_END_OF_GENERATION)
-        if (!put_record(p, &record))
+        if (!put_record(patch, &record))
             return false;
-    return !gotrace_decoder_error(cursor->decoder)->status && put_tables(p) &&
-           gotrace_encoder_finish(p->encoder) >= 0;
+    return !gotrace_decoder_error(cursor->decoder)->status && put_tables(patch) &&
+           gotrace_encoder_finish(patch->encoder) >= 0;
 }
 
-bool gt_patch_make(gt_patch *patch, gt_patch_notes *notes)
+bool gt_patch_make(gt_patch *patch)
 {
     uint64_t id = 0;
-    GT_EACH (region_name, name, &notes->names)
+    GT_EACH (region_name, name, &patch->notes->names)
         name->string_id = id = gt_reader_spare_string_id(patch->reader, id + 1);
-    gt_memory *memory = notes->memory;
+    gt_memory *memory = patch->notes->memory;
     size_t encoder_size = gotrace_encoder_size(NULL);
-    patcher *p = gt_allocate(memory, (uint64_t)sizeof *p + encoder_size);
-    if (!p)
+    if (!(patch->builder = gt_allocate(memory, (uint64_t)sizeof *patch->builder + encoder_size)))
         return false;
-    p->patch = patch;
-    p->notes = notes;
-    bool is_done = rewrite(p, encoder_size);
+    bool is_done = rewrite(patch, encoder_size);
     const gotrace_error *error = gotrace_decoder_error(patch->cursor.decoder);
-    error = error->status ? error : gotrace_encoder_error(p->encoder);
+    error = error->status ? error : gotrace_encoder_error(patch->encoder);
     if (is_done)
         memmove(patch->bytes.data, (char *)patch->bytes.data + GOTRACE_HEADER_SIZE,
                 patch->bytes.size -= GOTRACE_HEADER_SIZE);
     else if (error->status != GOTRACE_E_IO) /* That is a refusal of memory, which has been recorded. */
         gt_fail(memory->failure, GOTRACE_E_CORRUPT, *memory->offset, "a generation cannot be mended: %s",
                 error->message);
-    gt_release(memory, p);
+    gt_release(memory, patch->builder);
     return is_done;
 }

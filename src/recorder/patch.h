@@ -8,6 +8,7 @@
 
 #include "recorder/window.h"
 
+#include <gotrace/encoder.h>
 #include <gotrace/reader.h>
 
 /* What the reader has delivered of one generation's regions. Offsets count from the generation's start. */
@@ -22,10 +23,13 @@ typedef struct {
 /* A generation to patch. */
 typedef struct {
     gt_window_cursor cursor; /* over all of it */
-    const uint8_t *header;
+    gt_patch_notes *notes;
     const gotrace_reader *reader; /* which has just read it */
     bool lacks_ids;
     gt_vector bytes; /* the result, which is the caller's to free */
+    unsigned version;
+    gotrace_builder *builder; /* while it is made */
+    gotrace_encoder *encoder; /* in the memory that follows the builder */
 } gt_patch;
 
 /* These two return false if memory is refused. `origin` is the reader's offset of the generation. */
@@ -33,6 +37,6 @@ bool gt_patch_notes_begin(gt_patch_notes *notes, uint64_t generation_size);
 bool gt_patch_notes_take(gt_patch_notes *notes, const gotrace_event *events, size_t count, uint64_t origin);
 
 /* After false, the cause is the failure of the notes' memory. */
-bool gt_patch_make(gt_patch *patch, gt_patch_notes *notes);
+bool gt_patch_make(gt_patch *patch);
 
 #endif

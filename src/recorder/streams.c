@@ -67,10 +67,9 @@ static probe_result probe_header(gotrace_recorder *recorder)
         uint64_t start = gt_recorder_batch_start(recorder);
         if (!recorder->live.format || start == input->followed)
             return HEADER;
-        input->probe = (gt_probe){
-            .start = start,
-            .cursor = {.window = &recorder->window, .decoder = recorder->spare_decoder, .at = start}};
-        gt_window_cursor_begin(&input->probe.cursor, recorder->live.header);
+        input->probe = (gt_probe){.start = start,
+                                  .cursor = gt_window_cursor_open(&recorder->window, recorder->spare_decoder,
+                                                                  recorder->live.header, start, start)};
     }
     probe_result result = continue_probe(recorder);
     if (result == TEXT)

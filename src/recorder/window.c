@@ -96,10 +96,12 @@ void gt_window_trim(gt_stream_window *window, uint64_t offset)
         gt_map_remove(&window->blocks, window->blocks.first);
 }
 
-void gt_window_cursor_begin(gt_window_cursor *cursor, const uint8_t *header)
+gt_window_cursor gt_window_cursor_open(const gt_stream_window *window, gotrace_decoder *decoder,
+                                       const uint8_t *header, uint64_t at, uint64_t end)
 {
-    gotrace_decoder_reset(cursor->decoder);
-    gotrace_decoder_feed(cursor->decoder, header, GOTRACE_HEADER_SIZE);
+    gotrace_decoder_reset(decoder);
+    gotrace_decoder_feed(decoder, header, GOTRACE_HEADER_SIZE);
+    return (gt_window_cursor){window, decoder, at, end};
 }
 
 gotrace_status gt_window_cursor_next(gt_window_cursor *cursor, gotrace_event *record)

@@ -52,7 +52,8 @@ typedef struct {
     uint64_t at, end;
 } gt_window_cursor;
 
-void gt_window_cursor_begin(gt_window_cursor *cursor, const uint8_t *header);
+gt_window_cursor gt_window_cursor_open(const gt_stream_window *window, gotrace_decoder *decoder,
+                                       const uint8_t *header, uint64_t at, uint64_t end);
 /* As gotrace_decoder_next. At `end`, the result is GOTRACE_NEED_INPUT. */
 gotrace_status gt_window_cursor_next(gt_window_cursor *cursor, gotrace_event *record);
 
