@@ -1,13 +1,6 @@
 /* Events that an older format lacks, in those that it has. The model has already taken them. */
 #include "writer/state.h"
 
-GT_COLD static void warn_of_loss(gotrace_writer *writer, unsigned type, gotrace_warning_kind kind,
-                                 const char *fate)
-{
-    GT_WARN(&writer->warnings, kind, type, writer->offset, "format 1.%u has no %s; it %s",
-            writer->format->format.version, gt_v2_rows[type].schema.wire_name, fate);
-}
-
 static void downgrade_switch(gotrace_writer *writer, gt_thread *thread, const gotrace_event *event)
 {
     gt_goroutine *target = gt_model_live(&writer->model, event->args[GT_ARG_SUBJECT]);
@@ -49,23 +42,21 @@ void gt_downgrade(gotrace_writer *writer, gt_thread *thread, const gotrace_event
         gt_put_latest(writer, thread, event->type, event->args);
         return;
     }
-    switch (event->type) {
-    case GOTRACE_EV_GO_SWITCH:
-    case GOTRACE_EV_GO_SWITCH_DESTROY:
-        warn_of_loss(writer, event->type, GOTRACE_WARNING_REWRITTEN,
-                     "was spelled out as a wakeup and a start");
+    gotrace_warning_kind kind = GOTRACE_WARNING_REWRITTEN;
+    const char *fate;
+    if (event->type == GOTRACE_EV_GO_SWITCH || event->type == GOTRACE_EV_GO_SWITCH_DESTROY) {
+        fate = "spelled out as a wakeup and a start";
         downgrade_switch(writer, thread, event);
-        break;
-    case GOTRACE_EV_GO_CREATE_BLOCKED:
-        warn_of_loss(writer, event->type, GOTRACE_WARNING_REWRITTEN,
-                     "was spelled out as a creation and a block");
+    } else if (event->type == GOTRACE_EV_GO_CREATE_BLOCKED) {
+        fate = "spelled out as a creation and a block";
         downgrade_blocked_creation(writer, thread, event);
-        break;
-    case GOTRACE_EV_GO_STATUS_STACK:
-        warn_of_loss(writer, event->type, GOTRACE_WARNING_REWRITTEN, "was written without its stack");
+    } else if (event->type == GOTRACE_EV_GO_STATUS_STACK) {
+        fate = "written without its stack";
         gt_put_latest(writer, thread, GOTRACE_EV_GO_STATUS, event->args);
-        break;
-    default:
-        warn_of_loss(writer, event->type, GOTRACE_WARNING_DROPPED, "was left out");
+    } else {
+        fate = "left out";
+        kind = GOTRACE_WARNING_DROPPED;
     }
+    GT_WARN(&writer->warnings, kind, event->type, writer->offset, "format 1.%u has no %s; it was %s",
+            writer->format->format.version, gt_v2_rows[event->type].schema.wire_name, fate);
 }

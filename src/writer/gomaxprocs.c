@@ -12,9 +12,8 @@ void gt_restate_procs_on(gotrace_writer *writer, gt_thread *thread)
 
 void gt_restate_procs(gotrace_writer *writer)
 {
-    for (gt_node *thread = gt_model_threads(&writer->model)->first; thread && writer->owes_procs;
-         thread = thread->next)
-        gt_restate_procs_on(writer, (gt_thread *)thread);
+    GT_EACH (gt_thread, thread, gt_model_threads(&writer->model))
+        gt_restate_procs_on(writer, thread);
 }
 
 void gt_force_procs_change(gotrace_writer *writer)
