@@ -164,16 +164,26 @@ enum {
     PACKETS_AT_ONCE = 128
 };
 
-struct known_event {
-    uint64_t key[KEY_WORDS];
+struct packed_event {
     uint64_t used_in; /* The number of the latest batch. */
     size_t size;
     uint8_t bytes[EVENT_ROOM];
 };
 
+struct known_event {
+    uint64_t key[KEY_WORDS];
+    struct packed_event packed;
+};
+
+struct known_end {
+    uint32_t track;
+    struct packed_event packed;
+};
+
 struct packer {
-    struct known_event known[1 << KNOWN_BITS];
-    /* The batch, whose packets point into `known`. */
+    struct known_event events[1 << KNOWN_BITS];
+    struct known_end ends[1 << KNOWN_BITS];
+    /* The batch, whose packets point into those. */
     uint64_t batch;
     size_t count;
     Perfetto__EventPacket packets[PACKETS_AT_ONCE];
@@ -198,7 +208,26 @@ static void pack_batch(struct packer *packer, struct text *out)
     packer->batch++;
 }
 
-static inline void add_packet(struct packer *packer, struct text *out, const struct item *item, uint64_t time)
+/* The event's bytes may be replaced, unless they are still to be packed. */
+static void replace_event(struct packer *packer, struct text *out, struct packed_event *packed,
+                          const struct item *item)
+{
+    if (packed->used_in == packer->batch)
+        pack_batch(packer, out);
+    packed->size = pack_event(packed->bytes, item, (gotrace_text){0});
+}
+
+static inline void add_packet(struct packer *packer, struct text *out, struct packed_event *packed,
+                              uint64_t time)
+{
+    packed->used_in = packer->batch;
+    packer->packets[packer->count].timestamp = time;
+    packer->packets[packer->count++].event = (ProtobufCBinaryData){packed->size, packed->bytes};
+    if (packer->count == PACKETS_AT_ONCE)
+        pack_batch(packer, out);
+}
+
+static inline void add_event(struct packer *packer, struct text *out, const struct item *item)
 {
     uint64_t key[KEY_WORDS];
     uint64_t hash = 0;
@@ -206,28 +235,33 @@ static inline void add_packet(struct packer *packer, struct text *out, const str
     memcpy(key, (const char *)item + KEY_START, sizeof key);
     for (size_t i = 0; i < KEY_WORDS; i++)
         hash += key[i] * (UINT64_C(0x9e3779b97f4a7c15) + UINT64_C(0x2545f4914f6cdd1e) * i);
-    struct known_event *known = &packer->known[hash >> (64 - KNOWN_BITS)];
+    struct known_event *known = &packer->events[hash >> (64 - KNOWN_BITS)];
     for (size_t i = 0; i < KEY_WORDS; i++)
         difference |= key[i] ^ known->key[i];
-    if (packer->count == PACKETS_AT_ONCE || (difference && known->used_in == packer->batch))
-        pack_batch(packer, out);
     if (difference) {
         memcpy(known->key, key, sizeof key);
-        known->size = pack_event(known->bytes, item, (gotrace_text){0});
+        replace_event(packer, out, &known->packed, item);
     }
-    known->used_in = packer->batch;
-    packer->packets[packer->count].timestamp = time;
-    packer->packets[packer->count++].event = (ProtobufCBinaryData){known->size, known->bytes};
+    add_packet(packer, out, &known->packed, item->time);
+}
+
+static inline void add_end(struct packer *packer, struct text *out, const struct item *item)
+{
+    struct known_end *known = &packer->ends[item->track % COUNT(packer->ends)];
+    if (known->track != item->track) {
+        known->track = item->track;
+        replace_event(packer, out, &known->packed, &(struct item){.track = item->track, .type = ITEM_END});
+    }
+    add_packet(packer, out, &known->packed, item->until);
 }
 
 void pack_items(struct packer *packer, struct text *out, const struct item *items, size_t count)
 {
     for (size_t i = 0; i < count; i++) {
         if (items[i].type != ITEM_END)
-            add_packet(packer, out, &items[i], items[i].time);
+            add_event(packer, out, &items[i]);
         if (items[i].type == ITEM_SLICE || items[i].type == ITEM_END)
-            add_packet(packer, out, &(struct item){.track = items[i].track, .type = ITEM_END},
-                       items[i].until);
+            add_end(packer, out, &items[i]);
     }
     pack_batch(packer, out);
 }
