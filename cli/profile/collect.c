@@ -1,6 +1,7 @@
 #include "profile/collect.h"
 
 #include "common/hash.h"
+#include "core/pipeline.h"
 #include "profile/charge.h"
 #include "timeline/following.h"
 #include "timeline/wait_reason.h"
@@ -168,33 +169,39 @@ static void (*const handlers[GOTRACE_TYPE_LIMIT])(struct collector *, const gotr
 };
 
 /* The timeline stops after each event that has a handler, which thus finds things as that event left them. */
-static bool take_events(struct collector *collector, const struct reading *reading)
+static bool take_events(struct collector *collector, const gotrace_event *unfed, const gotrace_event *end)
 {
-    const gotrace_event *end = reading->events + reading->count;
-    const gotrace_event *unfed = reading->events;
     for (const gotrace_event *event = unfed; event < end; event++) {
         if (!handlers[event->type])
             continue;
         if (!following_feed(&collector->following, unfed, (size_t)(event + 1 - unfed)))
             return false;
         unfed = event + 1;
-        collector->now = event->time - reading->origin;
+        collector->now = event->time - collector->following.reading->origin;
         handlers[event->type](collector, event);
     }
     return following_feed(&collector->following, unfed, (size_t)(end - unfed));
 }
 
-uint64_t collect(struct reading *reading, struct profile_builder *builder)
+static bool take_block(void *context, const struct block *block)
+{
+    struct collector *collector = context;
+    if (!block_await_turn(block) || !take_events(collector, block->events, block->events + block->count))
+        return false;
+    gotrace_timeline_trim(collector->following.timeline);
+    return true;
+}
+
+uint64_t collect(struct reading *reading, struct profile_builder *builder, size_t jobs)
 {
     struct collector collector = {0};
     struct charger *charger = &collector.charger;
     if (!following_open(&collector.following, reading, kinds_to_charge(builder->profile->type), charge_spans,
                         charger))
         return 0;
-    bool has_events = reading_fill(reading);
+    (void)reading_find_origin(reading);
     charger_init(charger, builder, reading->origin);
-    for (; has_events && take_events(&collector, reading); has_events = reading_fill(reading))
-        gotrace_timeline_trim(collector.following.timeline);
+    pipeline_run(reading, UINT64_MAX, MIN(jobs, 2), take_block, &collector);
     charger_finish(charger, collector.following.timeline);
     following_close(&collector.following);
 

@@ -8,6 +8,6 @@
 
 /* Read all the events into an initialized builder, and set its profile's times. Returns how many CPU samples
  * the trace has. A failure leaves the reading abandoned. */
-uint64_t collect(struct reading *reading, struct profile_builder *builder);
+uint64_t collect(struct reading *reading, struct profile_builder *builder, size_t jobs);
 
 #endif

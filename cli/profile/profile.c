@@ -1,6 +1,7 @@
 #include "core/compress.h"
 #include "core/output.h"
 #include "core/path.h"
+#include "core/thread.h"
 #include "core/values.h"
 #include "profile/collect.h"
 #include "profile/formats.h"
@@ -137,7 +138,7 @@ static bool build_profile(struct job *job, struct reading *reading)
     job->builder.profile = profile;
     job->builder.scope = &job->scope;
     builder_init(&job->builder);
-    uint64_t cpu_samples = collect(reading, &job->builder);
+    uint64_t cpu_samples = collect(reading, &job->builder, job_count(job->call));
     builder_finish(&job->builder);
     profile_finish(profile, job->options.binary != NULL);
 
@@ -273,6 +274,7 @@ static const struct option_spec options[] = {
      .placeholder = "PATH",
      .help = "pprof, otlp: name the traced program, for viewers to find symbols in"},
     {.name = "embed-trace", .help = "otlp: carry the trace as the original payload"},
+    OPTION_JOBS,
     OPTION_MAX_MEMORY,
     {0},
 };
