@@ -18,13 +18,12 @@ void past_free(struct past *past)
     free(past->logs);
 }
 
-/* NULL if the kind has no list. */
 static uint32_t *list_of(struct track *track, uint32_t kind)
 {
     return kind & GOTRACE_SPAN_STATES    ? &track->states
            : kind == GOTRACE_SPAN_ASSIST ? &track->assists
            : kind == GOTRACE_SPAN_LIFE   ? &track->lives
-                                         : NULL;
+                                         : &track->others;
 }
 
 void past_add(struct past *past, const gotrace_span *span)
@@ -47,13 +46,11 @@ void past_add(struct past *past, const gotrace_span *span)
         .stack = span->stack,
         .cause_stack = span->cause_stack,
         .track = track,
-        .previous = list ? *list : 0,
+        .previous = *list,
         .kind = (uint16_t)span->kind,
         .flags = (uint16_t)span->flags,
     };
-    if (list)
-        *list = past->span_count;
-    track->latest = past->span_count++;
+    *list = past->span_count++;
 }
 
 static void copy_texts(struct past *past, struct past_log *log)
@@ -106,8 +103,8 @@ void past_forget(struct past *past, uint64_t time)
         renumber(&track->states, dropped);
         renumber(&track->assists, dropped);
         renumber(&track->lives, dropped);
-        renumber(&track->latest, dropped);
-        if (track->latest == 0)
+        renumber(&track->others, dropped);
+        if (!(track->states | track->assists | track->lives | track->others))
             gt_map_remove(&past->tracks, track);
     }
     forget_logs(past, time);
@@ -117,10 +114,7 @@ void past_truncate(struct past *past, uint32_t span_count)
 {
     while (past->span_count > span_count) {
         const struct past_span *span = &past->spans[--past->span_count];
-        uint32_t *list = list_of(span->track, span->kind);
-        if (list)
-            *list = span->previous;
-        span->track->latest = MIN(span->track->latest, past->span_count - 1); /* Too late does no harm. */
+        *list_of(span->track, span->kind) = span->previous;
     }
 }
 

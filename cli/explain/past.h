@@ -11,8 +11,8 @@
 struct track {
     gt_node node;
     uint32_t states, assists;
-    uint32_t lives;  /* An id may serve again. */
-    uint32_t latest; /* Of its spans of any kind. */
+    uint32_t lives; /* An id may serve again. */
+    uint32_t others;
     gotrace_text function;
 
     /* For the walk that is under way. */
@@ -28,7 +28,7 @@ struct past_span {
     gotrace_text name; /* Of a life, its function. */
     const gotrace_stack *stack, *cause_stack;
     struct track *track;
-    uint32_t previous; /* In the track's list, if its kind has one. */
+    uint32_t previous; /* In the track's list for its kind. */
     uint16_t kind, flags;
 };
 

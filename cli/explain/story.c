@@ -143,7 +143,7 @@ static uint64_t overlap_of(const struct past_span *span, const struct step *cons
 struct holders find_holders(const struct story *story, const struct step *const *steps, size_t count)
 {
     const struct past *past = story->past;
-    struct holders holders = {0};
+    struct holders holders = {.all = must_allocate(1, sizeof *holders.all)};
     struct own_memory own;
     gt_map by_name = {0};
     own_memory_init(&own);
@@ -172,7 +172,6 @@ struct holders find_holders(const struct story *story, const struct step *const 
         holders.total += time;
     }
     gt_memory_end(own.memory);
-    if (holders.count > 0)
-        qsort(holders.all, holders.count, sizeof *holders.all, compare_holders);
+    qsort(holders.all, holders.count, sizeof *holders.all, compare_holders);
     return holders;
 }

@@ -41,7 +41,8 @@ struct layout {
 void layout_start(struct layout *layout, const struct extract *extract, struct page *page);
 /* Events come before the spans that they close. */
 void layout_events(struct layout *layout, const gotrace_event *events, size_t count);
-void layout_spans(void *layout, const gotrace_span *spans, size_t count);
+/* A spans_fn, whose context is the layout. */
+void layout_spans(void *context, const gotrace_span *spans, size_t count);
 void layout_finish(struct layout *layout);
 void layout_free(struct layout *layout);
 

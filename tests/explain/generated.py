@@ -90,7 +90,7 @@ def check_trace(path: str, label: str) -> int:
     busiest = sorted(lives, key=lambda g: -len(lives[g][0].states))[:2]
     late = ["--from", f"{end * 3 // 4}ns", "--until", f"{end * 7 // 8 + 1}ns"]
     choices = [["--slowest", "20"], ["--slowest", "3", *late]]
-    choices += [["--goroutine", str(g), *part] for g in busiest for part in ([], late)]
+    choices += [["--goroutine", str(g)] for g in busiest] + [["--goroutine", str(g), *late] for g in busiest]
     handed_on = 0
     for choice in choices:
         stories = lines("explain", path, "--json", "--jobs", "1", *choice)

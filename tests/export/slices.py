@@ -1,8 +1,8 @@
 #!/usr/bin/env python3
 """usage: slices.py FILE
 
-Prints a Perfetto file as lines of "GROUP / TRACK | FROM-UNTIL NAME ARGUMENTS", sorted. `>` starts an arrow and `<` ends one.
-It knows the format by its field numbers alone.
+Prints a Perfetto file as lines of "GROUP / TRACK | FROM-UNTIL NAME ARGUMENTS", sorted.
+`>` starts an arrow and `<` ends one. It knows the format by its field numbers alone.
 """
 import struct
 import sys
@@ -34,7 +34,7 @@ def fields(data: bytes) -> dict[int, list[Any]]:
 def main() -> None:
     texts: dict[tuple[int, int], str] = {}
     tracks = {}
-    events = []
+    events: list[tuple[int, int, int, list[str]]] = []
     for packet in map(fields, fields(Path(sys.argv[1]).read_bytes())[1]):
         for table, entries in (fields(packet[12][0]) if packet[12] else {}).items():
             texts.update({(table, entry[1][0]): entry[2][0].decode() for entry in map(fields, entries)})
@@ -44,7 +44,8 @@ def main() -> None:
             for argument in map(fields, event[4]):
                 value = [*argument[3], *(text.decode() for text in argument[6]), *(texts[29, i] for i in argument[17])]
                 words.append(f"{texts[3, argument[1][0]]}={value[0]}")
-            events.append((packet[8][0], event[9][0], event[11][0], words + [">"] * len(event[47]) + ["<"] * len(event[48])))
+            words += [">"] * len(event[47]) + ["<"] * len(event[48])
+            events.append((packet[8][0], event[9][0], event[11][0], words))
 
     lines = []
     begun: dict[int, list[tuple[int, list[str]]]] = defaultdict(list)
