@@ -57,7 +57,7 @@ void choices_say(const struct choices *choices, const struct selector *selector,
         text_string(&message, " named ");
         text_quoted(&message, text_of_string(selector->name));
     }
-    if (selector->range.from > 0 || selector->range.until < UINT64_MAX)
+    if (has_range(selector))
         text_string(&message, choices->is_outside_range ? " in that time, only outside it" : " in that time");
     if (choices->count > 0) {
         text_string(&message, has_selector(selector) ? "; it has" : "; with --goroutine, choose one such as");

@@ -9,9 +9,10 @@ struct printing {
     struct text *stories; /* By rank. */
 };
 
-static void print_story(void *context, const struct story *story, size_t rank)
+static void print_story(void *context, struct story *story, size_t rank)
 {
     const struct printing *printing = context;
+    story_find_context(story);
     struct text *text = &printing->stories[rank];
     text->size = 0;
     if (printing->is_json)

@@ -3,6 +3,7 @@
 #include "explain/choices.h"
 #include "timeline/following.h"
 
+#include <inttypes.h>
 #include <stdlib.h>
 
 /* The first that has any is chosen. */
@@ -13,6 +14,8 @@ struct search {
     struct reading *reading;
     struct ranking rankings[RANKINGS];
     struct choices choices;
+    bool has_clipped;
+    bool *has_id; /* For each that the selector lists. */
 };
 
 static int compare_instances(const void *one, const void *other)
@@ -81,9 +84,13 @@ static void take_span(struct search *search, const gotrace_span *span)
         .from = origin + part.from,
         .until = origin + part.until,
         .goroutine = has_ender ? span->cause : span->goroutine,
+        .beginner = is_task ? span->goroutine : GOTRACE_NONE,
         .alive_at = has_ender ? span->until : span->from,
         .task = span->task,
     };
+    search->has_clipped |= instance.is_clipped;
+    for (size_t i = 0; i < selector->ids.count; i++)
+        search->has_id[i] |= selector->ids.ids[i] == (is_task ? span->task : span->goroutine);
     rank(&search->rankings[(is_partial ? PARTIAL_TASKS : WHOLE_TASKS) + !is_task], instance,
          span->kind == GOTRACE_SPAN_LIFE ? span->function : span->name, selector->count);
 }
@@ -117,10 +124,12 @@ bool instances_find(struct instances *instances, struct reading *reading, const 
     *instances = (struct instances){0};
     if (!input_plain_size(reading->input) && !input_allow_seeking(reading->input))
         return false;
+    search.has_id = must_allocate(selector->ids.count, sizeof *search.has_id);
     bool is_read = read_spans(&search, selector->kinds, jobs);
     size_t chosen = 0;
     while (chosen + 1 < RANKINGS && search.rankings[chosen].count == 0)
         chosen++;
+    instances->are_alike = selector->name && chosen < PARTIAL_TASKS && !search.has_clipped;
     for (size_t i = 0; i < RANKINGS; i++) {
         struct ranking *ranking = &search.rankings[i];
         keep_slowest(ranking, selector->count);
@@ -132,7 +141,7 @@ bool instances_find(struct instances *instances, struct reading *reading, const 
             instance_length(ranking->slowest) > instance_length(instances->chosen.slowest)) {
             instances->has_longer = true;
             instances->longer = ranking->slowest[0];
-            instances->longer.name = (struct text){0};
+            ranking->slowest[0].name = (struct text){0};
         }
         ranking_free(ranking);
     }
@@ -143,6 +152,11 @@ bool instances_find(struct instances *instances, struct reading *reading, const 
     }
     if (is_read && instances->chosen.count == 0 && reading->total > 0)
         choices_say(&search.choices, selector, input_name(reading->input));
+    for (size_t i = 0; is_read && instances->chosen.count > 0 && i < selector->ids.count; i++)
+        if (!search.has_id[i])
+            say("%s: warning: it has no %s %" PRIu64 "%s", input_name(reading->input),
+                kind_name(selector->kinds), selector->ids.ids[i], has_range(selector) ? " in that time" : "");
+    free(search.has_id);
     choices_free(&search.choices);
     return is_read && instances->chosen.count > 0;
 }
@@ -150,4 +164,5 @@ bool instances_find(struct instances *instances, struct reading *reading, const 
 void instances_free(struct instances *instances)
 {
     ranking_free(&instances->chosen);
+    text_free(&instances->longer.name);
 }

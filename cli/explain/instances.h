@@ -15,6 +15,7 @@ struct instance {
     bool is_clipped; /* By the range. */
     uint64_t from, until;
     uint64_t goroutine; /* The one whose path is followed. */
+    uint64_t beginner;  /* Of a task, or GOTRACE_NONE. */
     uint64_t alive_at;  /* A time at which that one lived, which may lie outside the range. */
     uint64_t task;
     struct text name; /* Of a goroutine, its function. */
@@ -34,6 +35,7 @@ struct instances {
      */
     struct instance longer;
     bool has_longer;
+    bool are_alike; /* The chosen have one name, and all their time counts. */
 };
 
 /* For a reading that has not begun, and that can be rewound afterwards. Returns false after saying why there

@@ -55,7 +55,7 @@ static void print_row(struct text *out, const struct story *story, const struct 
     text_format(out, "%11s %11s %10" PRIu64 "  ", show_duration(row->from - story->instance->from).text,
                 row->log ? "" : show_duration(row->length).text, row->goroutine);
     if (row->step) {
-        phrase_step(out, row->step);
+        phrase_step(out, &story->path, row->step);
     } else if (row->log) {
         text_string(out, "log ");
         phrase_quoted(out, row->log->key);

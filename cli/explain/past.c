@@ -34,15 +34,12 @@ void past_add(struct past *past, const gotrace_span *span)
     if (span->function.size > 0)
         track->function = span->function;
     uint32_t *list = list_of(track, span->kind);
-    bool lacks_reason = span->kind == GOTRACE_SPAN_WAITING && span->name.size == 0;
     past->spans = room_for_one(past->spans, past->span_count, sizeof *past->spans);
     past->spans[past->span_count] = (struct past_span){
         .from = span->from,
         .until = span->until,
         .cause = span->cause,
-        .name = lacks_reason                      ? wait_of(span).reason
-                : span->kind == GOTRACE_SPAN_LIFE ? span->function
-                                                  : span->name,
+        .name = span->kind == GOTRACE_SPAN_LIFE ? span->function : name_or_guess(span),
         .stack = span->stack,
         .cause_stack = span->cause_stack,
         .track = track,
@@ -87,27 +84,34 @@ static void forget_logs(struct past *past, uint64_t time)
     gt_arena_free(&past->own.memory, &texts);
 }
 
-static void renumber(uint32_t *index, uint32_t dropped)
+void past_mark(struct past *past, uint64_t goroutine)
 {
-    *index -= MIN(*index, dropped);
+    for (struct track *track; (track = gt_map_find(&past->tracks, goroutine)) && !track->is_marked;) {
+        track->is_marked = true;
+        goroutine = track->lives ? past->spans[track->lives].cause : GOTRACE_NONE;
+    }
 }
 
-void past_forget(struct past *past, uint64_t time)
+void past_forget(struct past *past, uint64_t from, uint64_t until)
 {
-    const uint32_t dropped = time ? past_first_after(past, time - 1) - 1 : 0;
-    past->span_count -= dropped;
-    memmove(past->spans + 1, past->spans + 1 + dropped, (past->span_count - 1) * sizeof *past->spans);
-    for (uint32_t i = 1; i < past->span_count; i++)
-        renumber(&past->spans[i].previous, dropped);
+    const uint32_t count = past->span_count;
+    GT_EACH (struct track, track, &past->tracks)
+        track->states = track->assists = track->lives = track->others = 0;
+    past->span_count = 1;
+    for (uint32_t i = 1; i < count; i++) {
+        struct past_span span = past->spans[i];
+        if (span.until < from || (span.from > until && !span.track->is_marked))
+            continue;
+        uint32_t *list = list_of(span.track, span.kind);
+        span.previous = *list;
+        past->spans[ *list = past->span_count++] = span;
+    }
     GT_EACH (struct track, track, &past->tracks) {
-        renumber(&track->states, dropped);
-        renumber(&track->assists, dropped);
-        renumber(&track->lives, dropped);
-        renumber(&track->others, dropped);
+        track->is_marked = false;
         if (!(track->states | track->assists | track->lives | track->others))
             gt_map_remove(&past->tracks, track);
     }
-    forget_logs(past, time);
+    forget_logs(past, from);
 }
 
 void past_truncate(struct past *past, uint32_t span_count)

@@ -14,6 +14,7 @@ struct track {
     uint32_t lives; /* An id may serve again. */
     uint32_t others;
     gotrace_text function;
+    bool is_marked;
 
     /* For the walk that is under way. */
     uint64_t walk;
@@ -51,8 +52,11 @@ struct past {
 
 void past_init(struct past *past);
 void past_free(struct past *past);
-/* Drops all that ended before a time. It costs time for all that is kept. */
-void past_forget(struct past *past, uint64_t time);
+/* Drops all that lies outside a time, but for the later lives of goroutines that were marked since the last
+ * call. */
+void past_forget(struct past *past, uint64_t from, uint64_t until);
+/* Marks a goroutine, and the chain of its creators. */
+void past_mark(struct past *past, uint64_t goroutine);
 
 void past_add(struct past *past, const gotrace_span *span);
 void past_add_log(struct past *past, const gotrace_event *event);

@@ -72,11 +72,30 @@ void phrase_wait(struct text *out, const struct past_span *wait)
         text_string(out, " since before the trace");
 }
 
-void phrase_step(struct text *out, const struct step *step)
+/* For a wait that is the goroutine's own. With no goroutine to blame, only a timer ends one on a channel. */
+static void phrase_own_end(struct text *out, const struct past_span *wait)
+{
+    if (wait->flags & GOTRACE_SPAN_OPEN)
+        text_string(out, gt_text_is(wait->name, "forever") ? "" : ", and nothing has woken it");
+    else if (is_inside(wait->cause_stack, "context.WithDeadline"))
+        text_string(out, ", until a context's deadline passed");
+    else if (gt_text_is(wait->name, "select") || gt_text_starts_with(wait->name, "chan "))
+        text_string(out, ", until a timer fired");
+}
+
+static void phrase_absence(struct text *out, const struct visit *visit, const struct step *step)
+{
+    const bool has_ended = !visit->life || step->from >= visit->life->until;
+    text_string(out, has_ended ? "left open, after the end of "
+                               : "waiting for a timer, or a call from C, to start ");
+    phrase_goroutine(out, visit->track->node.id, visit_function(visit, step->stack));
+}
+
+void phrase_step(struct text *out, const struct path *path, const struct step *step)
 {
     const struct past_span *span = step->span;
     if (!span) {
-        text_string(out, "not alive");
+        phrase_absence(out, &path->visits[step->visit], step);
     } else if (span->kind == GOTRACE_SPAN_RUNNABLE) {
         text_string(out,
                     span->flags & GOTRACE_SPAN_CREATED ? "waiting for a CPU to start" : "waiting for a CPU");
@@ -86,6 +105,7 @@ void phrase_step(struct text *out, const struct step *step)
         phrase_place(out, " as it allocated in ", step->stack);
     } else if (span->kind == GOTRACE_SPAN_WAITING) {
         phrase_wait(out, span);
+        phrase_own_end(out, span);
     } else if (span->kind == GOTRACE_SPAN_SYSCALL) {
         text_string(out, gt_text_is(span->name, "runtime.cgocall") ? "in C code" : "in a system call");
         if (span->name.size > 0 && place_of(step->stack) != step->stack->frames) {

@@ -6,7 +6,7 @@
 #include "explain/path.h"
 
 /* Such as "asleep in main.refresh (cache.go:42)". It can follow "which was". */
-void phrase_step(struct text *out, const struct step *step);
+void phrase_step(struct text *out, const struct path *path, const struct step *step);
 void phrase_wait(struct text *out, const struct past_span *wait);
 
 /* How a visit's goroutine let the one before go on: such as "released by main.refresh (cache.go:44)". */

@@ -26,4 +26,9 @@ static inline bool has_selector(const struct selector *selector)
     return selector->name || selector->ids.count > 0;
 }
 
+static inline bool has_range(const struct selector *selector)
+{
+    return selector->range.from > 0 || selector->range.until < UINT64_MAX;
+}
+
 #endif

@@ -95,11 +95,9 @@ static void find_logs(struct story *story, struct visit_index *index)
     }
 }
 
-void story_find(struct story *story, struct past *past)
+void story_find_context(struct story *story)
 {
     struct visit_index index = {0};
-    story->past = past;
-    path_find(&story->path, past, story->instance);
     find_overlaps(story, &index);
     find_logs(story, &index);
     free((void *)index.sorted);
@@ -110,6 +108,18 @@ void story_free(struct story *story)
     path_free(&story->path);
     free(story->overlaps);
     free((void *)story->logs);
+}
+
+bool is_handed_over(const struct story *story)
+{
+    const struct path *path = &story->path;
+    if (story->instance->beginner == GOTRACE_NONE || path->step_count == 0)
+        return false;
+    for (size_t i = 0; i < path->visit_count; i++)
+        if (path->visits[i].track->node.id == story->instance->beginner &&
+            path->visits[i].from == story->instance->from)
+            return false;
+    return true;
 }
 
 gotrace_text instance_name(const struct story *story)

@@ -19,9 +19,12 @@ struct story {
     size_t log_count;
 };
 
-/* Fills all after `procs`. */
-void story_find(struct story *story, struct past *past);
+/* Fills the overlaps and the logs, right after the path was found. */
+void story_find_context(struct story *story);
 void story_free(struct story *story);
+
+/* Whether it is of a task whose path does not go back to the goroutine that began it. */
+bool is_handed_over(const struct story *story);
 
 /* That of a goroutine is its function, which the second pass may know better. */
 gotrace_text instance_name(const struct story *story);

@@ -23,8 +23,9 @@ struct telling {
     struct following following;
     struct past past;
     uint64_t procs;
-    bool has_sought;  /* The reading has passed over the trace's start. */
-    bool lacks_start; /* And a path has met a state that began there. */
+    uint64_t next_forgetting; /* After the instances: at this many spans. */
+    bool has_sought;          /* The reading has passed over the trace's start. */
+    bool lacks_start;         /* And a path has met a state that began there. */
     bool has_failed;
 };
 
@@ -99,9 +100,9 @@ static bool reaches_before_reading(const struct path *path)
 
 static void tell_next(struct telling *telling)
 {
-    struct story story = {telling->turns[telling->told].instance,
+    struct story story = {telling->turns[telling->told].instance, &telling->past,
                           .origin = telling->following.reading->origin, .procs = telling->procs};
-    story_find(&story, &telling->past);
+    path_find(&story.path, &telling->past, story.instance);
     telling->lacks_start |= telling->has_sought && reaches_before_reading(&story.path);
     telling->take(telling->context, &story, (size_t)(story.instance - telling->instances->chosen.slowest));
     story_free(&story);
@@ -129,13 +130,37 @@ static bool is_done(const struct telling *telling)
     return telling->has_failed || telling->lacks_start || telling->told == telling->count;
 }
 
+/* Of the goroutines that come after the instances, only those matter that have ended a wait, or may yet, and
+ * their creators. Returns what that has cost. */
+static size_t mark_possible_wakers(struct telling *telling)
+{
+    struct past *past = &telling->past;
+    gotrace_span span;
+    size_t position = 0;
+    while (gotrace_timeline_next_open(telling->following.timeline, &position, &span))
+        if (span.kind == GOTRACE_SPAN_LIFE)
+            past_mark(past, span.cause);
+    for (uint32_t i = 1; i < past->span_count; i++)
+        if (past->spans[i].kind == GOTRACE_SPAN_WAITING)
+            past_mark(past, past->spans[i].cause);
+    for (size_t i = telling->told; i < telling->count; i++)
+        past_mark(past, telling->turns[i].instance->goroutine);
+    return position + telling->count;
+}
+
 static void forget_what_is_past(struct telling *telling, uint64_t now)
 {
     struct past *past = &telling->past;
     const uint64_t earliest = telling->turns[telling->told].earliest;
-    if (now < earliest || (past->span_count > 1 && past->spans[past->span_count / 2].until < earliest))
-        past_forget(past, earliest);
-    if (now < earliest)
+    const uint64_t latest = telling->turns[telling->count - 1].instance->until;
+    if (now > latest && past->span_count > telling->next_forgetting) {
+        const size_t cost = mark_possible_wakers(telling);
+        past_forget(past, earliest, latest);
+        telling->next_forgetting = 2 * (uint64_t)past->span_count + cost;
+    } else if (past->span_count > 1 && past->spans[past->span_count / 2].until < earliest) {
+        past_forget(past, earliest, UINT64_MAX);
+    }
+    if (now < earliest && past->span_count == 1 && past->tracks.count == 0)
         gotrace_timeline_trim(telling->following.timeline);
 }
 
@@ -179,7 +204,7 @@ static void read_and_tell(struct telling *telling, struct reading *reading, bool
     reading->is_abandoned = false;
     reading_rewind(reading);
     telling->told = 0;
-    telling->procs = 0;
+    telling->procs = telling->next_forgetting = 0;
     telling->lacks_start = false;
     telling->has_sought = may_seek && seek_before_instances(telling, reading);
     telling->has_failed = !following_open(&telling->following, reading, kinds, keep_spans, telling);

@@ -5,7 +5,7 @@
 #include "explain/story.h"
 
 /* `rank` is the instance's among the slowest. A story may be told twice; the second telling then counts. */
-typedef void story_fn(void *context, const struct story *story, size_t rank);
+typedef void story_fn(void *context, struct story *story, size_t rank);
 
 /* `reading` has been through the first pass, and keeps its warnings and its failure. Returns false after
  * saying why it cannot. */

@@ -4,6 +4,7 @@
 #include "explain/causes.h"
 #include "explain/phrases.h"
 #include "explain/story.h"
+#include "timeline/following.h"
 #include "timeline/place.h"
 
 #include <inttypes.h>
@@ -24,19 +25,15 @@ static double share(uint64_t part, uint64_t whole)
 
 /* The heading */
 
-static void print_selector(struct text *out, const struct story *story, const struct instance *instance)
+static void print_goroutine_options(struct text *out, const struct story *story, uint64_t goroutine,
+                                    const struct instance *instance)
 {
-    if (instance->kind == GOTRACE_SPAN_TASK)
-        text_format(out, "--task-id %" PRIu64, instance->task);
-    else
-        text_format(out, "--goroutine %" PRIu64 " --from %" PRIu64 "ns --until %" PRIu64 "ns",
-                    instance->goroutine, instance->from - story->origin, instance->until - story->origin);
+    text_format(out, "--goroutine %" PRIu64 " --from %" PRIu64 "ns --until %" PRIu64 "ns", goroutine,
+                instance->from - story->origin, instance->until - story->origin);
 }
 
-static void print_subject(struct text *out, const struct story *story)
+static void print_subject(struct text *out, const struct instance *instance, gotrace_text name)
 {
-    const struct instance *instance = story->instance;
-    const gotrace_text name = instance_name(story);
     if (instance->kind == GOTRACE_SPAN_LIFE) {
         text_format(out, "Goroutine %" PRIu64 "%s", instance->goroutine, name.size ? " (" : "");
         text_escaped(out, name);
@@ -52,36 +49,71 @@ static void print_subject(struct text *out, const struct story *story)
     }
 }
 
+/* NULL if it has both. */
+static const char *missing_end(const struct instance *instance)
+{
+    return instance->flags & GOTRACE_SPAN_ABANDONED      ? "was left open when its goroutine ended"
+           : instance->flags & GOTRACE_SPAN_OPEN         ? "has not ended when the trace does"
+           : instance->flags & GOTRACE_SPAN_BEGAN_BEFORE ? "began before the trace"
+                                                         : NULL;
+}
+
+static void print_rank(struct text *out, const struct story *story, const struct instances *instances,
+                       size_t rank)
+{
+    const struct ranking *ranking = &instances->chosen;
+    if (ranking->seen < 2)
+        return;
+    if (rank == 0)
+        text_string(out, "It is the slowest");
+    else
+        text_format(out, "It is number %zu", rank + 1);
+    text_format(out, " of %s", show_count(ranking->seen).text);
+    if (instances->are_alike)
+        text_format(out, " with that name, which took %s on average.\n",
+                    show_duration(ranking->total / ranking->seen).text);
+    else
+        text_format(out, " %ss.\n", kind_name(story->instance->kind));
+}
+
+static void print_longer(struct text *out, const struct story *story, const struct instance *longer)
+{
+    print_subject(out, longer, text_view(&longer->name));
+    text_format(out, " %s, and lasts at least %s. To see it: ", missing_end(longer),
+                show_duration(instance_length(longer)).text);
+    if (longer->kind == GOTRACE_SPAN_TASK)
+        text_format(out, "--task-id %" PRIu64, longer->task);
+    else
+        print_goroutine_options(out, story, longer->goroutine, longer);
+    text_char(out, '\n');
+}
+
 static void print_heading(struct text *out, const struct story *story, const struct instances *instances,
                           size_t rank)
 {
     const struct instance *instance = story->instance;
-    const struct ranking *ranking = &instances->chosen;
-    print_subject(out, story);
+    const bool is_whole = !instance->is_clipped && !missing_end(instance);
+    print_subject(out, instance, instance_name(story));
     text_format(out, " %s %s, from %s to %s.\n",
-                instance->is_clipped                  ? "is followed for"
+                !is_whole                             ? "is followed for"
                 : instance->kind == GOTRACE_SPAN_LIFE ? "lived for"
                                                       : "took",
                 show_duration(instance_length(instance)).text,
                 show_duration(instance->from - story->origin).text,
                 show_duration(instance->until - story->origin).text);
-    if (!instance->is_clipped && (instance->flags & GOTRACE_SPAN_BEGAN_BEFORE))
-        text_string(out, "It began before the trace.\n");
-    if (!instance->is_clipped && (instance->flags & (GOTRACE_SPAN_OPEN | GOTRACE_SPAN_ABANDONED)))
-        text_string(out, instance->flags & GOTRACE_SPAN_OPEN ? "It goes on past the end of the trace.\n"
-                                                             : "Its goroutine ended inside it.\n");
-    if (ranking->seen > 1 && rank == 0)
-        text_string(out, "It is the slowest");
-    else if (ranking->seen > 1)
-        text_format(out, "It is number %zu", rank + 1);
-    if (ranking->seen > 1)
-        text_format(out, " of %s, which took %s on average.\n", show_count(ranking->seen).text,
-                    show_duration(ranking->total / ranking->seen).text);
-    if (instances->has_longer && rank == 0) {
-        text_format(out, "One that is not whole in the trace took at least %s; see it with ",
-                    show_duration(instance_length(&instances->longer)).text);
-        print_selector(out, story, &instances->longer);
-        text_string(out, ".\n");
+    if (!instance->is_clipped && missing_end(instance))
+        text_format(out, "It %s.\n", missing_end(instance));
+    print_rank(out, story, instances, rank);
+    if (instances->has_longer && rank == 0)
+        print_longer(out, story, &instances->longer);
+    if (is_handed_over(story)) {
+        text_format(out,
+                    "Goroutine %" PRIu64 " began it and handed it on. This is the path of goroutine %" PRIu64
+                    ", which ended it,\n"
+                    "and may have done other work first. For the other's: ",
+                    instance->beginner, instance->goroutine);
+        print_goroutine_options(out, story, instance->beginner, instance);
+        text_char(out, '\n');
     }
 }
 
@@ -187,7 +219,7 @@ static void print_cause(struct text *out, const struct story *story, const struc
     text_format(out, "%11s %4.0f%%  ", show_duration(cause->time).text,
                 100 * share(cause->time, instance_length(story->instance)));
     print_chain(out, &story->path, example->visit);
-    phrase_step(out, example);
+    phrase_step(out, &story->path, example);
     print_region(out, story, example);
     if (cause->step_count > 1)
         text_format(out, " (%s times)", show_count(cause->step_count).text);

@@ -1,6 +1,7 @@
 #include "export/extract.h"
 
 #include "core/thread.h"
+#include "core/values.h"
 #include "explain/telling.h"
 
 #include <stdlib.h>
@@ -16,20 +17,26 @@ static void *find_or_add(struct extract *extract, gt_map *map, uint64_t id, size
     return must_have(gt_map_find_or_put(&extract->own.memory, map, id, size));
 }
 
-static void add_story(void *context, const struct story *story, size_t rank)
+static void add_visit(struct extract *extract, uint64_t goroutine, uint64_t from, uint64_t until)
+{
+    const uint64_t origin = extract->reading->origin;
+    struct visits *visits = find_or_add(extract, &extract->goroutines, goroutine, sizeof *visits);
+    visits->times = room_for_one(visits->times, visits->count, sizeof *visits->times);
+    visits->times[visits->count++] = (struct range){from - origin, until - origin};
+}
+
+static void add_story(void *context, struct story *story, size_t rank)
 {
     (void)rank;
     struct extract *extract = context;
-    if (story->instance->kind == GOTRACE_SPAN_TASK)
-        find_or_add(extract, &extract->tasks, story->instance->task, sizeof(gt_node));
-    for (const struct visit *visit = story->path.visits; visit < story->path.visits + story->path.visit_count;
-         visit++) {
-        struct visits *visits =
-            find_or_add(extract, &extract->goroutines, visit->track->node.id, sizeof *visits);
-        visits->times = room_for_one(visits->times, visits->count, sizeof *visits->times);
-        visits->times[visits->count++] =
-            (struct range){visit->from - story->origin, visit->until - story->origin};
-    }
+    const struct instance *instance = story->instance;
+    if (instance->kind == GOTRACE_SPAN_TASK)
+        find_or_add(extract, &extract->tasks, instance->task, sizeof(gt_node));
+    for (size_t i = 0; i < story->path.visit_count; i++)
+        add_visit(extract, story->path.visits[i].track->node.id, story->path.visits[i].from,
+                  story->path.visits[i].until);
+    if (is_handed_over(story))
+        add_visit(extract, instance->beginner, instance->from, instance->until);
 }
 
 static int compare_starts(const void *one, const void *other)
@@ -101,6 +108,16 @@ bool extract_follow(struct extract *extract, const gotrace_event *events, size_t
     const gotrace_event *last = &events[count - 1];
     return last->type != GOTRACE_EV_END_OF_GENERATION ||
            last->time - extract->reading->origin <= extract->range.until;
+}
+
+bool extract_has_range(const struct extract *extract)
+{
+    const struct reading *reading = extract->reading;
+    const uint64_t length = reading->latest - reading->origin;
+    if (extract->range.from > length)
+        say("%s: --from lies after the last event, which is at %s", input_name(reading->input),
+            show_duration(length).text);
+    return extract->range.from <= length;
 }
 
 bool extract_has_work(const struct extract *extract, uint64_t goroutine, uint64_t task, struct range time)

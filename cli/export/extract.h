@@ -28,6 +28,9 @@ void extract_free(struct extract *extract);
  */
 bool extract_follow(struct extract *extract, const gotrace_event *events, size_t count);
 
+/* After the reading. Returns false after saying that the trace ends before the range. */
+bool extract_has_range(const struct extract *extract);
+
 bool extract_has_work(const struct extract *extract, uint64_t goroutine, uint64_t task, struct range time);
 
 /* The range on the library's clock. */

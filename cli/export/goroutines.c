@@ -166,7 +166,7 @@ static void give_row(struct layout *layout, struct goroutine *goroutine, gotrace
 
 static void add_wait(struct layout *layout, struct item *item, const gotrace_span *span)
 {
-    const gotrace_text reason = span->name.size ? span->name : wait_of(span).reason;
+    const gotrace_text reason = name_or_guess(span);
     if (reason.size > 0)
         item->name = sheet_name(&layout->sheet, "blocked: ", reason);
     if (span->cause != GOTRACE_NONE)

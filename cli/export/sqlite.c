@@ -127,7 +127,6 @@ static void add_region(struct writing *writing, const gotrace_span *span, struct
 
 static void add_span(struct writing *writing, const gotrace_span *span, struct range time)
 {
-    const bool lacks_reason = span->kind == GOTRACE_SPAN_WAITING && span->name.size == 0;
     const bool has_waker = span->kind & (GOTRACE_SPAN_WAITING | GOTRACE_SPAN_RUNNABLE);
     const struct value none = {0};
     const struct value goroutine = span->kind == GOTRACE_SPAN_GC ? none
@@ -135,9 +134,8 @@ static void add_span(struct writing *writing, const gotrace_span *span, struct r
                                        ? live_goroutine_value(writing, span->goroutine)
                                        : goroutine_value(writing, span->goroutine);
     BATCH_ADD(&writing->job->batch, SPANS, integer(writing->files), goroutine,
-              text_value(text_of_string(kind_name(span->kind))),
-              text_unless_empty(lacks_reason ? wait_of(span).reason : span->name), integer(time.from),
-              integer(time.until - time.from), integer_unless(span->proc, GOTRACE_NONE),
+              text_value(text_of_string(kind_name(span->kind))), text_unless_empty(name_or_guess(span)),
+              integer(time.from), integer(time.until - time.from), integer_unless(span->proc, GOTRACE_NONE),
               integer_unless(span->task, 0), stack_value(writing, span->stack),
               has_waker ? integer_unless(span->cause, GOTRACE_NONE) : none,
               has_waker ? stack_value(writing, span->cause_stack) : none);
@@ -250,13 +248,16 @@ static int export_file(struct writing *writing, const struct call *call, const s
     writing->following.take = add_last_spans;
     writing->has_failed =
         writing->has_failed || writing->cannot_write || !following_finish(&writing->following);
-    if (!writing->has_failed)
+    const bool has_rows = !writing->has_failed && extract_has_range(&writing->extract);
+    if (has_rows)
         add_file(writing, &reading, call->operand);
+    else
+        writing->files--;
     reading.is_abandoned = writing->has_failed |= writing->cannot_write;
     gt_map_clear(&writing->goroutines);
     following_close(&writing->following);
     extract_free(&writing->extract);
-    return reading_close(&reading, true);
+    return worse_status(reading_close(&reading, has_rows), has_rows ? EXIT_DONE : EXIT_FAILED);
 }
 
 int export_sqlite(const struct call *call, const struct selector *selector, struct output *output)

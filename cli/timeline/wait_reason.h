@@ -14,6 +14,12 @@ struct wait {
  * wait from before the trace a guess from its stack, failing which from its waker's. */
 struct wait wait_of(const gotrace_span *span);
 
+/* For a span of any kind. */
+static inline gotrace_text name_or_guess(const gotrace_span *span)
+{
+    return span->kind == GOTRACE_SPAN_WAITING && span->name.size == 0 ? wait_of(span).reason : span->name;
+}
+
 /* From the stack of the waiting goroutine. It also takes from `stack` the runtime's innermost calls,
  * which a GoBlock at the same place would not show. */
 const char *guess_reason_from_own_stack(gotrace_stack *stack);

@@ -1,5 +1,6 @@
 /* `gotrace explain` on small traces whose paths can be worked out by hand, and on the planted ones. */
 #include "cli/shell.h"
+#include "core/text.h"
 #include "reader/script.h"
 
 #define STEPS "jq -r '[.path[] | \"\\(.from)-\\(.until) g\\(.g) \\(.state)\"] | join(\", \")'"
@@ -77,6 +78,41 @@ static void a_goroutine_that_a_timer_made_leaves_the_wait_its_own(void **state)
                       "@240 GoStart 1 2; @250 UserTaskEnd 7");
     assert_steps("", "100-110 g1 running, 110-200 g1 blocked, 200-210 g3 runnable, 210-220 g3 running, "
                      "220-240 g1 runnable, 240-250 g1 running\n");
+    assert_contains(shell(0, "gotrace explain t")->out,
+                    "90ns   60%  waiting in a select, until a timer fired\n");
+}
+
+static void a_task_may_outlast_its_goroutine_or_change_hands(void **state)
+{
+    (void)state;
+    save_script(
+        START
+        "m1 @100 UserTaskBegin 1 0 'forgotten'; @100 UserTaskBegin 2 0 'handed'; @100 UserTaskBegin 3 0 "
+        "'timed';"
+        "@110 GoDestroy; m2 @200 UserTaskEnd 2; m1 @300 GoCreate 3; @300 GoStart 3 1; @310 UserTaskEnd 3");
+    assert_steps("--task-id 1", "100-110 g1 running, 110-310 g1 absent\n");
+    assert_contains(shell(0, "gotrace explain t --task-id 1")->out,
+                    "200ns   95%  left open, after the end of goroutine 1\n");
+    assert_contains(shell(0, "gotrace explain t --task-id 3")->out,
+                    "200ns   95%  waiting for a timer, or a call from C, to start goroutine 3\n");
+    const char *words = shell(0, "gotrace explain t --task-id 2")->out;
+    assert_contains(words, "Goroutine 1 began it and handed it on. This is the path of goroutine 2,");
+    assert_contains(words, "--goroutine 1 --from 100ns --until 200ns\n");
+}
+
+/* Of the 50,000 goroutines that come and go while goroutine 1 waits, one leads to its waker. */
+static void a_long_wait_past_the_range_keeps_only_its_wakers(void **state)
+{
+    (void)state;
+    struct text script = {0};
+    text_string(&script,
+                START "m1 @10 GoBlock 'select'; m2 @100 GoCreate 3; m1 GoStart 3 1; GoCreate 4; GoDestroy;");
+    for (unsigned id = 10; id < 50010; id++)
+        text_format(&script, "m2 GoCreate %u; m1 GoStart %u 1; GoDestroy;", id, id);
+    text_string(&script, "GoStart 4 1; GoUnblock 1 1");
+    save_script(text_terminated(&script));
+    text_free(&script);
+    assert_steps("--goroutine 1 --from 20ns --until 30ns --max-memory 5MiB", "20-30 g2 running\n");
 }
 
 static void a_state_from_many_generations_before_keeps_its_reason(void **state)
@@ -151,8 +187,13 @@ static void the_slowest_whole_instance_is_chosen(void **state)
                 ->out,
             cases[i][1]);
     const char *words = shell(0, "gotrace explain t --task a")->out;
-    assert_contains(words, "It is the slowest of 2, which took 20ns on average.\n");
-    assert_contains(words, "took at least 500ns; see it with --task-id 4.\n");
+    assert_contains(words, "It is the slowest of 2 with that name, which took 20ns on average.\n");
+    assert_contains(
+        words,
+        "Task 4 \"a\" has not ended when the trace does, and lasts at least 500ns. To see it: --task-id 4\n");
+    assert_contains(shell(0, "gotrace explain t")->out, "It is the slowest of 3 tasks.\n");
+    assert_string_equal(shell(0, "gotrace explain t --task-id 1,9")->err,
+                        "gotrace: t: warning: it has no task 9\n");
 }
 
 static void a_wrong_choice_gets_the_right_ones(void **state)
@@ -239,6 +280,8 @@ int main(void)
         SHELL_TEST(the_time_before_a_goroutine_is_its_creators),
         SHELL_TEST(a_waker_may_be_created_after_the_range),
         SHELL_TEST(a_goroutine_that_a_timer_made_leaves_the_wait_its_own),
+        SHELL_TEST(a_task_may_outlast_its_goroutine_or_change_hands),
+        SHELL_TEST(a_long_wait_past_the_range_keeps_only_its_wakers),
         SHELL_TEST(a_state_from_many_generations_before_keeps_its_reason),
         SHELL_TEST(assists_pauses_regions_logs_and_holders_are_told),
         SHELL_TEST(the_slowest_whole_instance_is_chosen),

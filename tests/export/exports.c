@@ -207,6 +207,8 @@ static void a_failure_leaves_the_old_file(void **state)
         shell(1, "echo old >%s; gotrace export \"$DATA/not-traces/pprof.out\" -o %s", names[i], names[i]);
         assert_contains(shell(1, "ulimit -f 64; gotrace export " TOUR " -o %s", names[i])->err,
                         "cannot write old.");
+        assert_contains(shell(1, "gotrace export " TOUR " --from 1h -o %s", names[i])->err,
+                        "--from lies after");
         assert_contains(shell(1, "gotrace export " TOUR " --max-memory 1kB -o %s", names[i])->err,
                         "--max-memory");
         assert_string_equal(shell(0, "cat %s; ls -A | grep -c gotrace || true", names[i])->out, "old\n0\n");
