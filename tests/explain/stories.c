@@ -20,7 +20,7 @@ static void save_script(const char *script)
 
 static void assert_steps(const char *options, const char *steps)
 {
-    assert_string_equal(shell(0, "gotrace explain t --json %s | " STEPS, options)->out, steps);
+    assert_string_equal(shell(0, "gotrace explain t --json %s >json && " STEPS " json", options)->out, steps);
 }
 
 static void a_wait_belongs_to_its_waker(void **state)
@@ -108,11 +108,11 @@ static void a_long_wait_past_the_range_keeps_only_its_wakers(void **state)
     text_string(&script,
                 START "m1 @10 GoBlock 'select'; m2 @100 GoCreate 3; m1 GoStart 3 1; GoCreate 4; GoDestroy;");
     for (unsigned id = 10; id < 50010; id++)
-        text_format(&script, "m2 GoCreate %u; m1 GoStart %u 1; GoDestroy;", id, id);
+        text_format(&script, "GoCreate %u; GoStart %u 1; GoDestroy;", id, id);
     text_string(&script, "GoStart 4 1; GoUnblock 1 1");
     save_script(text_terminated(&script));
     text_free(&script);
-    assert_steps("--goroutine 1 --from 20ns --until 30ns --max-memory 5MiB", "20-30 g2 running\n");
+    assert_steps("--goroutine 1 --from 20ns --until 30ns --max-memory 4MiB", "20-30 g2 running\n");
 }
 
 static void a_state_from_many_generations_before_keeps_its_reason(void **state)
