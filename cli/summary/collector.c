@@ -6,7 +6,6 @@ void collector_add(struct collector *collector, struct period period, const gotr
 {
     struct spent *spent = span->kind == GOTRACE_SPAN_GC       ? &collector->cycles
                           : span->kind == GOTRACE_SPAN_ASSIST ? &collector->assists
-                          : span->kind == GOTRACE_SPAN_SWEEP  ? &collector->sweeps
                           : is_collectors_pause(span)         ? &collector->pauses
                                                               : &collector->other_pauses;
     uint64_t time = time_within(period, span);

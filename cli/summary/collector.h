@@ -13,7 +13,7 @@ struct spent {
 
 /* All zeros is a new one. */
 struct collector {
-    struct spent cycles, pauses, other_pauses, assists, sweeps;
+    struct spent cycles, pauses, other_pauses, assists;
 };
 
 void collector_add(struct collector *collector, struct period period, const gotrace_span *span);

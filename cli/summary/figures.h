@@ -1,8 +1,7 @@
-/* All that a summary tells of one file, gathered in one pass over its spans. */
+/* All that a summary tells of one file. */
 #ifndef CLI_SUMMARY_FIGURES_H
 #define CLI_SUMMARY_FIGURES_H
 
-#include "commands/range.h"
 #include "summary/collector.h"
 #include "summary/growth.h"
 #include "summary/histogram.h"
@@ -17,7 +16,7 @@ struct figures {
     bool is_damaged;
     bool is_whole;        /* The range leaves nothing out. */
     uint64_t origin;      /* The time of the trace's first event. */
-    struct period period; /* Once they are gathered, it ends with the trace at the latest. */
+    struct period period; /* After figures_finish, it ends with the trace at the latest. */
 
     struct groups groups;
     struct lengths tasks, regions;
@@ -30,9 +29,20 @@ struct figures {
     struct following following; /* It owns the texts and stacks. */
 };
 
-/* Reads `call->operand`, and reports its warnings and faults. Returns an exit_status. With a result,
- * `*figures` is the caller's to free, and otherwise NULL. */
-int figures_gather(struct figures **figures, const struct call *call, struct range range);
+/* The caller sets the first members, up to `period`. */
+struct figures *figures_create(void);
 void figures_free(struct figures *figures);
+
+#define FIGURES_SPANS                                                                                        \
+    (GOTRACE_SPAN_STATES | GOTRACE_SPAN_LIFE | GOTRACE_SPAN_TASK | GOTRACE_SPAN_REGION | GOTRACE_SPAN_GC |   \
+     GOTRACE_SPAN_PAUSE | GOTRACE_SPAN_ASSIST)
+void figures_add_spans(struct figures *figures, const gotrace_span *spans, size_t count);
+/* Of events they need only ProcsChange. */
+void figures_add_events(struct figures *figures, const gotrace_event *events, size_t count);
+
+/* Lets go of what is held about the time before `now`. It takes the open spans that may_be_collectors. */
+void figures_settle(struct figures *figures, const gotrace_span *open, size_t count, uint64_t now);
+
+void figures_finish(struct figures *figures, uint64_t last_time);
 
 #endif

@@ -12,20 +12,6 @@ gotrace_text reason_or_unknown(gotrace_text reason)
     return reason.size ? reason : text_of_string("unknown");
 }
 
-static void add_blocked(struct groups *groups, gt_memory *memory, struct group *group, gotrace_text reason,
-                        uint64_t time)
-{
-    /* An odd factor spreads the one address over 64 bits, so that no two pairs meet. */
-    uint64_t id = id_of_text(reason) + (uintptr_t)group * UINT64_C(0xd6e8feb86659fd93);
-    struct blocked *blocked = record_for(memory, &groups->reasons, id, sizeof *blocked);
-    if (!blocked->reason.size) {
-        blocked->reason = reason;
-        blocked->next = group->reasons;
-        group->reasons = blocked;
-    }
-    blocked->time = saturated_sum(blocked->time, time);
-}
-
 static struct group *group_of_function(struct groups *groups, gt_memory *memory, gotrace_text function)
 {
     struct group *group = record_for(memory, &groups->by_function, id_of_text(function), sizeof *group);
@@ -33,22 +19,47 @@ static struct group *group_of_function(struct groups *groups, gt_memory *memory,
     return group;
 }
 
-void groups_add_state(struct groups *groups, gt_memory *memory, struct period period,
-                      const gotrace_span *span)
+/* `owner` is an address that stands for the group. Odd factors spread the parts over 64 bits, so that no two
+ * ids meet. */
+static uint64_t id_of_state(const void *owner, uint32_t kind, gotrace_text name)
+{
+    return (uintptr_t)owner * UINT64_C(0xd6e8feb86659fd93) + kind * UINT64_C(0xa0761d6478bd642f) +
+           (uintptr_t)name.data;
+}
+
+static void add_time(struct groups *groups, gt_memory *memory, struct group *group, struct state_time more)
+{
+    const void *owner = group->function.size ? (const void *)group->function.data : group;
+    struct state_time *state =
+        record_for(memory, &groups->state_times, id_of_state(owner, more.kind, more.name), sizeof *state);
+    if (!state->kind) {
+        *state = (struct state_time){state->node, more.kind, more.name, .next = group->states};
+        group->states = state;
+    }
+    state->time = saturated_sum(state->time, more.time);
+}
+
+GT_NOINLINE static void add_new_state(struct groups *groups, gt_memory *memory, const gotrace_span *span,
+                                      uint64_t time)
 {
     struct group *group = span->function.size
                               ? group_of_function(groups, memory, span->function)
                               : record_for(memory, &groups->by_goroutine, span->goroutine, sizeof *group);
-    uint64_t time = time_within(period, span);
-    static const uint8_t states[] = {[GOTRACE_SPAN_RUNNING] = STATE_RUNNING,
-                                     [GOTRACE_SPAN_RUNNABLE] = STATE_RUNNABLE,
-                                     [GOTRACE_SPAN_SYSCALL] = STATE_SYSCALL,
-                                     [GOTRACE_SPAN_WAITING] = STATE_BLOCKED};
-    uint64_t *sum = &group->times[states[span->kind]];
-    *sum = saturated_sum(*sum, time);
-    if (span->kind == GOTRACE_SPAN_WAITING)
-        add_blocked(groups, memory, group,
-                    span->name.size ? span->name : reason_or_unknown(wait_of(span).reason), time);
+    gotrace_text name =
+        span->kind == GOTRACE_SPAN_WAITING ? reason_or_unknown(wait_of(span).reason) : span->name;
+    add_time(groups, memory, group, (struct state_time){.kind = span->kind, .name = name, .time = time});
+}
+
+/* Most spans come here, and their kinds cannot be predicted. So all take the same steps. */
+void groups_add_state(struct groups *groups, gt_memory *memory, struct period period,
+                      const gotrace_span *span)
+{
+    struct state_time *state =
+        gt_map_find(&groups->state_times, id_of_state(span->function.data, span->kind, span->name));
+    if (state)
+        state->time = saturated_sum(state->time, time_within(period, span));
+    else
+        add_new_state(groups, memory, span, time_within(period, span));
 }
 
 static struct group *group_of_address(struct groups *groups, gt_memory *memory, uint64_t address)
@@ -65,13 +76,11 @@ static struct group *group_of_address(struct groups *groups, gt_memory *memory, 
 /* Moves the times from before a goroutine's function was known into its group. */
 static void adopt(struct groups *groups, gt_memory *memory, struct group *group, struct group *early)
 {
-    for (size_t state = 0; state < STATE_COUNT; state++)
-        group->times[state] = saturated_sum(group->times[state], early->times[state]);
-    while (early->reasons) {
-        struct blocked *blocked = early->reasons;
-        early->reasons = blocked->next;
-        add_blocked(groups, memory, group, blocked->reason, blocked->time);
-        gt_map_remove(&groups->reasons, blocked);
+    while (early->states) {
+        struct state_time *state = early->states;
+        early->states = state->next;
+        add_time(groups, memory, group, *state);
+        gt_map_remove(&groups->state_times, state);
     }
     gt_map_remove(&groups->by_goroutine, early);
 }
@@ -92,27 +101,45 @@ struct group *groups_add_life(struct groups *groups, gt_memory *memory, struct p
     return group;
 }
 
+static void add_up_states(struct group *group)
+{
+    while (group->states) {
+        struct state_time *state = group->states;
+        group->states = state->next;
+        uint64_t *sum = &group->times[state->kind == GOTRACE_SPAN_RUNNING    ? STATE_RUNNING
+                                      : state->kind == GOTRACE_SPAN_RUNNABLE ? STATE_RUNNABLE
+                                      : state->kind == GOTRACE_SPAN_SYSCALL  ? STATE_SYSCALL
+                                                                             : STATE_BLOCKED];
+        *sum = saturated_sum(*sum, state->time);
+        if (state->kind == GOTRACE_SPAN_WAITING) {
+            state->next = group->reasons;
+            group->reasons = state;
+        }
+    }
+}
+
 static int by_reason(const void *left, const void *right)
 {
-    return compare_texts((*(struct blocked *const *)left)->reason, (*(struct blocked *const *)right)->reason);
+    return compare_texts((*(struct state_time *const *)left)->name,
+                         (*(struct state_time *const *)right)->name);
 }
 
 static int by_falling_time(const void *left, const void *right)
 {
-    int order =
-        compare_numbers((*(struct blocked *const *)right)->time, (*(struct blocked *const *)left)->time);
+    int order = compare_numbers((*(struct state_time *const *)right)->time,
+                                (*(struct state_time *const *)left)->time);
     return order ? order : by_reason(left, right);
 }
 
 static void sort_reasons(struct group *group, gt_memory *memory, int (*compare)(const void *, const void *))
 {
     gt_vector sorted = {0};
-    for (struct blocked *blocked = group->reasons; blocked; blocked = blocked->next)
-        *APPEND(memory, &sorted, struct blocked *) = blocked;
-    sort_vector(&sorted, sizeof(struct blocked *), compare);
-    struct blocked **link = &group->reasons;
-    for (size_t i = 0; i < LENGTH(&sorted, struct blocked *); i++) {
-        *link = ((struct blocked **)sorted.data)[i];
+    for (struct state_time *wait = group->reasons; wait; wait = wait->next)
+        *APPEND(memory, &sorted, struct state_time *) = wait;
+    sort_vector(&sorted, sizeof(struct state_time *), compare);
+    struct state_time **link = &group->reasons;
+    for (size_t i = 0; i < LENGTH(&sorted, struct state_time *); i++) {
+        *link = ((struct state_time **)sorted.data)[i];
         link = &(*link)->next;
     }
     *link = NULL;
@@ -123,10 +150,10 @@ static void sort_reasons(struct group *group, gt_memory *memory, int (*compare)(
 static void join_equal_reasons(struct group *group, gt_memory *memory)
 {
     sort_reasons(group, memory, by_reason);
-    for (struct blocked *blocked = group->reasons; blocked; blocked = blocked->next)
-        while (blocked->next && gt_same_text(blocked->reason, blocked->next->reason)) {
-            blocked->time = saturated_sum(blocked->time, blocked->next->time);
-            blocked->next = blocked->next->next;
+    for (struct state_time *wait = group->reasons; wait; wait = wait->next)
+        while (wait->next && gt_same_text(wait->name, wait->next->name)) {
+            wait->time = saturated_sum(wait->time, wait->next->time);
+            wait->next = wait->next->next;
         }
 }
 
@@ -150,6 +177,7 @@ void groups_finish(struct groups *groups, gt_memory *memory)
     const gt_map *maps[] = {&groups->by_function, &groups->by_address};
     for (size_t i = 0; i < COUNT(maps); i++)
         GT_EACH (struct group, group, maps[i]) {
+            add_up_states(group);
             join_equal_reasons(group, memory);
             sort_reasons(group, memory, by_falling_time);
             *APPEND(memory, &groups->ranked, struct group *) = group;

@@ -7,11 +7,13 @@
 
 enum { STATE_RUNNING, STATE_RUNNABLE, STATE_SYSCALL, STATE_BLOCKED, STATE_COUNT };
 
-struct blocked {
+/* The time of a group's spans of one kind and name. */
+struct state_time {
     gt_node node;
-    gotrace_text reason;
+    uint32_t kind;
+    gotrace_text name;
     uint64_t time;
-    struct blocked *next; /* Of the same group. */
+    struct state_time *next; /* Of the same group. */
 };
 
 /* Of the goroutines that were created in the period and outlive it. */
@@ -28,8 +30,10 @@ struct group {
     gt_node node;
     gotrace_text function; /* Empty if the trace does not tell. */
     uint64_t count, created, alive;
+    struct state_time *states;
+    /* groups_finish makes these of the states. */
     uint64_t times[STATE_COUNT];
-    struct blocked *reasons; /* After groups_finish, each once and by falling time. */
+    struct state_time *reasons; /* The waits, each name once, by falling time. */
     struct growth growth;
 };
 
@@ -38,7 +42,7 @@ struct groups {
     gt_map by_function;
     gt_map by_address;   /* For a format without names. */
     gt_map by_goroutine; /* A group of its own for each whose function is not known yet. */
-    gt_map reasons;      /* By group and reason. */
+    gt_map state_times;  /* Of all groups. */
     gt_vector ranked;    /* Pointers to the groups: the growing ones first, and then the busiest. */
 };
 

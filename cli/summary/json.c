@@ -36,9 +36,9 @@ static void add_group(struct text *out, const struct group *group)
     add_number(out, "runnable", group->times[STATE_RUNNABLE]);
     add_number(out, "syscall", group->times[STATE_SYSCALL]);
     text_string(out, ",\"blocked\":{");
-    for (const struct blocked *blocked = group->reasons; blocked; blocked = blocked->next) {
-        text_json(out, blocked->reason);
-        text_format(out, ":%" PRIu64 "%s", blocked->time, blocked->next ? "," : "");
+    for (const struct state_time *wait = group->reasons; wait; wait = wait->next) {
+        text_json(out, wait->name);
+        text_format(out, ":%" PRIu64 "%s", wait->time, wait->next ? "," : "");
     }
     text_char(out, '}');
     if (group->growth.survivors > 0)
@@ -105,10 +105,8 @@ static void add_collector(struct text *out, const struct figures *figures)
     const struct {
         const char *key;
         const struct spent *spent;
-    } members[] = {{"cycles", &collector->cycles},
-                   {"pauses", &collector->pauses},
-                   {"assists", &collector->assists},
-                   {"sweeps", &collector->sweeps}};
+    } members[] = {
+        {"cycles", &collector->cycles}, {"pauses", &collector->pauses}, {"assists", &collector->assists}};
     for (size_t i = 0; i < COUNT(members); i++) {
         text_string(out, i ? "," : ",\"gc\":{");
         add_spent(out, members[i].key, figures, members[i].spent);

@@ -1,5 +1,5 @@
 cli_sources += files(
-  'collector.c', 'columns.c', 'comparison.c', 'figures.c', 'findings.c', 'groups.c', 'growth.c', 'histogram.c', 'json.c',
-  'lengths.c', 'screen.c', 'summary.c', 'utilization.c',
+  'collector.c', 'columns.c', 'comparison.c', 'figures.c', 'findings.c', 'gather.c', 'groups.c', 'growth.c', 'histogram.c',
+  'json.c', 'lengths.c', 'screen.c', 'summary.c', 'utilization.c',
 )
 cli_commands += ['summary']

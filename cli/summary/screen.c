@@ -54,7 +54,7 @@ static void add_group(struct columns *columns, const struct group *group)
     free(alive);
     for (size_t state = 0; state < STATE_COUNT; state++)
         columns_figure(columns, show_rounded(group->times[state]).text);
-    columns_note(columns, group->reasons ? group->reasons->reason : (gotrace_text){0});
+    columns_note(columns, group->reasons ? group->reasons->name : (gotrace_text){0});
 }
 
 static void print_groups(struct text *out, const struct groups *groups, size_t rows, bool shows_all)

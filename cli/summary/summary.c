@@ -1,4 +1,5 @@
 #include "summary/comparison.h"
+#include "summary/gather.h"
 #include "summary/json.h"
 #include "summary/screen.h"
 
@@ -11,7 +12,7 @@ static int summarize_file(const struct call *call, struct text *out, void *conte
 {
     struct request *request = context;
     struct figures *figures = NULL;
-    int status = figures_gather(&figures, call, request->range);
+    int status = gather_figures(&figures, call, request->range);
     if (call->operand_count > 1 && !option_given(call, "json")) {
         comparison_add(&request->comparison, call->operand, figures);
         if (request->comparison.count == call->operand_count)

@@ -35,9 +35,10 @@ bool is_collectors_pause(const gotrace_span *pause);
 /* Whether utilization_add has any use for a span. Few pass. */
 static inline bool may_be_collectors(const gotrace_span *span)
 {
-    return span->kind == GOTRACE_SPAN_RUNNING ? span->name.size > 0
-                                              : (span->kind & (GOTRACE_SPAN_PAUSE | GOTRACE_SPAN_ASSIST)) ||
-                                                    (span->flags & GOTRACE_SPAN_IN_ASSIST);
+    /* No branch on the kind, which cannot be predicted. */
+    uint32_t kinds =
+        GOTRACE_SPAN_PAUSE | GOTRACE_SPAN_ASSIST | (span->name.size > 0 ? GOTRACE_SPAN_RUNNING : 0);
+    return (span->kind & kinds) | (span->flags & GOTRACE_SPAN_IN_ASSIST);
 }
 
 void utilization_add(struct utilization *utilization, gt_memory *memory, struct period period,

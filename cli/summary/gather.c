@@ -1,0 +1,159 @@
+/* A block of events is read, followed by the timeline, and counted. Each of the three steps takes the blocks
+ * in order, and goes on beside the other two. */
+#include "summary/gather.h"
+
+#include "core/pipeline.h"
+#include "core/text.h"
+#include "core/thread.h"
+#include "core/values.h"
+
+enum {
+    STEPS = 3,
+    /* Events between two looks at the open spans, if those are fewer. */
+    EVENTS_BETWEEN_SETTLING = 1 << 16
+};
+
+/* What following a block leaves to be counted. */
+struct followed {
+    _Alignas(64) struct text closed; /* Spans. */
+    struct text open;                /* Those that figures_settle takes. */
+    bool settles;
+};
+
+struct gathering {
+    struct followed followed[STEPS]; /* By job. */
+    struct figures *figures;
+    const struct call *call;
+    struct followed *in_hand; /* NULL if spans are counted at once. */
+    uint64_t now;
+    size_t events_until_settling;
+};
+
+static void take_spans(void *context, const gotrace_span *spans, size_t count)
+{
+    struct gathering *gathering = context;
+    if (gathering->in_hand)
+        text_bytes(&gathering->in_hand->closed, (const char *)spans, count * sizeof *spans);
+    else
+        figures_add_spans(gathering->figures, spans, count);
+}
+
+/* Returns how many are open. */
+static size_t keep_open_spans(struct followed *followed, const gotrace_timeline *timeline)
+{
+    size_t count = 0;
+    gotrace_span span;
+    for (size_t at = 0; gotrace_timeline_next_open(timeline, &at, &span); count++)
+        if (may_be_collectors(&span))
+            text_bytes(&followed->open, (const char *)&span, sizeof span);
+    return count;
+}
+
+static bool follow(struct gathering *gathering, struct followed *followed, const struct block *block)
+{
+    struct following *following = &gathering->figures->following;
+    followed->closed.size = followed->open.size = 0;
+    gathering->in_hand = followed;
+    bool is_followed = following_feed(following, block->events, block->count);
+    gathering->in_hand = NULL;
+    gathering->now = block->events[block->count - 1].time;
+    followed->settles = block->count >= gathering->events_until_settling;
+    if (followed->settles) {
+        size_t open = keep_open_spans(followed, following->timeline);
+        gathering->events_until_settling = MAX(open, EVENTS_BETWEEN_SETTLING);
+    } else {
+        gathering->events_until_settling -= block->count;
+    }
+    return is_followed;
+}
+
+static void count(struct figures *figures, const struct followed *followed, const struct block *block)
+{
+    figures_add_events(figures, block->events, block->count);
+    figures_add_spans(figures, (const void *)followed->closed.data,
+                      followed->closed.size / sizeof(gotrace_span));
+    if (followed->settles)
+        figures_settle(figures, (const void *)followed->open.data, followed->open.size / sizeof(gotrace_span),
+                       block->events[block->count - 1].time);
+}
+
+static bool follow_and_count(void *context, const struct block *block)
+{
+    struct gathering *gathering = context;
+    struct followed *followed = &gathering->followed[block->job];
+    if (!block_await_turn(block) || !follow(gathering, followed, block))
+        return false;
+    block_end_turn(block);
+    if (!block_await_turn(block))
+        return false;
+    count(gathering->figures, followed, block);
+    return is_within_limit(gathering->call, gathering->figures->own.memory.used);
+}
+
+/* The first event past the range shows that what is open lasts to its end. An idle goroutine may be named
+ * much later, but only among the opening events. */
+static bool follow_past_range(struct gathering *gathering, struct reading *reading)
+{
+    for (const gotrace_event *event; (event = reading_next(reading));) {
+        if (!following_feed(&gathering->figures->following, event, 1))
+            return false;
+        gathering->now = event->time;
+        if (!(event->flags & GOTRACE_OPENING))
+            break;
+    }
+    return true;
+}
+
+/* It never seeks: what a goroutine waits for, and what a task is called, may be told long before the range.
+ * Returns whether there are figures. */
+static bool gather(struct gathering *gathering, struct reading *reading, struct range range)
+{
+    struct figures *figures = gathering->figures;
+    if (!reading_find_origin(reading) ||
+        !following_open(&figures->following, reading, FIGURES_SPANS, take_spans, gathering))
+        return false;
+    gotrace_type types[GOTRACE_TYPE_LIMIT] = {GOTRACE_EV_PROCS_CHANGE};
+    gotrace_reader_want(reading->reader, types, following_types(&figures->following, types, 1));
+    figures->origin = reading->origin;
+    figures->period = (struct period){saturated_sum(reading->origin, range.from),
+                                      saturated_sum(reading->origin, range.until)};
+    pipeline_run(reading, range.until, MIN(job_count(gathering->call), STEPS), follow_and_count, gathering);
+    reading->is_abandoned = reading->is_abandoned || !follow_past_range(gathering, reading) ||
+                            !following_finish(&figures->following);
+    if (reading->is_abandoned)
+        return false;
+    if (gathering->now < figures->period.from) {
+        say("%s: --from lies after the last event, which is at %s", figures->name,
+            show_duration(gathering->now - figures->origin).text);
+        return false;
+    }
+    figures_finish(figures, gathering->now);
+    return true;
+}
+
+int gather_figures(struct figures **figures, const struct call *call, struct range range)
+{
+    *figures = NULL;
+    struct reading reading;
+    if (!reading_open(&reading, call, GOTRACE_MODE_LENIENT))
+        return EXIT_FAILED;
+    struct figures *made = figures_create();
+    made->path = call->operand;
+    made->name = input_name(reading.input);
+    made->format = reading.format;
+    struct gathering gathering = {
+        .figures = made, .call = call, .events_until_settling = EVENTS_BETWEEN_SETTLING};
+    bool has_figures = gather(&gathering, &reading, range);
+    for (size_t i = 0; i < STEPS; i++) {
+        text_free(&gathering.followed[i].closed);
+        text_free(&gathering.followed[i].open);
+    }
+    int status = reading_close(&reading, has_figures);
+    if (!has_figures || !has_result(status)) {
+        figures_free(made);
+        return EXIT_FAILED;
+    }
+    made->is_damaged = status == EXIT_PARTIAL;
+    *figures = made;
+    return status;
+}
