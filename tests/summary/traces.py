@@ -84,7 +84,7 @@ class Traces(unittest.TestCase):
             length = summary(trace)["duration"]
             for options in (), ("--from", f"{length // 2}ns", "--until", f"{length * 3 // 4}ns"):
                 piped = run("summary", "--json", "-", "--jobs", 1, *options, stdin=gzip.compress(trace.read_bytes(), 1))
-                self.assertEqual(json.loads(piped), summary(trace, "--jobs", 2, *options) | {"file": "-"})
+                self.assertEqual(json.loads(piped), summary(trace, "--jobs", 3, *options) | {"file": "-"})
 
     def test_its_commands_can_be_pasted(self) -> None:
         trace = self.folder / "it's a $tour.trace"
@@ -107,6 +107,20 @@ class Traces(unittest.TestCase):
         self.assertNotIn("damaged", summary(trace, "--until", "1ms"))
         self.assertEqual(run("summary", TESTDATA / "damaged/cut-first-generation-1.26.trace", status=1), "")
         self.assertEqual(run("summary", TESTDATA / "go1.26/tour.trace", "--max-memory", "100kB", status=1), "")
+
+    def test_what_it_keeps_of_tasks_obeys_the_memory_limit(self) -> None:
+        lines = ["Trace Go1.22"]
+        for number in range(1, 101):  # Each generation is small, so that the reader needs little.
+            lines += [f"EventBatch gen={number} m=1 time={number * 10**6}", "ProcStatus dt=1 p=0 pstatus=1",
+                      "GoStatus dt=1 g=1 m=1 gstatus=2",
+                      *["UserTaskBegin dt=1 task=1 parent_task=0 name_string=0 stack=0",
+                        "UserTaskEnd dt=1 task=1 stack=0"] * 3000,
+                      f"EventBatch gen={number} m={2**64 - 1} time={number * 10**6}", "Frequency freq=1000000000"]
+        trace = self.folder / "tasks.trace"
+        run("asm", "-", "-o", trace, stdin="\n".join(lines).encode())
+        self.assertEqual(summary(trace)["tasks"][0]["count"], 300_000)
+        self.assertEqual(summary(trace, "--max-memory", "3MB", "--until", "9500us")["tasks"][0]["count"], 30_000)
+        self.assertEqual(run("summary", trace, "--max-memory", "3MB", status=1), "")
 
     def test_many_files_get_a_row_each(self) -> None:
         usual, slow = TESTDATA / "go1.26/busy.trace", TESTDATA / "planted/mutex-refreshCache-1.26.trace"
