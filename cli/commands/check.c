@@ -1,4 +1,4 @@
-#include "commands/summary.h"
+#include "commands/check_totals.h"
 #include "core/thread.h"
 #include "core/values.h"
 
@@ -21,18 +21,18 @@ static uint64_t count_warnings(const struct reading *reading, unsigned kind)
 }
 
 /* Whether a warning is of a flaw at which Go's reader stops, as strict mode does. */
-static bool go_refuses(const struct reading *reading, const struct summary *summary)
+static bool go_refuses(const struct reading *reading, const struct totals *totals)
 {
     if (count_warnings(reading, GOTRACE_WARNING_REGION) || count_warnings(reading, GOTRACE_WARNING_SKIPPED))
         return true;
     if (reading->format->family == 1)
         return count_warnings(reading, GOTRACE_WARNING_CLOCK_SKEW) > 0;
-    return count_warnings(reading, GOTRACE_WARNING_MISSING_ID) > summary->stackless_samples;
+    return count_warnings(reading, GOTRACE_WARNING_MISSING_ID) > totals->stackless_samples;
 }
 
-static const char *advice(const struct reading *reading, const struct summary *summary)
+static const char *advice(const struct reading *reading, const struct totals *totals)
 {
-    if (go_refuses(reading, summary))
+    if (go_refuses(reading, totals))
         return "; 'gotrace repair' mends it for Go's tools";
     return count_warnings(reading, GOTRACE_WARNING_WRONG_CLOCK) ? "; 'gotrace repair' corrects its clock"
                                                                 : "";
@@ -43,7 +43,7 @@ static bool has_fault(const struct reading *reading)
     return gotrace_reader_error(reading->reader)->status != GOTRACE_OK || input_damage(reading->input);
 }
 
-static void print_verdict(struct text *out, const struct reading *reading, const struct summary *summary)
+static void print_verdict(struct text *out, const struct reading *reading, const struct totals *totals)
 {
     gotrace_status status = gotrace_reader_error(reading->reader)->status;
     uint64_t warnings = count_warnings(reading, ANY_KIND);
@@ -53,12 +53,12 @@ static void print_verdict(struct text *out, const struct reading *reading, const
                     reading->total > 0 ? "; up to the fault:" : "");
     else if (warnings > 0)
         text_format(out, ": readable, with %s warning%s%s\n", show_count(warnings).text, plural(warnings),
-                    advice(reading, summary));
+                    advice(reading, totals));
     else
         text_string(out, ": ok\n");
 }
 
-static void print_summary(struct text *out, const struct reading *reading, const struct summary *summary)
+static void print_totals(struct text *out, const struct reading *reading, const struct totals *totals)
 {
     text_format(out, "  format         1.%u, written by %s\n", reading->format->version,
                 show_releases(reading->format).text);
@@ -66,17 +66,17 @@ static void print_summary(struct text *out, const struct reading *reading, const
         return;
     text_format(out, "  duration       %s\n", show_duration(reading->latest - reading->origin).text);
     text_format(out, "  events         %s\n", show_count(reading->total).text);
-    text_format(out, "  generations    %s\n", show_count(summary->generations).text);
-    text_format(out, "  goroutines     %s\n", show_count(summary->goroutines).text);
-    text_format(out, "  GC cycles      %s\n", show_count(summary->gc_cycles).text);
-    if (!summary->has_pause) {
+    text_format(out, "  generations    %s\n", show_count(totals->generations).text);
+    text_format(out, "  goroutines     %s\n", show_count(totals->goroutines).text);
+    text_format(out, "  GC cycles      %s\n", show_count(totals->gc_cycles).text);
+    if (!totals->has_pause) {
         text_string(out, "  longest pause  none\n");
         return;
     }
     text_format(out, "  longest pause  %s, at %s, for ",
-                show_duration(summary->longest.end - summary->longest.start).text,
-                show_duration(summary->longest.start - reading->origin).text);
-    text_quoted(out, text_view(&summary->longest.reason));
+                show_duration(totals->longest.end - totals->longest.start).text,
+                show_duration(totals->longest.start - reading->origin).text);
+    text_quoted(out, text_view(&totals->longest.reason));
     text_char(out, '\n');
 }
 
@@ -105,18 +105,18 @@ static const char *json_warning_kind(gotrace_warning_kind kind)
     return (size_t)kind < COUNT(names) && names[kind] ? names[kind] : "other";
 }
 
-static void print_json_summary(struct text *out, const struct reading *reading, const struct summary *summary)
+static void print_json_totals(struct text *out, const struct reading *reading, const struct totals *totals)
 {
     text_format(out,
                 ",\"duration\":%" PRIu64 ",\"events\":%" PRIu64 ",\"generations\":%" PRIu64
                 ",\"goroutines\":%" PRIu64 ",\"gc_cycles\":%" PRIu64,
-                reading->latest - reading->origin, reading->total, summary->generations, summary->goroutines,
-                summary->gc_cycles);
-    if (!summary->has_pause)
+                reading->latest - reading->origin, reading->total, totals->generations, totals->goroutines,
+                totals->gc_cycles);
+    if (!totals->has_pause)
         return;
     text_format(out, ",\"longest_pause\":{\"duration\":%" PRIu64 ",\"time\":%" PRIu64 ",",
-                summary->longest.end - summary->longest.start, summary->longest.start - reading->origin);
-    text_json_member(out, "reason", text_view(&summary->longest.reason));
+                totals->longest.end - totals->longest.start, totals->longest.start - reading->origin);
+    text_json_member(out, "reason", text_view(&totals->longest.reason));
     text_char(out, '}');
 }
 
@@ -134,13 +134,13 @@ static void end_with_message(struct text *out, gotrace_text message)
 }
 
 static void print_json(struct text *out, const char *path, const struct reading *reading,
-                       const struct summary *summary)
+                       const struct totals *totals)
 {
     begin_json(out, path, json_verdict(reading));
     text_format(out, ",\"format\":\"1.%u\"", reading->format->version);
     if (reading->total > 0)
-        print_json_summary(out, reading, summary);
-    if (!has_fault(reading) && go_refuses(reading, summary))
+        print_json_totals(out, reading, totals);
+    if (!has_fault(reading) && go_refuses(reading, totals))
         text_string(out, ",\"go_refuses\":true");
     text_string(out, ",\"warnings\":[");
     const gotrace_warning *warning = NULL;
@@ -185,16 +185,16 @@ static int check_file(const struct call *call, struct text *out, void *context)
     struct reading reading;
     if (!open_file(&reading, call, out))
         return EXIT_FAILED;
-    struct summary summary;
-    (void)summary_collect(&summary, &reading, job_count(call));
+    struct totals totals;
+    (void)totals_collect(&totals, &reading, job_count(call));
     if (option_given(call, "json")) {
-        print_json(out, call->operand, &reading, &summary);
+        print_json(out, call->operand, &reading, &totals);
     } else {
-        print_verdict(out, &reading, &summary);
-        print_summary(out, &reading, &summary);
+        print_verdict(out, &reading, &totals);
+        print_totals(out, &reading, &totals);
     }
     text_flush(out);
-    summary_free(&summary);
+    totals_free(&totals);
     return reading_close(&reading, false);
 }
 

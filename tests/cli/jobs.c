@@ -2,8 +2,8 @@
  * under ThreadSanitizer. */
 #include "shell.h"
 
+#include "commands/check_totals.h"
 #include "commands/rewriting.h"
-#include "commands/summary.h"
 
 /* Output, messages and exit status, for each command on the file "in". */
 static void expect_the_same_for_any_jobs(void)
@@ -60,11 +60,11 @@ static void the_parts_that_are_read_are_used(void **state)
     struct path path = path_join(TESTDATA, "go1.25/generations.trace");
     const struct call call = {.command = &command, .operand = path.text};
     struct reading reading;
-    struct summary summary;
+    struct totals totals;
     assert_true(reading_open(&reading, &call, GOTRACE_MODE_STRICT));
-    assert_in_range(summary_collect(&summary, &reading, 3), 2, 3);
-    assert_int_equal(summary.generations, 10);
-    summary_free(&summary);
+    assert_in_range(totals_collect(&totals, &reading, 3), 2, 3);
+    assert_int_equal(totals.generations, 10);
+    totals_free(&totals);
     assert_int_equal(reading_close(&reading, false), EXIT_DONE);
 
     for (unsigned mode = GOTRACE_MODE_LENIENT; mode <= GOTRACE_MODE_SALVAGE; mode++) {

@@ -1,6 +1,6 @@
 /* What `check` counts while it orders a trace. */
-#ifndef CLI_SUMMARY_H
-#define CLI_SUMMARY_H
+#ifndef CLI_CHECK_TOTALS_H
+#define CLI_CHECK_TOTALS_H
 
 #include "core/reading.h"
 #include "core/text.h"
@@ -10,7 +10,7 @@ struct pause {
     struct text reason;
 };
 
-struct summary {
+struct totals {
     uint64_t generations;
     uint64_t goroutines;
     uint64_t gc_cycles;
@@ -21,7 +21,7 @@ struct summary {
 };
 
 /* Reads to the end, or to a failure, in up to `jobs` parts at once. Returns how many parts have joined. */
-size_t summary_collect(struct summary *summary, struct reading *reading, size_t jobs);
-void summary_free(struct summary *summary);
+size_t totals_collect(struct totals *totals, struct reading *reading, size_t jobs);
+void totals_free(struct totals *totals);
 
 #endif

@@ -1,4 +1,4 @@
-#include "commands/summary.h"
+#include "commands/check_totals.h"
 
 #include "core/parts.h"
 
@@ -6,7 +6,7 @@
 
 /* What some generations add. */
 struct part {
-    struct summary summary;
+    struct totals totals;
     /* Those of its first generation, whose times the part before may lift. */
     struct pause *early_pauses;
     size_t early_count;
@@ -14,46 +14,46 @@ struct part {
 };
 
 struct collection {
-    struct summary *summary;
+    struct totals *totals;
     struct reading *reading;
 };
 
-static void begin_pause(struct summary *summary, const gotrace_event *event)
+static void begin_pause(struct totals *totals, const gotrace_event *event)
 {
     gotrace_text reason = {0};
     (void)gotrace_event_text(event, GOTRACE_FIELD_REASON, &reason);
-    summary->in_pause = true;
-    summary->current.start = event->time;
-    summary->current.reason.size = 0;
-    text_bytes(&summary->current.reason, reason.data, reason.size);
+    totals->in_pause = true;
+    totals->current.start = event->time;
+    totals->current.reason.size = 0;
+    text_bytes(&totals->current.reason, reason.data, reason.size);
 }
 
 /* Takes the pause, and leaves one that is of no more use. */
-static void keep_if_longest(struct summary *summary, struct pause *pause)
+static void keep_if_longest(struct totals *totals, struct pause *pause)
 {
-    struct pause longest = summary->longest;
-    if (summary->has_pause && pause->end - pause->start <= longest.end - longest.start)
+    struct pause longest = totals->longest;
+    if (totals->has_pause && pause->end - pause->start <= longest.end - longest.start)
         return;
-    summary->has_pause = true;
-    summary->longest = *pause;
+    totals->has_pause = true;
+    totals->longest = *pause;
     *pause = longest;
 }
 
-static void end_pause(struct summary *summary, struct part *part, uint64_t time)
+static void end_pause(struct totals *totals, struct part *part, uint64_t time)
 {
-    summary->current.end = time;
-    summary->in_pause = false;
-    if (part && summary->generations == 0) {
+    totals->current.end = time;
+    totals->in_pause = false;
+    if (part && totals->generations == 0) {
         if ((part->early_count & (part->early_count + 1)) == 0)
             part->early_pauses =
                 must_resize(part->early_pauses, 2 * part->early_count + 1, sizeof(struct pause));
-        part->early_pauses[part->early_count++] = summary->current;
-        summary->current = (struct pause){0};
+        part->early_pauses[part->early_count++] = totals->current;
+        totals->current = (struct pause){0};
         return;
     }
     if (part)
-        part->later_pauses_start = MIN(part->later_pauses_start, summary->current.start);
-    keep_if_longest(summary, &summary->current);
+        part->later_pauses_start = MIN(part->later_pauses_start, totals->current.start);
+    keep_if_longest(totals, &totals->current);
 }
 
 static bool has_lost_its_stack(const gotrace_event *event)
@@ -68,25 +68,25 @@ static bool has_lost_its_stack(const gotrace_event *event)
 static const gotrace_type noted_types[] = {GOTRACE_EV_GC_ACTIVE, GOTRACE_EV_GC_BEGIN, GOTRACE_EV_STW_BEGIN,
                                            GOTRACE_EV_STW_END, GOTRACE_EV_CPU_SAMPLE};
 
-static void note_event(struct summary *summary, struct part *part, const gotrace_event *event)
+static void note_event(struct totals *totals, struct part *part, const gotrace_event *event)
 {
     switch (event->type) {
     case GOTRACE_EV_GC_ACTIVE:
     case GOTRACE_EV_GC_BEGIN:
-        summary->first_gc_event = summary->first_gc_event ? summary->first_gc_event : event->type;
+        totals->first_gc_event = totals->first_gc_event ? totals->first_gc_event : event->type;
         break;
     case GOTRACE_EV_STW_BEGIN:
-        begin_pause(summary, event);
+        begin_pause(totals, event);
         break;
     case GOTRACE_EV_STW_END:
-        if (summary->in_pause)
-            end_pause(summary, part, event->time);
+        if (totals->in_pause)
+            end_pause(totals, part, event->time);
         break;
     case GOTRACE_EV_CPU_SAMPLE:
-        summary->stackless_samples += has_lost_its_stack(event);
+        totals->stackless_samples += has_lost_its_stack(event);
         break;
     default:
-        summary->generations += event->type == GOTRACE_EV_END_OF_GENERATION;
+        totals->generations += event->type == GOTRACE_EV_END_OF_GENERATION;
     }
 }
 
@@ -100,12 +100,12 @@ static bool note_events(void *context, void *own, const gotrace_event *events, s
 {
     const struct collection *collection = context;
     struct part *part = own;
-    struct summary *summary = part ? &part->summary : collection->summary;
+    struct totals *totals = part ? &part->totals : collection->totals;
     /* Later generations restate what is known. */
-    if (!part && summary->generations == 0)
-        summary->goroutines = count_statuses(collection->reading->reader);
+    if (!part && totals->generations == 0)
+        totals->goroutines = count_statuses(collection->reading->reader);
     for (size_t i = 0; i < count; i++)
-        note_event(summary, part, &events[i]);
+        note_event(totals, part, &events[i]);
     return true;
 }
 
@@ -120,23 +120,23 @@ static void *begin_part(void *context, size_t first, size_t job)
 static bool join_part(void *context, void *own)
 {
     const struct collection *collection = context;
-    struct summary *summary = collection->summary;
+    struct totals *totals = collection->totals;
     struct part *part = own;
-    struct summary *later = &part->summary;
+    struct totals *later = &part->totals;
     const uint64_t time = gotrace_reader_time(collection->reading->reader);
     if (later->in_pause || part->later_pauses_start < time)
         return false;
-    summary->generations += later->generations;
-    summary->first_gc_event = summary->first_gc_event ? summary->first_gc_event : later->first_gc_event;
-    summary->stackless_samples += later->stackless_samples;
-    summary->in_pause = false;
+    totals->generations += later->generations;
+    totals->first_gc_event = totals->first_gc_event ? totals->first_gc_event : later->first_gc_event;
+    totals->stackless_samples += later->stackless_samples;
+    totals->in_pause = false;
     for (size_t i = 0; i < part->early_count; i++) {
         struct pause *pause = &part->early_pauses[i];
         *pause = (struct pause){MAX(pause->start, time), MAX(pause->end, time), pause->reason};
-        keep_if_longest(summary, pause);
+        keep_if_longest(totals, pause);
     }
     if (later->has_pause)
-        keep_if_longest(summary, &later->longest);
+        keep_if_longest(totals, &later->longest);
     return true;
 }
 
@@ -144,19 +144,19 @@ static void end_part(void *context, void *own)
 {
     (void)context;
     struct part *part = own;
-    summary_free(&part->summary);
+    totals_free(&part->totals);
     while (part->early_count > 0)
         text_free(&part->early_pauses[--part->early_count].reason);
     free(part->early_pauses);
     free(part);
 }
 
-size_t summary_collect(struct summary *summary, struct reading *reading, size_t jobs)
+size_t totals_collect(struct totals *totals, struct reading *reading, size_t jobs)
 {
-    struct collection collection = {summary, reading};
+    struct collection collection = {totals, reading};
     const struct part_work work = {&collection, noted_types, COUNT(noted_types), begin_part,
                                    note_events, join_part,   end_part,           true};
-    *summary = (struct summary){0};
+    *totals = (struct totals){0};
     size_t joined = jobs > 1 && has_parts(reading) ? run_parts(reading, jobs, &work) : 0;
     /* The first event gives the origin, whatever its type. */
     if (reading_fill(reading))
@@ -165,19 +165,19 @@ size_t summary_collect(struct summary *summary, struct reading *reading, size_t 
         note_events(&collection, NULL, reading->events, reading->count);
 
     const gotrace_reader *reader = reading->reader;
-    if (summary->generations == 0)
-        summary->goroutines = count_statuses(reader);
-    summary->goroutines += gotrace_reader_count(reader, GOTRACE_EV_GO_CREATE) +
-                           gotrace_reader_count(reader, GOTRACE_EV_GO_CREATE_BLOCKED) +
-                           gotrace_reader_count(reader, GOTRACE_EV_GO_CREATE_SYSCALL);
-    summary->gc_cycles =
-        gotrace_reader_count(reader, GOTRACE_EV_GC_BEGIN) + (summary->first_gc_event == GOTRACE_EV_GC_ACTIVE);
+    if (totals->generations == 0)
+        totals->goroutines = count_statuses(reader);
+    totals->goroutines += gotrace_reader_count(reader, GOTRACE_EV_GO_CREATE) +
+                          gotrace_reader_count(reader, GOTRACE_EV_GO_CREATE_BLOCKED) +
+                          gotrace_reader_count(reader, GOTRACE_EV_GO_CREATE_SYSCALL);
+    totals->gc_cycles =
+        gotrace_reader_count(reader, GOTRACE_EV_GC_BEGIN) + (totals->first_gc_event == GOTRACE_EV_GC_ACTIVE);
     reading_recount(reading);
     return joined;
 }
 
-void summary_free(struct summary *summary)
+void totals_free(struct totals *totals)
 {
-    text_free(&summary->current.reason);
-    text_free(&summary->longest.reason);
+    text_free(&totals->current.reason);
+    text_free(&totals->longest.reason);
 }
