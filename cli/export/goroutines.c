@@ -6,7 +6,7 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
-const char *const state_words[STATE_COUNT] = {"running", "waiting for a CPU", "in a system call", "blocked"};
+const char *const state_words[STATE_COUNT] = {"running", "waiting for a CPU", "in a syscall", "blocked"};
 
 /* A wakeup or a log. A goroutine gets its row when its first state closes, so these wait for a state. */
 struct instant {

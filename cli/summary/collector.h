@@ -2,7 +2,7 @@
 #ifndef CLI_SUMMARY_COLLECTOR_H
 #define CLI_SUMMARY_COLLECTOR_H
 
-#include "summary/period.h"
+#include "timeline/period.h"
 
 /* Spans that overlap the period, and their time within it. */
 struct spent {

@@ -4,9 +4,6 @@
 #include "core/text.h"
 #include "timeline/wait_reason.h"
 
-#include <inttypes.h>
-#include <stdio.h>
-
 gotrace_text reason_or_unknown(gotrace_text reason)
 {
     return reason.size ? reason : text_of_string("unknown");
@@ -62,17 +59,6 @@ void groups_add_state(struct groups *groups, gt_memory *memory, struct period pe
         add_new_state(groups, memory, span, time_within(period, span));
 }
 
-static struct group *group_of_address(struct groups *groups, gt_memory *memory, uint64_t address)
-{
-    struct {
-        struct group group;
-        char name[sizeof "0xffffffffffffffff"];
-    } *record = record_for(memory, &groups->by_address, address, sizeof *record);
-    (void)snprintf(record->name, sizeof record->name, "0x%" PRIx64, address);
-    record->group.function = text_of_string(record->name);
-    return &record->group;
-}
-
 /* Moves the times from before a goroutine's function was known into its group. */
 static void adopt(struct groups *groups, gt_memory *memory, struct group *group, struct group *early)
 {
@@ -88,10 +74,7 @@ static void adopt(struct groups *groups, gt_memory *memory, struct group *group,
 struct group *groups_add_life(struct groups *groups, gt_memory *memory, struct period period,
                               const gotrace_span *life)
 {
-    struct group *group =
-        !life->function.size && life->stack->count
-            ? group_of_address(groups, memory, life->stack->frames[life->stack->count - 1].pc)
-            : group_of_function(groups, memory, life->function);
+    struct group *group = group_of_function(groups, memory, life->function);
     struct group *early = gt_map_find(&groups->by_goroutine, life->goroutine);
     if (early)
         adopt(groups, memory, group, early);
@@ -174,13 +157,11 @@ static int by_rank(const void *left, const void *right)
 
 void groups_finish(struct groups *groups, gt_memory *memory)
 {
-    const gt_map *maps[] = {&groups->by_function, &groups->by_address};
-    for (size_t i = 0; i < COUNT(maps); i++)
-        GT_EACH (struct group, group, maps[i]) {
-            add_up_states(group);
-            join_equal_reasons(group, memory);
-            sort_reasons(group, memory, by_falling_time);
-            *APPEND(memory, &groups->ranked, struct group *) = group;
-        }
+    GT_EACH (struct group, group, &groups->by_function) {
+        add_up_states(group);
+        join_equal_reasons(group, memory);
+        sort_reasons(group, memory, by_falling_time);
+        *APPEND(memory, &groups->ranked, struct group *) = group;
+    }
     sort_vector(&groups->ranked, sizeof(struct group *), by_rank);
 }

@@ -2,8 +2,8 @@
 #ifndef CLI_SUMMARY_GROUPS_H
 #define CLI_SUMMARY_GROUPS_H
 
-#include "summary/period.h"
 #include "summary/store.h"
+#include "timeline/period.h"
 
 enum { STATE_RUNNING, STATE_RUNNABLE, STATE_SYSCALL, STATE_BLOCKED, STATE_COUNT };
 
@@ -40,7 +40,6 @@ struct group {
 /* All zeros is an empty one. */
 struct groups {
     gt_map by_function;
-    gt_map by_address;   /* For a format without names. */
     gt_map by_goroutine; /* A group of its own for each whose function is not known yet. */
     gt_map state_times;  /* Of all groups. */
     gt_vector ranked;    /* Pointers to the groups: the growing ones first, and then the busiest. */

@@ -3,8 +3,8 @@
 #define CLI_SUMMARY_LENGTHS_H
 
 #include "summary/percentiles.h"
-#include "summary/period.h"
 #include "summary/store.h"
+#include "timeline/period.h"
 
 struct named_lengths {
     gt_node node;

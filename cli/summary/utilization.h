@@ -4,8 +4,8 @@
 #ifndef CLI_SUMMARY_UTILIZATION_H
 #define CLI_SUMMARY_UTILIZATION_H
 
-#include "summary/period.h"
 #include "summary/store.h"
+#include "timeline/period.h"
 
 enum { WINDOW_1MS, WINDOW_10MS, WINDOW_100MS, WINDOW_COUNT };
 extern const uint64_t window_lengths[WINDOW_COUNT];

@@ -16,8 +16,6 @@ static inline bool overlaps(struct period period, const gotrace_span *span)
     return span->from < period.until && span->until >= period.from;
 }
 
-/* These take a span that overlaps. */
-
 static inline bool begins_within(struct period period, const gotrace_span *span)
 {
     return !(span->flags & GOTRACE_SPAN_BEGAN_BEFORE) && span->from >= period.from;
@@ -33,6 +31,7 @@ static inline bool lies_within(struct period period, const gotrace_span *span)
     return begins_within(period, span) && ends_within(period, span);
 }
 
+/* Of a span that overlaps. */
 static inline uint64_t time_within(struct period period, const gotrace_span *span)
 {
     return MIN(span->until, period.until) - MAX(span->from, period.from);
