@@ -2,6 +2,7 @@
 
 #include "core/progress.h"
 #include "core/report.h"
+#include "core/values.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -77,6 +78,15 @@ size_t reading_take(struct reading *reading, gotrace_event *events, uint64_t unt
 bool reading_find_origin(struct reading *reading)
 {
     return reading->total > 0 || reading_fill(reading);
+}
+
+bool reading_has_reached(const struct reading *reading, uint64_t from)
+{
+    const uint64_t length = reading->latest - reading->origin;
+    if (from > length)
+        say("%s: --from lies after the last event, which is at %s", input_name(reading->input),
+            show_duration(length).text);
+    return from <= length;
 }
 
 void reading_seek_time(struct reading *reading, uint64_t since_origin)

@@ -51,6 +51,9 @@ static inline const gotrace_event *reading_next(struct reading *reading)
 /* Take the first events if none have been, so that `origin` is known. Returns false if there are none. */
 bool reading_find_origin(struct reading *reading);
 
+/* Whether the events so far go as far as --from. Says so if not. */
+bool reading_has_reached(const struct reading *reading, uint64_t from);
+
 /* Pass over the events before a time, if the input can seek. Otherwise they still come. */
 void reading_seek_time(struct reading *reading, uint64_t since_origin);
 

@@ -104,20 +104,7 @@ bool extract_follow(struct extract *extract, const gotrace_event *events, size_t
             gt_map_find(&extract->tasks, parent) && gotrace_event_number(event, GOTRACE_FIELD_TASK, &task))
             find_or_add(extract, &extract->tasks, task, sizeof(gt_node));
     }
-    /* A generation may tell of its idle goroutines only at its end. */
-    const gotrace_event *last = &events[count - 1];
-    return last->type != GOTRACE_EV_END_OF_GENERATION ||
-           last->time - extract->reading->origin <= extract->range.until;
-}
-
-bool extract_has_range(const struct extract *extract)
-{
-    const struct reading *reading = extract->reading;
-    const uint64_t length = reading->latest - reading->origin;
-    if (extract->range.from > length)
-        say("%s: --from lies after the last event, which is at %s", input_name(reading->input),
-            show_duration(length).text);
-    return extract->range.from <= length;
+    return !tells_all_before(&events[count - 1], extract_period(extract).until);
 }
 
 bool extract_has_work(const struct extract *extract, uint64_t goroutine, uint64_t task, struct range time)

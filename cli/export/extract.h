@@ -28,17 +28,12 @@ void extract_free(struct extract *extract);
  */
 bool extract_follow(struct extract *extract, const gotrace_event *events, size_t count);
 
-/* After the reading. Returns false after saying that the trace ends before the range. */
-bool extract_has_range(const struct extract *extract);
-
 bool extract_has_work(const struct extract *extract, uint64_t goroutine, uint64_t task, struct range time);
 
 /* The range on the library's clock. */
 static inline struct period extract_period(const struct extract *extract)
 {
-    const uint64_t origin = extract->reading->origin;
-    return (struct period){origin + MIN(extract->range.from, UINT64_MAX - origin),
-                           origin + MIN(extract->range.until, UINT64_MAX - origin)};
+    return period_of(extract->range, extract->reading->origin);
 }
 
 /* The time of a span that overlaps it, as it is exported: from the trace's first event, and cut to the range.

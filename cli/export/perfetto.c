@@ -100,7 +100,7 @@ int export_perfetto(const struct call *call, const struct selector *selector, st
         extract_find(&writing.extract, call, &reading, selector) &&
         following_open(&writing.following, &reading, LAYOUT_SPANS, take_spans, &writing) &&
         write_all_pages(&writing, &reading, job_count(call)) && reading.total > 0 &&
-        extract_has_range(&writing.extract);
+        reading_has_reached(&reading, writing.extract.range.from);
     following_close(&writing.following);
     extract_free(&writing.extract);
     const int status = reading_close(&reading, is_written);

@@ -248,7 +248,7 @@ static int export_file(struct writing *writing, const struct call *call, const s
     writing->following.take = add_last_spans;
     writing->has_failed =
         writing->has_failed || writing->cannot_write || !following_finish(&writing->following);
-    const bool has_rows = !writing->has_failed && extract_has_range(&writing->extract);
+    const bool has_rows = !writing->has_failed && reading_has_reached(&reading, writing->extract.range.from);
     if (has_rows)
         add_file(writing, &reading, call->operand);
     else

@@ -90,15 +90,14 @@ static bool follow_and_count(void *context, const struct block *block)
     return is_within_limit(gathering->call, gathering->figures->own.memory.used);
 }
 
-/* The first event past the range shows that what is open lasts to its end. An idle goroutine may be named
- * much later, but only among the opening events. */
+/* What comes past the range shows that what is open lasts to its end, and names goroutines. */
 static bool follow_past_range(struct gathering *gathering, struct reading *reading)
 {
     for (const gotrace_event *event; (event = reading_next(reading));) {
         if (!following_feed(&gathering->figures->following, event, 1))
             return false;
         gathering->now = event->time;
-        if (!(event->flags & GOTRACE_OPENING))
+        if (tells_all_before(event, gathering->figures->period.until))
             break;
     }
     return true;
@@ -112,21 +111,16 @@ static bool gather(struct gathering *gathering, struct reading *reading, struct 
     if (!reading_find_origin(reading) ||
         !following_open(&figures->following, reading, FIGURES_SPANS, take_spans, gathering))
         return false;
-    gotrace_type types[GOTRACE_TYPE_LIMIT] = {GOTRACE_EV_PROCS_CHANGE};
-    gotrace_reader_want(reading->reader, types, following_types(&figures->following, types, 1));
+    /* Sweeps are not counted, but one's stack may be the first to show a goroutine's function. */
+    gotrace_type types[GOTRACE_TYPE_LIMIT] = {GOTRACE_EV_PROCS_CHANGE, GOTRACE_EV_GC_SWEEP_BEGIN};
+    gotrace_reader_want(reading->reader, types, following_types(&figures->following, types, 2));
     figures->origin = reading->origin;
-    figures->period = (struct period){saturated_sum(reading->origin, range.from),
-                                      saturated_sum(reading->origin, range.until)};
+    figures->period = period_of(range, reading->origin);
     pipeline_run(reading, range.until, MIN(job_count(gathering->call), STEPS), follow_and_count, gathering);
     reading->is_abandoned = reading->is_abandoned || !follow_past_range(gathering, reading) ||
                             !following_finish(&figures->following);
-    if (reading->is_abandoned)
+    if (reading->is_abandoned || !reading_has_reached(reading, range.from))
         return false;
-    if (gathering->now < figures->period.from) {
-        say("%s: --from lies after the last event, which is at %s", figures->name,
-            show_duration(gathering->now - figures->origin).text);
-        return false;
-    }
     figures_finish(figures, gathering->now);
     return true;
 }

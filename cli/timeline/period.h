@@ -2,6 +2,7 @@
 #ifndef CLI_TIMELINE_PERIOD_H
 #define CLI_TIMELINE_PERIOD_H
 
+#include "commands/range.h"
 #include "core/base.h"
 
 #include <gotrace/timeline.h>
@@ -10,6 +11,17 @@
 struct period {
     uint64_t from, until;
 };
+
+static inline struct period period_of(struct range range, uint64_t origin)
+{
+    return (struct period){saturated_sum(origin, range.from), saturated_sum(origin, range.until)};
+}
+
+/* Whether reading may stop after this event. A generation may tell of its idle goroutines only at its end. */
+static inline bool tells_all_before(const gotrace_event *event, uint64_t time)
+{
+    return event->type == GOTRACE_EV_END_OF_GENERATION && event->time > time;
+}
 
 static inline bool overlaps(struct period period, const gotrace_span *span)
 {

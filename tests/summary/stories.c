@@ -66,6 +66,18 @@ static void time_goes_to_the_function_that_a_goroutine_began_in(void **state)
     SHOWS(trace, "--all", "  runtime.bgsweep", "GC background sweeper wait\n\n");
 }
 
+static void a_function_is_named_by_any_stack_of_the_generation(void **state)
+{
+    (void)state;
+    story_begin(1);
+    AT(100, USER_LOG, TASK(0));
+    AT(800, GC_SWEEP_BEGIN, IN("main.late>runtime.mallocgc"));
+    AT(900, GC_SWEEP_END, NOTHING);
+    const struct bytes *trace = story_end(1000);
+    SHOWS(trace, "--json", "{\"function\":\"main.late\"", "\"running\":1000,");
+    SHOWS(trace, "--json --until 50ns", "{\"function\":\"main.late\"", "\"running\":50,");
+}
+
 static void task(uint64_t from, uint64_t until, uint64_t id, const char *name)
 {
     AT(from, USER_TASK_BEGIN, TASK(id), NAMED(name));
@@ -310,6 +322,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(time_goes_to_the_function_that_a_goroutine_began_in),
+        cmocka_unit_test(a_function_is_named_by_any_stack_of_the_generation),
         cmocka_unit_test(tasks_count_if_both_ends_are_seen),
         cmocka_unit_test(a_region_is_named_in_a_way_that_can_be_pasted),
         cmocka_unit_test(a_region_that_its_goroutine_abandons_is_partial),
