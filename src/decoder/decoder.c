@@ -101,7 +101,7 @@ gt_source *gt_decoder_source(gotrace_decoder *decoder)
 
 void gotrace_decoder_reset(gotrace_decoder *decoder)
 {
-    gt_decoder_start(decoder, (gt_source){GT_SOURCE_NONE}, 0);
+    gt_decoder_start(decoder, (gt_source){.kind = GT_SOURCE_NONE}, 0);
 }
 
 void gotrace_decoder_from_memory(gotrace_decoder *decoder, const void *data, size_t size)

@@ -109,7 +109,7 @@ static void start_on(gotrace_reader *reader, gt_source source)
 
 void gotrace_reader_reset(gotrace_reader *reader)
 {
-    start_on(reader, (gt_source){GT_SOURCE_NONE});
+    start_on(reader, (gt_source){.kind = GT_SOURCE_NONE});
 }
 
 void gotrace_reader_from_memory(gotrace_reader *reader, const void *data, size_t size)

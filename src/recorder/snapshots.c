@@ -79,7 +79,7 @@ void gt_recorder_forget_stream(gotrace_recorder *recorder, uint64_t offset)
     recorder->live = (gt_live){0};
     gt_monitor_forget_ignored(&recorder->monitor);
     gotrace_reader_reset(recorder->reader);
-    gt_decoder_start(recorder->decoder, (gt_source){GT_SOURCE_NONE}, offset);
+    gt_decoder_start(recorder->decoder, (gt_source){.kind = GT_SOURCE_NONE}, offset);
 }
 
 void gt_recorder_make_room(gotrace_recorder *recorder, uint64_t end)
