@@ -9,7 +9,11 @@
 #define GT_COLD __attribute__((cold, noinline))
 #define GT_PURE __attribute__((pure))
 #define GT_HIGHEST_BIT(word) (31U ^ (unsigned)__builtin_clz(word))
+#if defined(__clang__)
 #define GT_PRINTF(format_index, first_index) __attribute__((format(printf, format_index, first_index)))
+#else /* On Windows, plain `printf` would mean Microsoft's. */
+#define GT_PRINTF(format_index, first_index) __attribute__((format(gnu_printf, format_index, first_index)))
+#endif
 #else
 #define GT_LIKELY(condition) (condition)
 #define GT_UNLIKELY(condition) (condition)
@@ -37,5 +41,8 @@
 #define GT_MIN(a, b) ((a) < (b) ? (a) : (b))
 #define GT_MAX(a, b) ((a) > (b) ? (a) : (b))
 #define GT_DISTANCE(a, b) ((a) > (b) ? (a) - (b) : (b) - (a))
+
+/* For read and write, which count in an int on Windows and refuse more than that on macOS. */
+#define GT_IO_SIZE(size) ((unsigned)GT_MIN(size, 1U << 30))
 
 #endif

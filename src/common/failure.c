@@ -4,6 +4,10 @@
 #include <stdio.h>
 #include <string.h>
 
+#ifdef _WIN32
+#define strerror_r(number, text, size) strerror_s(text, size, number)
+#endif
+
 void gt_failure_clear(gt_failure *failure)
 {
     failure->text[0] = '\0';

@@ -1,5 +1,7 @@
 #include "common/sink.h"
 
+#include "common/compiler.h"
+
 #include <errno.h>
 #include <string.h>
 #include <unistd.h>
@@ -12,7 +14,7 @@ static int write_some(const gt_sink *sink, const uint8_t *data, size_t *size)
     if (sink->kind == GT_SINK_FD) {
         ssize_t done;
         do
-            done = write(sink->fd, data, *size);
+            done = write(sink->fd, data, GT_IO_SIZE(*size));
         while (done < 0 && errno == EINTR);
         *size = (size_t)done;
         return done < 0 ? errno : done == 0 ? EIO : 0;

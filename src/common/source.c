@@ -10,7 +10,7 @@ static int read_fd(int fd, uint8_t *buffer, size_t capacity, size_t *size)
 {
     ssize_t got;
     do
-        got = read(fd, buffer, capacity);
+        got = read(fd, buffer, GT_IO_SIZE(capacity));
     while (got < 0 && errno == EINTR);
     *size = got < 0 ? 0 : (size_t)got;
     return got < 0 ? errno : 0;

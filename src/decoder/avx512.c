@@ -10,7 +10,13 @@
 
 #include <immintrin.h>
 
-#define AVX512 __attribute__((target("avx512f,avx512bw,avx512vl,avx512vbmi,avx512vbmi2,bmi,bmi2,popcnt")))
+/* These releases of Clang have the vectors' full width as a feature apart, which `zig cc` turns off. */
+#if defined(__clang__) && !defined(__apple_build_version__) && __clang_major__ >= 18 && __clang_major__ < 22
+#define FOUNDATION "avx512f,evex512"
+#else
+#define FOUNDATION "avx512f"
+#endif
+#define AVX512 __attribute__((target(FOUNDATION ",avx512bw,avx512vl,avx512vbmi,avx512vbmi2,bmi,bmi2,popcnt")))
 
 #define LANES 64
 #define LONGEST_SIMPLE (4 * (1 + GOTRACE_MAX_ARGS))

@@ -9,7 +9,8 @@
 
 #include <stdalign.h>
 
-#if defined(__x86_64__) && defined(__GNUC__)
+/* On Windows, GCC spills wide vectors to a stack that it has not aligned for them. */
+#if defined(__x86_64__) && defined(__GNUC__) && (!defined(_WIN32) || defined(__clang__))
 #define GT_HAVE_VECTORS 1
 #endif
 

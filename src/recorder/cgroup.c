@@ -1,6 +1,8 @@
 /* The memory limit that Linux's control groups put on this process. */
 #include "recorder/rule.h"
 
+#ifdef __linux__
+
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -134,3 +136,13 @@ uint64_t gt_cgroup_memory_limit(const char *root)
     (void)fclose(groups);
     return least < UNLIMITED ? least : 0;
 }
+
+#else
+
+uint64_t gt_cgroup_memory_limit(const char *root)
+{
+    (void)root;
+    return 0;
+}
+
+#endif

@@ -1,15 +1,10 @@
 #include "synth/rng.h"
 
-#include <xxhash.h>
+#include "common/hash.h"
 
 uint64_t gt_random_up_to(gt_rng *rng, uint64_t most)
 {
-    uint64_t value = 0;
-    if (rng->left == 0) {
-        XXH64_canonical_t counter; /* in one byte order on every machine */
-        XXH64_canonicalFromHash(&counter, rng->draws++);
-        value = XXH64(&counter, sizeof counter, rng->seed);
-    }
+    uint64_t value = rng->left ? 0 : gt_scramble(gt_scramble(~rng->seed) ^ gt_scramble(++rng->draws));
     for (uint64_t range = most; range && rng->left; range >>= 8, rng->left--)
         value = value << 8 | *rng->bytes++;
     return most == UINT64_MAX ? value : value % (most + 1);

@@ -57,7 +57,7 @@ static void generate_big(const char *release)
         shell(0, "cp \"$DATA/go1.21/tour.trace\" big && "
                  "while test $(wc -c < big) -lt 2000000; do tail -c +17 big > more; cat more >> big; done");
     else
-        shell(0, "gotrace gen --seed 2 --events 60000 --to %s -o big", release);
+        shell(0, "gotrace gen --seed 3 --events 60000 --to %s -o big", release);
     shell(0, "test $(wc -c < big) -gt $((7 << 18))");
 }
 

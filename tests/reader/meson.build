@@ -23,3 +23,4 @@ if not meson.is_cross_build()
   }
 endif
 test_programs += {'reader-map': {'sources': files('map.c')}}
+test_programs += {'reader-hash': {'sources': files('hash.c')}}

@@ -102,7 +102,7 @@ static void a_seed_gives_the_same_bytes_on_every_machine(void **state)
             free(trace.data);
         }
     }
-    assert_int_equal(digest, UINT64_C(0x1693622f7dbab2c2));
+    assert_int_equal(digest, UINT64_C(0xd7eca6ead39a6642));
 }
 
 static int refuse_to_write(void *context, const void *data, size_t size)

@@ -121,7 +121,7 @@ TEST(the_generations_of_real_traces_join_in_every_format)
 TEST(generated_and_mutated_traces_come_out_as_from_one_writer)
 {
     struct joins all = {0, 0};
-    for (unsigned seed = 0; seed < 600; seed++) {
+    for (unsigned seed = 0; seed < 900; seed++) {
         struct bytes trace = generated(22 + seed % 5, seed / 5, 300);
         if (seed % 2)
             trace.size = gotrace_mutate(trace.data, trace.size, trace.size, seed);

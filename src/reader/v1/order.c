@@ -8,7 +8,7 @@
 
 /* A stream's proc, and its next events, decoded. */
 typedef struct {
-    gt_v1_proc proc;
+    gt_upgrade_proc proc;
     const gotrace_event *head, *end; /* NULL after the last */
     size_t capacity;
     gotrace_event events[]; /* the first keeps the head before, until that has been upgraded */
@@ -67,7 +67,7 @@ GT_HOT_INLINE bool take_as(gt_v1_order *order, gt_stream *stream, v1_stream *own
     order->upgrade.inventor->ticks = event->ticks;
     order->upgrade.inventor->warns = false;
     const gt_v1_plan *plan = gt_v1_plan_of(&order->upgrade, event);
-    gt_v1_step s = {order, stream->id, &own->proc, event, plan, type, 0, NULL};
+    gt_v1_order_step s = {order, stream->id, &own->proc, event, plan, type, 0, NULL};
     if (signature.target || type == GOTRACE_EV_GO_SYSCALL_END_BLOCKED) {
         s.target_id = gt_v1_target_of(&order->upgrade, event);
         s.target = gt_map_find(&order->goroutines, s.target_id);
@@ -110,7 +110,7 @@ static void take_late_exit(gt_v1_order *order)
 {
     const gt_heap_entry due = *gt_heap_top(order->late_exits);
     const gt_late_exit *exit = due.item;
-    const gt_v1_goroutine *goroutine = gt_map_find(&order->goroutines, exit->goroutine);
+    const gt_v1_order_goroutine *goroutine = gt_map_find(&order->goroutines, exit->goroutine);
     gt_heap_pop(order->late_exits);
     if (!goroutine || !goroutine->in_syscall || (exit->seq && exit->seq != goroutine->seq))
         return;

@@ -19,26 +19,26 @@ typedef struct {
     uint64_t blocked; /* the ticks when its system call blocked */
     uint8_t status;   /* runnable, running, waiting or GT_GOROUTINE_GONE */
     bool in_syscall;
-} gt_v1_goroutine;
+} gt_v1_order_goroutine;
 
 /* One event on its way through. */
 typedef struct {
     gt_v1_order *order;
     uint64_t proc_id; /* as the trace has it */
-    gt_v1_proc *proc;
+    gt_upgrade_proc *proc;
     const gotrace_event *event;
     const gt_v1_plan *plan;
     unsigned type; /* the event's, where the compiler can see it */
     uint64_t target_id;
-    gt_v1_goroutine *target;
-} gt_v1_step;
+    gt_v1_order_goroutine *target;
+} gt_v1_order_step;
 
 typedef struct {
     unsigned what; /* 0 for nothing */
     uint64_t seq;
 } gt_v1_need;
 
-GT_HOT_INLINE gt_v1_need gt_v1_need_of(const gt_v1_step *s)
+GT_HOT_INLINE gt_v1_need gt_v1_need_of(const gt_v1_order_step *s)
 {
     const gt_v1_plan *plan = s->plan;
     uint64_t seq = plan->seq == GT_NO_ARG ? GT_ANY_SEQ : s->event->args[plan->seq];
@@ -59,7 +59,7 @@ GT_HOT_INLINE gt_v1_need gt_v1_need_of(const gt_v1_step *s)
     }
 }
 
-GT_HOT_INLINE bool gt_v1_is_met(const gt_v1_step *s, gt_v1_need wanted)
+GT_HOT_INLINE bool gt_v1_is_met(const gt_v1_order_step *s, gt_v1_need wanted)
 {
     if (wanted.what >= GT_AWAITS_GC_BEGIN)
         return s->order->gc_running == (wanted.what == GT_AWAITS_GC_END) &&
@@ -81,14 +81,14 @@ GT_HOT_INLINE bool gt_v1_wake(gt_v1_order *order, unsigned what, uint64_t id, ui
 }
 
 /* Returns whether the event is believed all the same. */
-GT_COLD static bool gt_v1_report(gt_v1_step s, bool is_stuck, const char *cause)
+GT_COLD static bool gt_v1_report(gt_v1_order_step s, bool is_stuck, const char *cause)
 {
     gt_message why =
         gt_say("%s on proc %" PRId64 " %s", s.event->schema->wire_name, (int64_t)s.proc_id, cause);
     return gt_policy_report_misfit(s.order->delivery->policy, is_stuck, why.text);
 }
 
-GT_COLD static gt_message gt_v1_explain_need(gt_v1_step s, gt_v1_need wanted)
+GT_COLD static gt_message gt_v1_explain_need(gt_v1_order_step s, gt_v1_need wanted)
 {
     if (wanted.what >= GT_AWAITS_GC_BEGIN)
         return gt_say("does not fit the collector, which has begun %" PRIu64 " cycles and is %s",
@@ -102,20 +102,21 @@ GT_COLD static gt_message gt_v1_explain_need(gt_v1_step s, gt_v1_need wanted)
                   gt_goroutine_status_name(wanted.what), truth.text);
 }
 
-GT_HOT_INLINE bool gt_v1_set_status(const gt_v1_step *s, gt_v1_goroutine *goroutine, unsigned status)
+GT_HOT_INLINE bool gt_v1_set_status(const gt_v1_order_step *s, gt_v1_order_goroutine *goroutine,
+                                    unsigned status)
 {
     goroutine->status = (uint8_t)status;
     return gt_v1_wake(s->order, status, goroutine->node.id, goroutine->seq);
 }
 
-GT_HOT_INLINE bool gt_v1_ensure_target(gt_v1_step *s)
+GT_HOT_INLINE bool gt_v1_ensure_target(gt_v1_order_step *s)
 {
     return s->target || (s->target = gt_map_put(&s->order->delivery->context->memory, &s->order->goroutines,
                                                 s->target_id, sizeof *s->target));
 }
 
 /* A start or a wakeup: the events that a goroutine's sequence number counts. */
-GT_HOT_INLINE bool gt_v1_count_target(gt_v1_step *s, gt_v1_need wanted, unsigned status)
+GT_HOT_INLINE bool gt_v1_count_target(gt_v1_order_step *s, gt_v1_need wanted, unsigned status)
 {
     if (!gt_v1_ensure_target(s))
         return false;
@@ -124,13 +125,13 @@ GT_HOT_INLINE bool gt_v1_count_target(gt_v1_step *s, gt_v1_need wanted, unsigned
     return gt_v1_set_status(s, s->target, status);
 }
 
-GT_HOT_INLINE void gt_v1_block_in_syscall(const gt_v1_step *s, gt_v1_goroutine *goroutine)
+GT_HOT_INLINE void gt_v1_note_blocked_syscall(const gt_v1_order_step *s, gt_v1_order_goroutine *goroutine)
 {
     goroutine->in_syscall = true;
     goroutine->blocked = s->event->ticks;
 }
 
-GT_HOT_INLINE bool gt_v1_create(gt_v1_step *s)
+GT_HOT_INLINE bool gt_v1_create(gt_v1_order_step *s)
 {
     bool reuses = s->target && (s->target->status != GT_GOROUTINE_GONE || s->order->upgrade.is_strict);
     if (reuses && !gt_v1_report(*s, false, "creates a goroutine whose id is taken"))
@@ -143,15 +144,15 @@ GT_HOT_INLINE bool gt_v1_create(gt_v1_step *s)
 }
 
 /* The proc's goroutine leaves it. */
-GT_HOT_INLINE bool gt_v1_leave(const gt_v1_step *s, unsigned status)
+GT_HOT_INLINE bool gt_v1_leave_proc(const gt_v1_order_step *s, unsigned status)
 {
     if (s->proc->goroutine == GOTRACE_NONE)
         return gt_v1_report(*s, false, "needs a goroutine, but the proc runs none");
-    gt_v1_goroutine *goroutine = gt_map_find(&s->order->goroutines, s->proc->goroutine);
+    gt_v1_order_goroutine *goroutine = gt_map_find(&s->order->goroutines, s->proc->goroutine);
     if (!goroutine)
         return true;
     if (s->type == GOTRACE_EV_GO_SYS_BLOCK)
-        gt_v1_block_in_syscall(s, goroutine);
+        gt_v1_note_blocked_syscall(s, goroutine);
     /* Only a strict reader has to remember which ids were used. */
     if (status != GT_GOROUTINE_GONE || s->order->upgrade.is_strict)
         return gt_v1_set_status(s, goroutine, status);
@@ -159,7 +160,7 @@ GT_HOT_INLINE bool gt_v1_leave(const gt_v1_step *s, unsigned status)
     return true;
 }
 
-static inline bool gt_v1_alternate(const gt_v1_step *s, bool *state, bool begins, const char *twice,
+static inline bool gt_v1_alternate(const gt_v1_order_step *s, bool *state, bool begins, const char *twice,
                                    const char *unbegun)
 {
     bool fits = *state != begins;
@@ -167,7 +168,7 @@ static inline bool gt_v1_alternate(const gt_v1_step *s, bool *state, bool begins
     return fits || gt_v1_report(*s, false, begins ? twice : unbegun);
 }
 
-static inline bool gt_v1_check_true_exit(const gt_v1_step *s)
+static inline bool gt_v1_check_true_exit(const gt_v1_order_step *s)
 {
     uint64_t ticks = gt_event_number(s->event, GOTRACE_FIELD_TICKS);
     return !ticks || !s->target || !s->target->in_syscall || ticks >= s->target->blocked ||
@@ -175,7 +176,7 @@ static inline bool gt_v1_check_true_exit(const gt_v1_step *s)
                                 s->target->blocked - ticks);
 }
 
-static inline bool gt_v1_step_gc(const gt_v1_step *s, gt_v1_need wanted)
+static inline bool gt_v1_step_gc(const gt_v1_order_step *s, gt_v1_need wanted)
 {
     gt_v1_order *order = s->order;
     order->gc_running = wanted.what == GT_AWAITS_GC_BEGIN;
@@ -186,7 +187,7 @@ static inline bool gt_v1_step_gc(const gt_v1_step *s, gt_v1_need wanted)
 }
 
 /* Checks an event, and follows it in v1's own terms. */
-GT_HOT_INLINE bool gt_v1_follow(gt_v1_step *s, gt_v1_need wanted)
+GT_HOT_INLINE bool gt_v1_follow(gt_v1_order_step *s, gt_v1_need wanted)
 {
     unsigned type = s->type;
     switch (type) {
@@ -196,7 +197,7 @@ GT_HOT_INLINE bool gt_v1_follow(gt_v1_step *s, gt_v1_need wanted)
         if (!gt_v1_count_target(s, wanted, GOTRACE_GOROUTINE_WAITING))
             return false;
         if (gt_event_number(s->event, GOTRACE_FIELD_STATUS) == GOTRACE_GOROUTINE_SYSCALL)
-            gt_v1_block_in_syscall(s, s->target);
+            gt_v1_note_blocked_syscall(s, s->target);
         return true;
     case GOTRACE_EV_GO_START:
         return (s->proc->goroutine == GOTRACE_NONE ||
@@ -207,12 +208,12 @@ GT_HOT_INLINE bool gt_v1_follow(gt_v1_step *s, gt_v1_need wanted)
     case GOTRACE_EV_GO_SYSCALL_END_BLOCKED:
         return gt_v1_check_true_exit(s) && gt_v1_count_target(s, wanted, GOTRACE_GOROUTINE_RUNNABLE);
     case GOTRACE_EV_GO_STOP:
-        return gt_v1_leave(s, GOTRACE_GOROUTINE_RUNNABLE);
+        return gt_v1_leave_proc(s, GOTRACE_GOROUTINE_RUNNABLE);
     case GOTRACE_EV_GO_BLOCK:
     case GOTRACE_EV_GO_SYS_BLOCK:
-        return gt_v1_leave(s, GOTRACE_GOROUTINE_WAITING);
+        return gt_v1_leave_proc(s, GOTRACE_GOROUTINE_WAITING);
     case GOTRACE_EV_GO_DESTROY:
-        return gt_v1_leave(s, GT_GOROUTINE_GONE);
+        return gt_v1_leave_proc(s, GT_GOROUTINE_GONE);
     case GOTRACE_EV_GO_SYSCALL_BEGIN:
         return s->proc->goroutine != GOTRACE_NONE ||
                gt_v1_report(*s, false, "needs a goroutine, but the proc runs none");
@@ -238,7 +239,7 @@ GT_HOT_INLINE bool gt_v1_follow(gt_v1_step *s, gt_v1_need wanted)
     }
 }
 
-GT_HOT_INLINE bool gt_v1_check_time(const gt_v1_step *s)
+GT_HOT_INLINE bool gt_v1_check_time(const gt_v1_order_step *s)
 {
     gt_v1_order *order = s->order;
     uint64_t ticks = s->event->ticks;

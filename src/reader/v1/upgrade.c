@@ -62,7 +62,7 @@ static bool deliver(gt_upgrade *upgrade, gt_thread *thread)
     return gt_upgrade_deliver(upgrade, thread, gt_queue_slot(&upgrade->delivery->queue)->type);
 }
 
-static bool upgrade_alike(gt_upgrade *upgrade, gt_v1_proc *proc, const gotrace_event *event)
+static bool upgrade_alike(gt_upgrade *upgrade, gt_upgrade_proc *proc, const gotrace_event *event)
 {
     return gt_upgrade_alike(upgrade, proc, event, event->type,
                             upgrade->delivery->resolver.signatures[event->type]);
@@ -118,7 +118,7 @@ static bool is_free(const gt_thread *thread)
 }
 
 /* Chooses who runs a proc from now on: `wanted`, unless that thread is busy. */
-static gt_thread *choose_thread(gt_upgrade *upgrade, gt_v1_proc *proc, gt_thread *wanted)
+static gt_thread *choose_thread(gt_upgrade *upgrade, gt_upgrade_proc *proc, gt_thread *wanted)
 {
     if (proc->id == GOTRACE_NONE)
         proc->id = gt_spare_proc_id(upgrade->inventor);
@@ -128,7 +128,7 @@ static gt_thread *choose_thread(gt_upgrade *upgrade, gt_v1_proc *proc, gt_thread
     return proc->thread = is_free(wanted) ? wanted : proc->spare;
 }
 
-static bool start_proc(gt_upgrade *upgrade, gt_v1_proc *proc, const gotrace_event *event)
+static bool start_proc(gt_upgrade *upgrade, gt_upgrade_proc *proc, const gotrace_event *event)
 {
     uint64_t id = GOTRACE_NONE;
     gotrace_event_number(event, GOTRACE_FIELD_THREAD, &id);
@@ -144,7 +144,7 @@ static bool start_proc(gt_upgrade *upgrade, gt_v1_proc *proc, const gotrace_even
     return !has_failed(upgrade) && gt_upgrade_restate(upgrade, thread, GOTRACE_EV_PROC_START, proc->id);
 }
 
-gt_thread *gt_upgrade_find_thread(gt_upgrade *upgrade, gt_v1_proc *proc, unsigned type)
+gt_thread *gt_upgrade_find_thread(gt_upgrade *upgrade, gt_upgrade_proc *proc, unsigned type)
 {
     unsigned needs = gt_v2_rows[type].needs;
     if ((needs & GT_NEEDS_GOROUTINE) && proc->goroutine == GOTRACE_NONE)
@@ -169,7 +169,7 @@ gt_thread *gt_upgrade_find_thread(gt_upgrade *upgrade, gt_v1_proc *proc, unsigne
 }
 
 /* Work on a stopped proc had to start it. */
-bool gt_upgrade_stop_proc_again(gt_upgrade *upgrade, const gt_v1_proc *proc)
+bool gt_upgrade_stop_proc_again(gt_upgrade *upgrade, const gt_upgrade_proc *proc)
 {
     if (gt_v1_is_held(proc) && !proc->thread->goroutine)
         gt_invent(upgrade->inventor, proc->thread, GOTRACE_EV_PROC_STOP, 0);
@@ -207,7 +207,7 @@ static void recast_as_status(gt_upgrade *upgrade, uint64_t status, const gt_thre
     *resolved = (gotrace_resolved){.stacks = {resolved->stacks[1]}};
 }
 
-static bool create(gt_upgrade *upgrade, gt_v1_proc *proc, const gotrace_event *event,
+static bool create(gt_upgrade *upgrade, gt_upgrade_proc *proc, const gotrace_event *event,
                    const gotrace_event *next)
 {
     uint64_t id = gt_v1_target_of(upgrade, event);
@@ -253,7 +253,7 @@ static bool confirm_status(gt_upgrade *upgrade, const gotrace_event *event)
 
 /* System calls */
 
-static bool block_in_syscall(gt_upgrade *upgrade, gt_v1_proc *proc)
+static bool block_in_syscall(gt_upgrade *upgrade, gt_upgrade_proc *proc)
 {
     proc->goroutine = GOTRACE_NONE;
     if (!gt_v1_is_held(proc))
@@ -265,7 +265,7 @@ static bool block_in_syscall(gt_upgrade *upgrade, gt_v1_proc *proc)
     return !has_failed(upgrade) && gt_upgrade_restate(upgrade, thread, GOTRACE_EV_PROC_STOP, 0);
 }
 
-static bool exit_syscall(gt_upgrade *upgrade, gt_v1_proc *proc, const gotrace_event *event)
+static bool exit_syscall(gt_upgrade *upgrade, gt_upgrade_proc *proc, const gotrace_event *event)
 {
     uint64_t id = gt_v1_target_of(upgrade, event);
     if (!gt_upgrade_syscall_exit(upgrade, id, true))
@@ -279,7 +279,7 @@ static bool exit_syscall(gt_upgrade *upgrade, gt_v1_proc *proc, const gotrace_ev
 
 /* The collector */
 
-static bool begin_pause(gt_upgrade *upgrade, gt_v1_proc *proc, const gotrace_event *event)
+static bool begin_pause(gt_upgrade *upgrade, gt_upgrade_proc *proc, const gotrace_event *event)
 {
     /* Of the procs that each record the pause, one has a goroutine. */
     if (upgrade->delivery->generation->format->pauses_per_proc && proc->goroutine == GOTRACE_NONE)
@@ -298,7 +298,7 @@ static bool is_pausing(const gt_thread *thread)
 }
 
 /* A pause has to end on the goroutine that began it, which may have changed procs. */
-static bool end_pause(gt_upgrade *upgrade, gt_v1_proc *proc, const gotrace_event *event)
+static bool end_pause(gt_upgrade *upgrade, gt_upgrade_proc *proc, const gotrace_event *event)
 {
     gt_thread *thread = gt_v1_is_held(proc) && is_pausing(proc->thread) ? proc->thread : proc->in_pause;
     proc->in_pause = NULL;
@@ -311,7 +311,7 @@ static bool end_pause(gt_upgrade *upgrade, gt_v1_proc *proc, const gotrace_event
     return translate(upgrade, event) && deliver(upgrade, thread);
 }
 
-static bool end_assist(gt_upgrade *upgrade, gt_v1_proc *proc, const gotrace_event *event)
+static bool end_assist(gt_upgrade *upgrade, gt_upgrade_proc *proc, const gotrace_event *event)
 {
     const gt_thread *thread = gt_upgrade_thread_for(upgrade, proc, event->type);
     if (!thread)
@@ -320,7 +320,7 @@ static bool end_assist(gt_upgrade *upgrade, gt_v1_proc *proc, const gotrace_even
     return !thread->goroutine || !thread->goroutine->assisting || upgrade_alike(upgrade, proc, event);
 }
 
-static bool log_value(gt_upgrade *upgrade, gt_v1_proc *proc, const gotrace_event *event)
+static bool log_value(gt_upgrade *upgrade, gt_upgrade_proc *proc, const gotrace_event *event)
 {
     gt_thread *thread = gt_upgrade_thread_for(upgrade, proc, event->type);
     if (thread && gt_upgrade_unseen(upgrade, thread, event, GOTRACE_EV_USER_LOG,
@@ -332,7 +332,7 @@ static bool log_value(gt_upgrade *upgrade, gt_v1_proc *proc, const gotrace_event
     return deliver(upgrade, thread);
 }
 
-bool gt_upgrade_rare(gt_upgrade *upgrade, gt_v1_proc *proc, const gotrace_event *event,
+bool gt_upgrade_rare(gt_upgrade *upgrade, gt_upgrade_proc *proc, const gotrace_event *event,
                      const gotrace_event *next)
 {
     gotrace_event screened;

@@ -27,16 +27,16 @@ typedef struct {
     gt_thread *spare;
     gt_thread *in_pause; /* the one that began its latest pause */
     bool started, pausing;
-} gt_v1_proc;
+} gt_upgrade_proc;
 
 typedef struct {
     gt_delivery *delivery;
     gt_inventor *inventor;
     bool is_strict;
-    size_t target_arg;          /* where an event has the goroutine that it is about: after `dt` */
-    gt_thread *in_pause;        /* of any proc */
-    const gt_v1_proc *prologue; /* the proc that is listing the goroutines */
-    uint64_t unseen_ticks;      /* of the latest event that nobody wanted */
+    size_t target_arg;               /* where an event has the goroutine that it is about: after `dt` */
+    gt_thread *in_pause;             /* of any proc */
+    const gt_upgrade_proc *prologue; /* the proc that is listing the goroutines */
+    uint64_t unseen_ticks;           /* of the latest event that nobody wanted */
     gt_v1_plan plans[GT_V1_TYPE_MASK + 1];
 } gt_upgrade;
 
@@ -47,12 +47,12 @@ bool gt_upgrade_syscall_exit(gt_upgrade *upgrade, uint64_t id, bool recorded);
 
 /* For the functions below. */
 
-bool gt_upgrade_rare(gt_upgrade *upgrade, gt_v1_proc *proc, const gotrace_event *event,
+bool gt_upgrade_rare(gt_upgrade *upgrade, gt_upgrade_proc *proc, const gotrace_event *event,
                      const gotrace_event *next);
-gt_thread *gt_upgrade_find_thread(gt_upgrade *upgrade, gt_v1_proc *proc, unsigned type);
+gt_thread *gt_upgrade_find_thread(gt_upgrade *upgrade, gt_upgrade_proc *proc, unsigned type);
 bool gt_upgrade_refused(gt_upgrade *upgrade, gt_thread *thread, gt_fault fault);
 bool gt_upgrade_restate(gt_upgrade *upgrade, gt_thread *thread, gotrace_type type, uint64_t subject);
-bool gt_upgrade_stop_proc_again(gt_upgrade *upgrade, const gt_v1_proc *proc);
+bool gt_upgrade_stop_proc_again(gt_upgrade *upgrade, const gt_upgrade_proc *proc);
 
 static inline const gt_v1_plan *gt_v1_plan_of(const gt_upgrade *upgrade, const gotrace_event *event)
 {
@@ -64,13 +64,13 @@ static inline uint64_t gt_v1_target_of(const gt_upgrade *upgrade, const gotrace_
     return event->args[upgrade->target_arg];
 }
 
-static inline bool gt_v1_is_held(const gt_v1_proc *proc)
+static inline bool gt_v1_is_held(const gt_upgrade_proc *proc)
 {
     return proc->thread && proc->thread->proc_id == proc->id;
 }
 
 /* The thread that is to perform an event of the proc. NULL is a failure. */
-GT_HOT_INLINE gt_thread *gt_upgrade_thread_for(gt_upgrade *upgrade, gt_v1_proc *proc, unsigned type)
+GT_HOT_INLINE gt_thread *gt_upgrade_thread_for(gt_upgrade *upgrade, gt_upgrade_proc *proc, unsigned type)
 {
     const gt_goroutine *running = GT_LIKELY(gt_v1_is_held(proc)) ? proc->thread->goroutine : NULL;
     bool is_evident = running
@@ -155,7 +155,7 @@ GT_HOT_INLINE bool gt_upgrade_seen(gt_upgrade *upgrade, gt_thread *thread, const
 }
 
 /* For an event that has one successor, of its own type. */
-GT_HOT_INLINE bool gt_upgrade_alike(gt_upgrade *upgrade, gt_v1_proc *proc, const gotrace_event *old,
+GT_HOT_INLINE bool gt_upgrade_alike(gt_upgrade *upgrade, gt_upgrade_proc *proc, const gotrace_event *old,
                                     unsigned type, gt_signature signature)
 {
     gt_thread *thread = gt_upgrade_thread_for(upgrade, proc, type);
@@ -181,7 +181,7 @@ GT_HOT_INLINE void gt_upgrade_end_short_syscall(gt_upgrade *upgrade, gt_thread *
 }
 
 /* Delivers the v2 events that a v1 event stands for. `next` is the same proc's next, or NULL. */
-GT_HOT_INLINE bool gt_upgrade_event(gt_upgrade *upgrade, gt_v1_proc *proc, const gotrace_event *event,
+GT_HOT_INLINE bool gt_upgrade_event(gt_upgrade *upgrade, gt_upgrade_proc *proc, const gotrace_event *event,
                                     const gotrace_event *next, unsigned type, gt_signature signature)
 {
     const gt_v1_plan *plan = gt_v1_plan_of(upgrade, event);
