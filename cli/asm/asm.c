@@ -37,6 +37,7 @@ static int run(const struct call *call)
 
 const struct command asm_command = {
     .name = "asm",
+    .topic = TOPIC_TESTING,
     .summary = "turn the text form into a trace",
     .description =
         "Reads what disasm prints, Go's own text form and Go's *.test files, and writes just the records "

@@ -222,6 +222,7 @@ static const struct example examples[] = {
 
 const struct command check_command = {
     .name = "check",
+    .topic = TOPIC_READING,
     .summary = "check a trace, and explain each fault",
     .description = "Orders every event and checks it against a model of Go's scheduler, then prints a "
                    "verdict and a short summary. A flaw that costs no scheduler event (a misused region, a "

@@ -23,6 +23,7 @@ static const struct example examples[] = {
 
 const struct command convert_command = {
     .name = "convert",
+    .topic = TOPIC_REWRITING,
     .summary = "write a trace in the latest format, or in another",
     .description = "Writes a trace of any format as a valid one in the latest format, or in that of another "
                    "release from Go 1.5 on. Warnings say what the target could not hold. Of a damaged "

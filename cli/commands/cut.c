@@ -289,6 +289,7 @@ static const struct example examples[] = {
 
 const struct command cut_command = {
     .name = "cut",
+    .topic = TOPIC_REWRITING,
     .summary = "write a time slice, or pieces of a size, that open alone",
     .description = "Writes the events of a time range as a trace of its own, or splits a trace into pieces. "
                    "Each opens with goroutines, procs, the collector and its ranges in their true state at "

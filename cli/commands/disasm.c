@@ -80,6 +80,7 @@ static const struct example examples[] = {
 
 const struct command disasm_command = {
     .name = "disasm",
+    .topic = TOPIC_TESTING,
     .summary = "print the wire records as text",
     .description = "Prints every record in file order, with its values as they stand on the wire, in the "
                    "text form of Go's own tests. asm turns the text back into the same bytes.",

@@ -170,6 +170,7 @@ static const struct example examples[] = {
 
 const struct command dump_command = {
     .name = "dump",
+    .topic = TOPIC_READING,
     .summary = "print the events in order, as text or JSON lines",
     .description = "Prints the events of any format in causal order, under the names that the latest Go "
                    "gives them. A line has the seconds since the first event; the thread (m), proc (p) and "

@@ -74,6 +74,7 @@ static const struct example examples[] = {
 
 const struct command repair_command = {
     .name = "repair",
+    .topic = TOPIC_REWRITING,
     .summary = "write the most of a damaged trace that Go will open",
     .description = "Keeps all that can be kept: it skips stray bytes, reads unfinished generations and "
                    "files without tables, lifts skewed clocks, re-nests regions and supplies missing events. "

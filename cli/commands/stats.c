@@ -153,6 +153,7 @@ static const struct example examples[] = {
 
 const struct command stats_command = {
     .name = "stats",
+    .topic = TOPIC_READING,
     .summary = "show a trace's format, duration, and size by event type",
     .description = "Decodes every record, and shows the trace's format, the Go releases that write it, its "
                    "duration, and the count and bytes of each event type. It does not order the events; "

@@ -53,8 +53,12 @@ struct example {
 struct call;
 struct text;
 
+/* The headings of `gotrace help`, in order. */
+enum topic { TOPIC_READING, TOPIC_LATENCY, TOPIC_REWRITING, TOPIC_RECORDING, TOPIC_TESTING, TOPIC_COUNT };
+
 struct command {
     const char *name;
+    enum topic topic;
     const char *summary;     /* A short phrase in lower case. */
     const char *description; /* Sentences; a newline starts a paragraph. */
     const char *operand;     /* The name of its operand, such as "FILE"; NULL if it takes none. */

@@ -113,14 +113,24 @@ static void print_command(struct text *text, const struct command *command)
 
 static void print_overview(struct text *text)
 {
+    static const char *const headings[TOPIC_COUNT] = {
+        [TOPIC_READING] = "See what a trace holds",
+        [TOPIC_LATENCY] = "Find out why it was slow",
+        [TOPIC_REWRITING] = "Convert, rescue or share a trace",
+        [TOPIC_RECORDING] = "Record a live program",
+        [TOPIC_TESTING] = "Test a tool that reads traces",
+    };
     text_format(text, "gotrace reads and writes the execution traces of Go 1.%u to 1.%u.\n\n",
                 gotrace_format_at(0)->first_release, gotrace_format_find(0)->last_release);
     text_string(text, "Usage: gotrace COMMAND [FILE] [OPTION...]\n"
                       "       gotrace help COMMAND\n"
-                      "       gotrace --version\n\n"
-                      "Commands:\n");
-    for (const struct command *const *command = commands; *command; command++)
-        print_entry(text, (*command)->name, (*command)->summary, COMMAND_COLUMN);
+                      "       gotrace --version\n");
+    for (enum topic topic = 0; topic < TOPIC_COUNT; topic++) {
+        text_format(text, "\n%s:\n", headings[topic]);
+        for (const struct command *const *command = commands; *command; command++)
+            if ((*command)->topic == topic)
+                print_entry(text, (*command)->name, (*command)->summary, COMMAND_COLUMN);
+    }
     text_string(text, "\nExamples:\n"
                       "  gotrace check trace.out\n"
                       "  gotrace dump trace.out --goroutine 42 --stacks\n"

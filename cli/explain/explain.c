@@ -97,6 +97,7 @@ static const struct example examples[] = {
 
 const struct command explain_command = {
     .name = "explain",
+    .topic = TOPIC_LATENCY,
     .summary = "say why a task, a region or a goroutine took so long",
     .description = "Prints the critical path of the slowest task or region, or of a goroutine: where its "
                    "time went, and for each wait, "

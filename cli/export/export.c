@@ -87,6 +87,7 @@ static const struct example examples[] = {
 
 const struct command export_command = {
     .name = "export",
+    .topic = TOPIC_LATENCY,
     .summary = "write a timeline for Perfetto, or tables for SQLite",
     .description = "For Perfetto it writes one trace as tracks for procs, the collector, counters, tasks and "
                    "goroutines, with an arrow "

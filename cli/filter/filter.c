@@ -124,6 +124,7 @@ static const struct example examples[] = {
 
 const struct command filter_command = {
     .name = "filter",
+    .topic = TOPIC_REWRITING,
     .summary = "write a trace without some events, or with only some work",
     .description =
         "Writes a valid trace of the events that pass every option, each at its old time, and says "

@@ -252,6 +252,7 @@ static const struct example examples[] = {
 
 const struct command fuzz_command = {
     .name = "fuzz",
+    .topic = TOPIC_TESTING,
     .summary = "find, group and shrink the traces on which a program fails",
     .description =
         "Runs CMD, without a shell, on the seed traces and then on made-up valid ones. The path of each "

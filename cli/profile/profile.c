@@ -291,6 +291,7 @@ static const struct example examples[] = {
 
 const struct command profile_command = {
     .name = "profile",
+    .topic = TOPIC_LATENCY,
     .summary = "make a profile: top table, flame graph, pprof or OTLP",
     .description =
         "Adds up time by stack. The types are cpu (the CPU samples), sched (waiting for a proc), sync "

@@ -113,6 +113,7 @@ static const struct example examples[] = {
 
 const struct command redact_command = {
     .name = "redact",
+    .topic = TOPIC_REWRITING,
     .summary = "write a trace without what the program's authors wrote",
     .description =
         "Replaces log keys and values, the names of tasks and regions, and functions and files outside the "

@@ -166,6 +166,7 @@ static const struct example examples[] = {
 
 const struct command strings_command = {
     .name = "strings",
+    .topic = TOPIC_READING,
     .summary = "list every text in a trace, with its use",
     .description = "Lists every text that the file holds, once, as a Go string literal, in the order of the "
                    "file. Before it stands what it is used as: function, file, task, region, key, value, "

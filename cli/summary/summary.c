@@ -57,6 +57,7 @@ static const struct example examples[] = {
 
 const struct command summary_command = {
     .name = "summary",
+    .topic = TOPIC_LATENCY,
     .summary = "show on one screen where the time went, and where to look",
     .description =
         "Shows goroutines by the function that they began in, with their time by state; tasks and "

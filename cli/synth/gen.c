@@ -55,6 +55,7 @@ static const struct example examples[] = {
 
 const struct command gen_command = {
     .name = "gen",
+    .topic = TOPIC_TESTING,
     .summary = "make up valid but unusual traces, to test a consumer",
     .description =
         "Runs a model scheduler at random, in any format. Go's reader accepts the result, which has corners "

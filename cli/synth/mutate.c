@@ -90,6 +90,7 @@ static const struct example examples[] = {
 
 const struct command mutate_command = {
     .name = "mutate",
+    .topic = TOPIC_TESTING,
     .summary = "change a trace's events at random, to test a consumer",
     .description =
         "Drops, repeats, swaps, splices, inserts or retypes records, or sets a number, text or stack "

@@ -112,6 +112,7 @@ static const struct example examples[] = {
 
 const struct command shrink_command = {
     .name = "shrink",
+    .topic = TOPIC_TESTING,
     .summary = "find a small trace on which a program still fails",
     .description =
         "Runs CMD, without a shell, on ever smaller versions of the trace, and keeps those on which it "

@@ -135,6 +135,7 @@ static const struct example examples[] = {
 
 const struct command watch_command = {
     .name = "watch",
+    .topic = TOPIC_RECORDING,
     .summary = "keep snapshots of a live trace when a rule fires",
     .description =
         "Follows the trace of a program built with Go 1.22 or later, from a net/http/pprof server or from "

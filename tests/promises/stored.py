@@ -90,7 +90,7 @@ def digest_events(trace: bytes, keep: Callable[[dict[str, Any]], dict[str, Any]]
 
 
 def require_every_flag(commands: list[str]) -> None:
-    listing = gotrace("--help").decode().partition("Commands:\n")[2].partition("\n\n")[0]
+    listing = gotrace("--help").decode().partition("Examples:\n")[0]
     for name in re.findall(r"^  (\w+)", listing, re.M):
         uses = " ".join(re.findall(rf"gotrace {name} [^|&;]*", ";".join(commands)))
         for short, long in re.findall(r"^  (?:(-\w), )?(--[\w-]+)", gotrace("help", name).decode(), re.M):
