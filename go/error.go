@@ -1,8 +1,5 @@
 package gotrace
 
-// #include <gotrace/base.h>
-import "C"
-
 import (
 	"errors"
 	"fmt"
@@ -21,14 +18,10 @@ var (
 	ErrPanic       = errors.New("a callback panicked")
 )
 
-var kinds = map[C.gotrace_status]error{
-	C.GOTRACE_E_TRUNCATED:   ErrTruncated,
-	C.GOTRACE_E_CORRUPT:     ErrCorrupt,
-	C.GOTRACE_E_UNSUPPORTED: ErrUnsupported,
-	C.GOTRACE_E_NOT_A_TRACE: ErrNotATrace,
-	C.GOTRACE_E_LIMIT:       ErrLimit,
-	C.GOTRACE_E_NO_MEMORY:   ErrNoMemory,
-	C.GOTRACE_E_MISUSE:      ErrMisuse,
+var errNoCgo error = &Error{
+	Kind: ErrUnsupported,
+	Message: "cgo is needed: build with CGO_ENABLED=1 and a C compiler, " +
+		"or record the program from outside with `gotrace watch`",
 }
 
 // An Error is a failure with its cause and place.
@@ -48,12 +41,26 @@ func (e *Error) Error() string {
 // Unwrap returns the error's kind.
 func (e *Error) Unwrap() error { return e.Kind }
 
-func errorOf(cause *C.gotrace_error) error {
-	return &Error{kinds[cause.status], uint64(cause.offset), C.GoString(cause.message)}
+// A WarningKind says what sort of change a Warning is about.
+type WarningKind uint32
+
+// String returns the kind's name, such as "ClockSkew".
+func (k WarningKind) String() string { return nameOr(k.name(), "WarningKind", uint64(k)) }
+
+// A Warning says what a reader or writer changed in order to go on, and stands for Count cases like it.
+type Warning struct {
+	Count   uint64
+	Offset  uint64 // Of the case that the message describes.
+	Message string
+	Kind    WarningKind
 }
 
-func errorOfStatus(status C.gotrace_status) error {
-	return &Error{Kind: kinds[status], Message: C.GoString(C.gotrace_status_name(status))}
+// failedIO passes on a failure of the caller's reader or writer, or of a file.
+func failedIO(err error) error {
+	if err == nil {
+		return nil
+	}
+	return fmt.Errorf("gotrace: %w", err)
 }
 
 func misuse(message string) error {

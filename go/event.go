@@ -1,6 +1,6 @@
 package gotrace
 
-// #include <gotrace/event.h>
+// #include "gotrace.h"
 import "C"
 
 import (
@@ -8,11 +8,8 @@ import (
 	"unsafe"
 )
 
-// None stands for no thread, proc or goroutine, or for one that is not known.
-const None = ^uint64(0)
-
-// An Event is lent to a callback: it, its texts and its stacks are valid only until that returns. Its methods
-// neither allocate nor call C, but for String.
+// An Event is lent to a callback, or to one turn of a loop. It, its texts and its stacks are valid only until that
+// ends; [Event.Clone] makes one to keep. Reading it neither allocates nor calls C, but for String.
 type Event struct {
 	c C.gotrace_event
 }
@@ -21,8 +18,14 @@ func eventsAt(first *C.gotrace_event, count C.size_t) []Event {
 	return unsafe.Slice((*Event)(unsafe.Pointer(first)), count)
 }
 
+// clear ends a loan, so that a pointer kept by mistake leads to no freed memory.
+func (e *Event) clear() { *e = Event{} }
+
 // Type returns what happened.
 func (e *Event) Type() Type { return Type(e.c._type) }
+
+// Flags returns what is known of the event, and how it came about.
+func (e *Event) Flags() Flags { return Flags(e.c.flags &^ pointsIntoGo) }
 
 // Offset returns where the event's record starts in the stream.
 func (e *Event) Offset() uint64 { return uint64(e.c.offset) }
@@ -88,17 +91,17 @@ func (e *Event) Stack(field Field) ([]Frame, bool) {
 	if found == nil || found.storage != C.GOTRACE_STORAGE_STACK_ID || e.c.resolved == nil {
 		return nil, false
 	}
-	stack := &e.c.resolved.stacks[found.slot]
-	return unsafe.Slice((*Frame)(unsafe.Pointer(stack.frames)), stack.count), true
+	return framesOf(&e.c.resolved.stacks[found.slot]), true
 }
 
 // String describes the event on one line, with its texts escaped.
 func (e *Event) String() string {
-	line := make([]byte, C.gotrace_event_describe(&e.c, nil, 0)+1)
-	return string(line[:C.gotrace_event_describe(&e.c, (*C.char)(unsafe.Pointer(&line[0])), C.size_t(len(line)))])
+	c := e.forC(new(block))
+	line := make([]byte, C.gotrace_event_describe(c, nil, 0)+1)
+	return string(line[:C.gotrace_event_describe(c, (*C.char)(unsafe.Pointer(&line[0])), C.size_t(len(line)))])
 }
 
-// A Frame is a call in a stack, which starts with the innermost. It is lent with its event.
+// A Frame is a call in a stack, which starts with the innermost. Its bytes last as long as the stack.
 type Frame struct {
 	c C.gotrace_frame
 }
@@ -114,6 +117,10 @@ func (f *Frame) File() []byte { return bytesOf(f.c.file) }
 
 // Line returns the line in that file.
 func (f *Frame) Line() uint64 { return uint64(f.c.line) }
+
+func framesOf(stack *C.gotrace_stack) []Frame {
+	return unsafe.Slice((*Frame)(unsafe.Pointer(stack.frames)), stack.count)
+}
 
 func bytesOf(text C.gotrace_text) []byte {
 	return unsafe.Slice((*byte)(unsafe.Pointer(text.data)), text.size)
@@ -147,8 +154,9 @@ func (e *Event) implied(field Field) *impliedValue {
 	value := impliedValues[key]
 	if value == nil {
 		value = new(impliedValue)
-		value.isNumber = C.gotrace_event_number(&e.c, C.gotrace_field(field), &value.number)
-		C.gotrace_event_text(&e.c, C.gotrace_field(field), &value.text)
+		c := e.forC(new(block))
+		value.isNumber = C.gotrace_event_number(c, C.gotrace_field(field), &value.number)
+		C.gotrace_event_text(c, C.gotrace_field(field), &value.text)
 		impliedValues[key] = value
 	}
 	return value

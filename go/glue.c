@@ -2,6 +2,11 @@
 
 #include <stdlib.h>
 
+/* In input.go and output.go. */
+int gotraceRead(uintptr_t handle, void *buffer, size_t capacity, size_t *size);
+int gotraceSeek(uintptr_t handle, uint64_t offset);
+int gotraceWrite(uintptr_t handle, void *data, size_t size);
+
 /* In worker.go. */
 void gotraceOnSnapshot(uintptr_t handle, void *snapshot);
 void gotraceOnEvents(uintptr_t handle, void *events, size_t count);
@@ -81,6 +86,43 @@ const gotrace_error *glue_stream_error(const glue_stream *stream)
     return stream->reader ? gotrace_reader_error(stream->reader) : gotrace_decoder_error(stream->decoder);
 }
 
+static void *as_context(uintptr_t handle)
+{
+    return (void *)handle; /* NOLINT(performance-no-int-to-ptr): it is only carried */
+}
+
+static int on_read(void *handle, void *buffer, size_t capacity, size_t *size)
+{
+    return gotraceRead((uintptr_t)handle, buffer, capacity, size);
+}
+
+static int on_seek(void *handle, uint64_t offset)
+{
+    return gotraceSeek((uintptr_t)handle, offset);
+}
+
+static int on_write(void *handle, const void *data, size_t size)
+{
+    return gotraceWrite((uintptr_t)handle, (void *)data, size);
+}
+
+void glue_reader_from(gotrace_reader *reader, uintptr_t handle, bool can_seek)
+{
+    gotrace_reader_from_callback(reader, on_read, can_seek ? on_seek : NULL, as_context(handle));
+}
+
+void glue_writer_to(gotrace_writer *writer, uintptr_t handle)
+{
+    gotrace_writer_to_callback(writer, on_write, as_context(handle));
+}
+
+gotrace_status glue_generate(uint64_t seed, const void *bytes, size_t size,
+                             const gotrace_generate_options *options, uintptr_t handle)
+{
+    return bytes ? gotrace_generate_from_bytes(bytes, size, options, on_write, as_context(handle))
+                 : gotrace_generate(seed, options, on_write, as_context(handle));
+}
+
 static void on_snapshot(void *handle, const gotrace_snapshot *snapshot)
 {
     gotraceOnSnapshot((uintptr_t)handle, (void *)snapshot);
@@ -100,7 +142,7 @@ gotrace_status glue_recorder_create(gotrace_recorder **recorder, gotrace_recorde
                                     uintptr_t handle, bool wants_events)
 {
     options.size = sizeof options;
-    options.context = (void *)handle; /* NOLINT(performance-no-int-to-ptr): it is only carried */
+    options.context = as_context(handle);
     options.on_snapshot = on_snapshot;
     options.on_events = wants_events ? on_events : NULL;
     options.on_drop = on_drop;

@@ -2,9 +2,7 @@
 #ifndef GOTRACE_GO_GLUE_H
 #define GOTRACE_GO_GLUE_H
 
-#include <gotrace/decoder.h>
-#include <gotrace/reader.h>
-#include <gotrace/recorder.h>
+#include "gotrace.h"
 
 /* A decoder or a reader, with room for its input and its events. C may keep no pointer into Go's memory. */
 typedef struct {
@@ -26,6 +24,12 @@ void glue_stream_feed(glue_stream *stream, size_t size);
 gotrace_status glue_stream_take(glue_stream *stream);
 const gotrace_error *glue_stream_error(const glue_stream *stream);
 
+/* A `handle` is a cgo.Handle: of an input, of an output, or of a recorder's worker. */
+void glue_reader_from(gotrace_reader *reader, uintptr_t handle, bool can_seek);
+void glue_writer_to(gotrace_writer *writer, uintptr_t handle);
+/* From `bytes`, or if that is NULL from `seed`. */
+gotrace_status glue_generate(uint64_t seed, const void *bytes, size_t size,
+                             const gotrace_generate_options *options, uintptr_t handle);
 gotrace_status glue_recorder_create(gotrace_recorder **recorder, gotrace_recorder_options options,
                                     uintptr_t handle, bool wants_events);
 

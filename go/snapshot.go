@@ -1,6 +1,6 @@
 package gotrace
 
-// #include <gotrace/recorder.h>
+// #include "gotrace.h"
 import "C"
 
 import (

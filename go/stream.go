@@ -16,6 +16,8 @@ type Stream struct {
 	lock     sync.Mutex
 	c        *C.glue_stream
 	handle   func(*Event)
+	types    TypeSet
+	lent     Event
 	err      error
 	warnings []Warning
 }
@@ -23,30 +25,6 @@ type Stream struct {
 // DecoderOptions configure a decoder. Nil and zero values mean the defaults.
 type DecoderOptions struct {
 	MaxRecordSize uint64 // From 128 bytes to 1 GiB; by default 1 MiB.
-}
-
-// A Mode says what a reader does at a fault.
-type Mode uint32
-
-// The modes.
-const (
-	ModeLenient Mode = C.GOTRACE_MODE_LENIENT // Mend what loses no scheduler event, and stop at anything else.
-	ModeStrict  Mode = C.GOTRACE_MODE_STRICT  // Stop wherever Go's own reader would.
-	ModeSalvage Mode = C.GOTRACE_MODE_SALVAGE // Keep all that can be kept.
-)
-
-// ReaderOptions configure a reader. Nil and zero values mean the defaults.
-type ReaderOptions struct {
-	Mode          Mode
-	MaxMemory     uint64 // Bytes held at once, outside Go's heap; by default 4 GiB.
-	MaxRecordSize uint64 // As a decoder's.
-}
-
-// A Warning says what a reader changed in order to go on, and stands for Count cases like it.
-type Warning struct {
-	Count   uint64
-	Offset  uint64 // Of the case that the message describes.
-	Message string
 }
 
 // NewDecoder returns a stream of the records of any format, in the order of the file and as soon as they come.
@@ -63,15 +41,12 @@ func NewDecoder(handle func(*Event), options *DecoderOptions) *Stream {
 // generation at a time, about once a second. The trace must be from Go 1.22 or later. A wrong option fails the
 // stream.
 func NewReader(handle func(*Event), options *ReaderOptions) *Stream {
-	c := C.gotrace_reader_options{size: C.sizeof_gotrace_reader_options}
-	if options != nil {
-		c.mode = C.uint32_t(options.Mode)
-		c.max_record_size = C.uint64_t(options.MaxRecordSize)
-		if c.max_memory = C.size_t(options.MaxMemory); uint64(c.max_memory) != options.MaxMemory {
-			c.max_memory = ^C.size_t(0)
-		}
+	c, types := options.inC()
+	s := newStream(handle, nil, &c)
+	if s.types = types; s.c != nil {
+		types.tell(s.c.reader)
 	}
-	return newStream(handle, nil, &c)
+	return s
 }
 
 func newStream(handle func(*Event), decoding *C.gotrace_decoder_options, reading *C.gotrace_reader_options) *Stream {
@@ -93,16 +68,8 @@ func (s *Stream) release() {
 }
 
 func (s *Stream) noteWarnings() {
-	if s.c == nil || s.c.reader == nil {
-		return
-	}
-	s.warnings = nil
-	for {
-		w := C.gotrace_reader_warning(s.c.reader, C.size_t(len(s.warnings)))
-		if w == nil {
-			return
-		}
-		s.warnings = append(s.warnings, Warning{uint64(w.count), uint64(w.offset), C.GoString(w.message)})
+	if s.c != nil && s.c.reader != nil {
+		s.warnings = warningsOf(s.c.reader)
 	}
 }
 
@@ -116,13 +83,16 @@ func (s *Stream) Warnings() []Warning {
 
 func (s *Stream) drain(fed int) {
 	defer catch(&s.err)
+	defer s.lent.clear()
 	C.glue_stream_feed(s.c, C.size_t(fed))
 	var status C.gotrace_status
 	for status == C.GOTRACE_OK {
 		status = C.glue_stream_take(s.c)
 		events := eventsAt(&s.c.events[0], s.c.count)
 		for i := range events {
-			s.handle(&events[i])
+			if s.lent = events[i]; s.types.has(s.lent.Type()) {
+				s.handle(&s.lent)
+			}
 		}
 	}
 	if status < 0 {

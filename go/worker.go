@@ -20,6 +20,7 @@ type worker struct {
 	options  RecorderOptions
 	handle   cgo.Handle
 	c        *C.gotrace_recorder
+	lent     Event
 }
 
 func setRules(c *C.gotrace_recorder, rules []string) error {
@@ -214,9 +215,10 @@ func gotraceOnEvents(handle C.uintptr_t, first unsafe.Pointer, count C.size_t) {
 	}
 	events := eventsAt((*C.gotrace_event)(first), count)
 	err := w.protect(func() error {
+		defer w.lent.clear()
 		var cause *Event
 		for i := range events {
-			if w.options.OnEvent(&events[i]) && cause == nil {
+			if w.lent = events[i]; w.options.OnEvent(&w.lent) && cause == nil {
 				cause = &events[i]
 				C.gotrace_recorder_request(w.c, nil, &cause.c)
 			}

@@ -73,21 +73,30 @@ go_writes_v2() {
     [[ $(go version 2>/dev/null) =~ go1\.([0-9]+) ]] && [ "${BASH_REMATCH[1]}" -ge 22 ]
 }
 
+# from_conda NAME [MICROMAMBA_ARGUMENT...]: installs a package of conda-forge in the cache, once, and prints where.
+from_conda() {
+    local prefix=${XDG_CACHE_HOME:-$HOME/.cache}/gotrace/$1
+    if [ ! -f "$prefix/installed" ]; then
+        have micromamba || return
+        echo "Installing $1 from conda-forge in $prefix" >&2
+        micromamba create -y -q -p "$prefix" -c conda-forge "${@:2}" >&2 </dev/null || return
+        touch "$prefix/installed"
+    fi
+    echo "$prefix"
+}
+
+# use_go RELEASE: puts that Go of conda-forge on PATH.
+use_go() {
+    local prefix
+    prefix=$(from_conda "go$1" --no-deps "go=$1") || return
+    # This build of Go would otherwise look for conda's own C compiler.
+    export GOROOT=$prefix/go PATH=$prefix/go/bin:$PATH CGO_ENABLED=1 CC=${CC:-cc}
+}
+
 # Puts a Go on PATH: 1.22 or later if there is one or conda-forge can supply it, otherwise the system's.
 need_go() {
-    local prefix=${XDG_CACHE_HOME:-$HOME/.cache}/gotrace/go
     export GOTOOLCHAIN=local
-    go_writes_v2 && return
-    if [ ! -x "$prefix/go/bin/go" ] && have micromamba; then
-        echo "Installing Go from conda-forge in $prefix" >&2
-        micromamba create -y -q --no-deps -p "$prefix" -c conda-forge go=1.26 >&2 </dev/null || true
-    fi
-    if [ -x "$prefix/go/bin/go" ]; then
-        # This build of Go would otherwise look for conda's own C compiler.
-        export GOROOT=$prefix/go PATH=$prefix/go/bin:$PATH CGO_ENABLED=1 CC=${CC:-cc}
-    else
-        need golang-go
-    fi
+    go_writes_v2 || use_go 1.26 || need golang-go
 }
 
 # configure FOLDER [MESON_OPTION...]: sets a build folder up, or again, to notice tools installed since.

@@ -1,11 +1,14 @@
-# Go links the shared library, which a sanitizer's runtime would have to precede.
+test('go-generated', find_program('../../scripts/amalgamate'), args: '--check', suite: 'go')
+
+# The package has its own copy of the library, which no sanitizer of this build would reach.
 if get_option('b_sanitize') == 'none' and not meson.is_cross_build()
-  go_env = {
-    'PKG_CONFIG_PATH': meson.project_build_root() / 'meson-uninstalled',
-    'LD_LIBRARY_PATH': meson.project_build_root() / 'src',
-    'GOTRACE_COMMAND': gotrace_exe.full_path(),
+  go_env = {'GOTRACE_COMMAND': gotrace_exe.full_path(), 'GOTRACE_LIBRARY': libgotrace.get_shared_lib().full_path()}
+  go_tests = {
+    'stream': ['19', 'Stream'],
+    'files': ['19', '(File|Writer|Synth)'],
+    'recorder': ['22', 'Recorder'],
+    'service': ['22', 'Service'],
   }
-  go_tests = {'stream': ['19', 'Stream'], 'recorder': ['22', 'Recorder'], 'service': ['22', 'Service']}
   if curl_dep.found()
     go_tests += {'watch': ['22', 'Watch']}
   else
@@ -18,6 +21,8 @@ if get_option('b_sanitize') == 'none' and not meson.is_cross_build()
       env: go_env,
       suite: 'go',
       depends: [gotrace_exe, libgotrace.get_shared_lib()],
+      # The first compiles the library into Go's cache, and the others find it there.
+      priority: name == 'stream' ? 1 : -1,
       timeout: 900,
     )
   endforeach

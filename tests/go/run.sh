@@ -8,8 +8,6 @@ if [ "${minor:-0}" -lt "$1" ]; then
     exit 77
 fi
 cd "$(dirname "$0")"
-# Go's cache does not notice a change to the library's headers, but it does one to the flags.
-headers=$(cat ../../include/gotrace/*.h | cksum | cut -d ' ' -f 1)
-export CGO_ENABLED=1 CGO_CPPFLAGS="-DGOTRACE_HEADERS=$headers"
+export CGO_ENABLED=1
 # The runtime reads this setting only at its start.
 exec go test -race -vet=off -count=1 -v -run "^Test$2" -exec 'env GODEBUG=traceadvanceperiod=100000000' .

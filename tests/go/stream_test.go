@@ -5,9 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"os"
-	"os/exec"
-	"regexp"
 	"runtime"
 	"runtime/trace"
 	"strings"
@@ -45,8 +42,7 @@ func TestStreamDecodesEveryRecordHoweverSplit(t *testing.T) {
 				fmt.Fprintln(&transcripts[i], e.Offset(), e, textOf(e, gotrace.FieldData))
 			}), testdata(t, name), chunk))
 		}
-		stats, err := exec.Command(os.Getenv("GOTRACE_COMMAND"), "stats", "--json", "../../testdata/"+name).Output()
-		must(t, err)
+		stats := command(t, nil, "stats", "--json", testdataPath(name))
 		if !strings.Contains(strings.ReplaceAll(string(stats), " ", ""), fmt.Sprintf(`"events":%d,`, count)) {
 			t.Errorf("%s: %d events, but the command says %.200s", name, count, stats)
 		}
@@ -181,20 +177,31 @@ func TestStreamTakesOptionsAndKeepsWarnings(t *testing.T) {
 	}
 }
 
-// The compiler takes the constants' values from the header. This checks that each is there, under its own name.
-func TestStreamHasEveryTypeAndField(t *testing.T) {
-	header, err := os.ReadFile("../../include/gotrace/format.h")
-	must(t, err)
-	source, err := os.ReadFile("../../go/format.go")
-	must(t, err)
-	constants := regexp.MustCompile(`GOTRACE_((?:EV|FIELD)_\w+) = \d`).FindAllStringSubmatch(string(header), -1)
-	for _, constant := range constants {
-		line := `(?im)^\t` + strings.ReplaceAll(constant[1], "_", "") + ` +\w+ += C\.GOTRACE_` + constant[1] + `$`
-		if !regexp.MustCompile(line).Match(source) {
-			t.Errorf("go/format.go lacks %s", constant[1])
+func TestStreamDeliversTheChosenTypes(t *testing.T) {
+	data := testdata(t, "go1.26/generations.trace")
+	var want, got []string
+	must(t, pour(newReader(func(e *gotrace.Event) {
+		if e.Type() == gotrace.EvGoBlock {
+			want = append(want, e.String())
 		}
+	}), data, 1000))
+	options := &gotrace.ReaderOptions{Types: gotrace.TypesOf(gotrace.EvGoBlock)}
+	must(t, pour(gotrace.NewReader(func(e *gotrace.Event) { got = append(got, e.String()) }, options), data, 1000))
+	same(t, "blocks", got, want)
+}
+
+// The package's names for types are derived from their constants, and the library's stand in a table.
+func TestStreamNamesTypesAsTheLibraryDoes(t *testing.T) {
+	seen := map[gotrace.Type]bool{}
+	for _, name := range []string{"go1.5/tour.trace", "go1.26/tour.trace", "go1.26/allocfree.trace"} {
+		must(t, pour(newDecoder(func(e *gotrace.Event) {
+			if !seen[e.Type()] && !strings.Contains(" "+e.String()+" ", " "+e.Type().String()+" ") {
+				t.Errorf("%v is described as %v", e.Type(), e)
+			}
+			seen[e.Type()] = true
+		}), testdata(t, name), 1<<20))
 	}
-	if len(constants) < 100 {
-		t.Errorf("the header has only %d constants", len(constants))
+	if len(seen) < 50 || gotrace.Type(400).String() != "Type(400)" {
+		t.Errorf("%d types, and %v", len(seen), gotrace.Type(400))
 	}
 }

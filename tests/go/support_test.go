@@ -1,13 +1,18 @@
 package tests
 
 import (
+	"bytes"
+	"errors"
 	"go/build"
+	"io"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"strings"
 	"testing"
 	"time"
+
+	"gotrace"
 )
 
 // generation is how long run.sh makes one.
@@ -24,11 +29,69 @@ func must(t *testing.T, err error) {
 	}
 }
 
+func failsWith(t *testing.T, err, kind error) {
+	t.Helper()
+	if !errors.Is(err, kind) {
+		t.Fatalf("got %v, not %v", err, kind)
+	}
+}
+
+// same compares two lists that are not empty.
+func same[T comparable](t *testing.T, what string, got, want []T) {
+	t.Helper()
+	for i := range want {
+		if i < len(got) && got[i] != want[i] {
+			t.Fatalf("%s: item %d is %v, not %v", what, i, got[i], want[i])
+		}
+	}
+	if len(got) != len(want) || len(want) == 0 {
+		t.Fatalf("%s: %d items, and %d are wanted", what, len(got), len(want))
+	}
+}
+
+func testdataPath(name string) string { return filepath.Join("../../testdata", name) }
+
 func testdata(t *testing.T, name string) []byte {
 	t.Helper()
-	data, err := os.ReadFile(filepath.Join("../../testdata", name))
+	data, err := os.ReadFile(testdataPath(name))
 	must(t, err)
 	return data
+}
+
+// command returns the output of the gotrace command, which has the meson build of the library.
+func command(t *testing.T, input []byte, arguments ...string) []byte {
+	t.Helper()
+	run := exec.Command(os.Getenv("GOTRACE_COMMAND"), arguments...)
+	run.Stdin = bytes.NewReader(input)
+	output, err := run.Output()
+	if err != nil {
+		t.Fatalf("gotrace %v: %v", arguments, err)
+	}
+	return output
+}
+
+// each is a range loop for any release of Go. It returns the sequence's failure.
+func each[T any](sequence func(func(T, error) bool), body func(T)) (failure error) {
+	sequence(func(item T, err error) bool {
+		if failure = err; err == nil {
+			body(item)
+		}
+		return true
+	})
+	return failure
+}
+
+func open(t *testing.T, source io.Reader, options *gotrace.ReaderOptions) *gotrace.File {
+	t.Helper()
+	file, err := gotrace.OpenReader(source, options)
+	must(t, err)
+	t.Cleanup(func() { must(t, file.Close()) })
+	return file
+}
+
+func openTestdata(t *testing.T, name string, options *gotrace.ReaderOptions) *gotrace.File {
+	t.Helper()
+	return open(t, bytes.NewReader(testdata(t, name)), options)
 }
 
 func await(t *testing.T, what string, condition func() bool) {

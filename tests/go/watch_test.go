@@ -251,7 +251,7 @@ func TestWatchKeepsItsSocketsAndSignalsFromTheHook(t *testing.T) {
 func TestWatchAloneLoadsLibcurl(t *testing.T) {
 	folder, url := t.TempDir(), serve(t, liveTrace(t))
 	standIn := filepath.Join(folder, "libcurl.so.4")
-	other := filepath.Join(filepath.SplitList(os.Getenv("LD_LIBRARY_PATH"))[0], "libgotrace.so")
+	other := os.Getenv("GOTRACE_LIBRARY")
 	t.Setenv("LD_LIBRARY_PATH", folder)
 
 	must(t, os.WriteFile(standIn, nil, 0o600))

@@ -39,7 +39,7 @@ foreach release : fs.read('releases.txt').split() + ['today']
     endforeach
   endif
   if is_variable('go_env') and fs.is_dir(release / 'go')
-    test(prefix + 'go', find_program('run-go.sh'), args: [folder / 'go'], env: go_env, depends: shared_lib,
+    test(prefix + 'go', find_program('run-go.sh'), args: [folder / 'go'], priority: -1,
          suite: 'promises', timeout: 900)
   endif
 endforeach
