@@ -26,30 +26,18 @@ func NewEvent(t Type, time, thread uint64, fields Fields) (*Event, error) {
 		proc:      C.GOTRACE_NONE,
 		goroutine: C.GOTRACE_NONE,
 	}}
-	for field, value := range fields {
-		if !e.set(field, value) {
-			name := C.GoString(C.gotrace_field_name(C.uint(field)))
-			return nil, misuse(fmt.Sprintf("%v has no field %q that can be the %T %v", t, name, value, value))
-		}
-	}
 	if t == EvCPUSample {
-		e.placeSample(fields)
+		e.c.flags |= C.GOTRACE_KNOWS_PROC | C.GOTRACE_KNOWS_GOROUTINE
+	}
+	for field, value := range fields {
+		if err := e.set(field, value); err != nil {
+			return nil, err
+		}
 	}
 	return e, nil
 }
 
-// The writer takes a sample's proc and goroutine from its context.
-func (e *Event) placeSample(fields Fields) {
-	if proc, _ := e.Number(FieldProc); fields[FieldProc] != nil {
-		e.c.proc = C.uint64_t(proc)
-	}
-	if target, _ := e.Number(FieldTarget); target != 0 {
-		e.c.goroutine = C.uint64_t(target)
-	}
-	e.c.flags |= C.GOTRACE_KNOWS_PROC | C.GOTRACE_KNOWS_GOROUTINE
-}
-
-func (e *Event) set(field Field, value any) bool {
+func (e *Event) set(field Field, value any) error {
 	switch value := value.(type) {
 	case string:
 		return e.SetText(field, value)
@@ -58,23 +46,73 @@ func (e *Event) set(field Field, value any) bool {
 	case []Frame:
 		return e.SetStack(field, value)
 	}
-	number := reflect.ValueOf(value)
-	return number.CanUint() && e.SetNumber(field, number.Uint()) ||
-		number.CanInt() && number.Int() >= 0 && e.SetNumber(field, uint64(number.Int()))
+	switch number := reflect.ValueOf(value); {
+	case number.CanUint():
+		return e.SetNumber(field, number.Uint())
+	case number.CanInt() && number.Int() >= 0:
+		return e.SetNumber(field, uint64(number.Int()))
+	}
+	return misuse(fmt.Sprintf("the value for Field%v is %#v, which is no integer from 0, text or stack", field, value))
 }
 
-// SetNumber changes a number, and reports whether the event has it.
-func (e *Event) SetNumber(field Field, number uint64) bool {
+// Fields returns the event's numbers as uint64, and copies of its texts and stacks as string and []Frame. Where a
+// decoder has only an id, that is a number.
+func (e *Event) Fields() Fields {
+	fields, clone := Fields{}, e.Clone()
+	for _, described := range e.schemaFields() {
+		field := Field(described.field)
+		if text, ok := clone.Text(field); ok {
+			fields[field] = string(text)
+		} else if frames, ok := clone.Stack(field); ok {
+			fields[field] = frames
+		} else if number, ok := clone.Number(field); ok {
+			fields[field] = number
+		}
+	}
+	return fields
+}
+
+func (e *Event) lacks(what string, field Field) error {
+	return misuse(fmt.Sprintf("this %v has no %s Field%v", e.Type(), what, field))
+}
+
+// SetTime changes the time at which a writer puts the event.
+func (e *Event) SetTime(time uint64) {
+	e.c.time = C.uint64_t(time)
+	e.c.flags |= C.GOTRACE_KNOWS_TIME
+}
+
+// SetThread changes the thread that acted. The writer finds the proc and the goroutine from that.
+func (e *Event) SetThread(thread uint64) {
+	e.c.thread = C.uint64_t(thread)
+	e.c.flags |= C.GOTRACE_KNOWS_THREAD
+}
+
+// SetNumber changes a number, or fails with ErrMisuse if the event has none in that field. A writer takes no notice
+// of FieldSeq, FieldDT and FieldTicks.
+func (e *Event) SetNumber(field Field, number uint64) error {
 	index, found := e.find(field)
 	if found == nil || found.storage != C.GOTRACE_STORAGE_NUMBER {
-		return false
+		return e.lacks("number", field)
 	}
 	e.c.args[index] = C.uint64_t(number)
-	return true
+	// The writer takes these from a sample's context.
+	switch {
+	case e.Type() != EvCPUSample:
+	case field == FieldThread:
+		e.c.thread = C.uint64_t(number)
+	case field == FieldProc:
+		e.c.proc = C.uint64_t(number)
+	case field == FieldTarget && number == 0:
+		e.c.goroutine = C.GOTRACE_NONE
+	case field == FieldTarget:
+		e.c.goroutine = C.uint64_t(number)
+	}
+	return nil
 }
 
-// SetText changes a text, and reports whether the event has it. Of most texts a decoder has only the id.
-func (e *Event) SetText(field Field, text string) bool {
+// SetText changes a text, or fails with ErrMisuse if the event has none in that field.
+func (e *Event) SetText(field Field, text string) error {
 	_, found := e.find(field)
 	switch {
 	case found != nil && found.storage == C.GOTRACE_STORAGE_STRING_ID && e.c.resolved != nil:
@@ -83,19 +121,20 @@ func (e *Event) SetText(field Field, text string) bool {
 		e.c.data, e.c.data_size = (*C.uint8_t)(unsafe.Pointer(cloneText(text).data)), C.uint32_t(len(text))
 		e.c.flags |= pointsIntoGo
 	default:
-		return false
+		return e.lacks("text", field)
 	}
-	return true
+	return nil
 }
 
-// SetStack changes a stack to a copy of the frames, and reports whether the event has it.
-func (e *Event) SetStack(field Field, frames []Frame) bool {
+// SetStack changes a stack to a copy of the frames, or fails with ErrMisuse if the event has none in that field. To
+// edit the frames that [Event.Stack] gives, copy them to a slice of your own first.
+func (e *Event) SetStack(field Field, frames []Frame) error {
 	_, found := e.find(field)
 	if found == nil || found.storage != C.GOTRACE_STORAGE_STACK_ID || e.c.resolved == nil {
-		return false
+		return e.lacks("stack", field)
 	}
-	e.ownResolved().stacks[found.slot] = stackOf(cloneStack(stackOf(frames)))
-	return true
+	e.ownResolved().stacks[found.slot] = cloneStack(stackOf(frames))
+	return nil
 }
 
 // ownResolved makes a copy to change, since other events may share the original.

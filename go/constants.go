@@ -2,183 +2,184 @@
 
 package gotrace
 
-// The types, each with its fields. One marked $ is a text.
+// The types, each with its fields. Only a decoder yields those up to EvFrequency (except EvCPUSample), EvSync,
+// and the last three.
 const (
-	// generation, thread, ticks, size
+	// FieldGeneration, FieldThread, FieldTicks, FieldSize
 	EvEventBatch Type = 1
 
 	EvStacks Type = 2
 
-	// id, frames
+	// FieldID, FieldFrames
 	EvStack Type = 3
 
 	EvStrings Type = 4
 
-	// id, $data
+	// FieldID, FieldData (a text)
 	EvString Type = 5
 
 	EvCPUSamples Type = 6
 
-	// ticks, thread, proc, target, stack
+	// FieldTicks, FieldThread, FieldProc, FieldTarget, FieldStack
 	EvCPUSample Type = 7
 
-	// frequency
+	// FieldFrequency
 	EvFrequency Type = 8
 
-	// procs, stack
+	// FieldProcs, FieldStack
 	EvProcsChange Type = 9
 
-	// proc, seq
+	// FieldProc, FieldSeq
 	EvProcStart Type = 10
 
 	EvProcStop Type = 11
 
-	// proc, seq, thread (the one that loses it)
+	// FieldProc, FieldSeq, FieldThread (the one that loses it)
 	EvProcSteal Type = 12
 
-	// proc, status
+	// FieldProc, FieldStatus
 	EvProcStatus Type = 13
 
-	// target, target_stack, stack
+	// FieldTarget, FieldTargetStack, FieldStack
 	EvGoCreate Type = 14
 
-	// target
+	// FieldTarget
 	EvGoCreateSyscall Type = 15
 
-	// target, seq
+	// FieldTarget, FieldSeq
 	EvGoStart Type = 16
 
 	EvGoDestroy Type = 17
 
 	EvGoDestroySyscall Type = 18
 
-	// $reason, stack
+	// FieldReason (a text), FieldStack
 	EvGoStop Type = 19
 
-	// $reason, stack
+	// FieldReason (a text), FieldStack
 	EvGoBlock Type = 20
 
-	// target, seq, stack
+	// FieldTarget, FieldSeq, FieldStack
 	EvGoUnblock Type = 21
 
-	// seq, stack
+	// FieldSeq, FieldStack
 	EvGoSyscallBegin Type = 22
 
 	EvGoSyscallEnd Type = 23
 
 	EvGoSyscallEndBlocked Type = 24
 
-	// target, thread, status
+	// FieldTarget, FieldThread, FieldStatus
 	EvGoStatus Type = 25
 
-	// $reason, stack
+	// FieldReason (a text), FieldStack
 	EvSTWBegin Type = 26
 
 	EvSTWEnd Type = 27
 
-	// seq
+	// FieldSeq
 	EvGCActive Type = 28
 
-	// seq, stack
+	// FieldSeq, FieldStack
 	EvGCBegin Type = 29
 
-	// seq
+	// FieldSeq
 	EvGCEnd Type = 30
 
-	// proc
+	// FieldProc
 	EvGCSweepActive Type = 31
 
-	// stack
+	// FieldStack
 	EvGCSweepBegin Type = 32
 
-	// swept, reclaimed
+	// FieldSwept, FieldReclaimed
 	EvGCSweepEnd Type = 33
 
-	// target
+	// FieldTarget
 	EvGCMarkAssistActive Type = 34
 
-	// stack
+	// FieldStack
 	EvGCMarkAssistBegin Type = 35
 
 	EvGCMarkAssistEnd Type = 36
 
-	// bytes
+	// FieldBytes
 	EvHeapAlloc Type = 37
 
-	// bytes
+	// FieldBytes
 	EvHeapGoal Type = 38
 
-	// $label
+	// FieldLabel (a text)
 	EvGoLabel Type = 39
 
-	// task, parent, $name, stack
+	// FieldTask, FieldParent, FieldName (a text), FieldStack
 	EvUserTaskBegin Type = 40
 
-	// task, stack
+	// FieldTask, FieldStack
 	EvUserTaskEnd Type = 41
 
-	// task, $name, stack
+	// FieldTask, FieldName (a text), FieldStack
 	EvUserRegionBegin Type = 42
 
-	// task, $name, stack
+	// FieldTask, FieldName (a text), FieldStack
 	EvUserRegionEnd Type = 43
 
-	// task, $key, $value, stack
+	// FieldTask, FieldKey (a text), FieldValue (a text), FieldStack
 	EvUserLog Type = 44
 
-	// target, seq
+	// FieldTarget, FieldSeq
 	EvGoSwitch Type = 45
 
-	// target, seq
+	// FieldTarget, FieldSeq
 	EvGoSwitchDestroy Type = 46
 
-	// target, target_stack, stack
+	// FieldTarget, FieldTargetStack, FieldStack
 	EvGoCreateBlocked Type = 47
 
-	// target, thread, status, stack (the target's)
+	// FieldTarget, FieldThread, FieldStatus, FieldStack (the target's)
 	EvGoStatusStack Type = 48
 
-	// experiment, generation, thread, ticks, $data
+	// FieldExperiment, FieldGeneration, FieldThread, FieldTicks, FieldData (a text)
 	EvExperimentalBatch Type = 49
 
 	// Framing; not from the reader.
 	EvSync Type = 50
 
-	// mono (ns), sec and nsec (Unix time)
+	// FieldMono (ns), FieldSec and FieldNsec (Unix time)
 	EvClockSnapshot Type = 51
 
 	EvEndOfGeneration Type = 52
 
-	// id, pages, kind
+	// FieldID, FieldPages, FieldKind
 	EvSpan Type = 128
 
-	// id, pages, kind
+	// FieldID, FieldPages, FieldKind
 	EvSpanAlloc Type = 129
 
-	// id
+	// FieldID
 	EvSpanFree Type = 130
 
-	// id, type_id
+	// FieldID, FieldTypeID
 	EvHeapObject Type = 131
 
-	// id, type_id
+	// FieldID, FieldTypeID
 	EvHeapObjectAlloc Type = 132
 
-	// id
+	// FieldID
 	EvHeapObjectFree Type = 133
 
-	// id, order
+	// FieldID, FieldOrder
 	EvGoroutineStack Type = 134
 
-	// id, order
+	// FieldID, FieldOrder
 	EvGoroutineStackAlloc Type = 135
 
-	// id
+	// FieldID
 	EvGoroutineStackFree Type = 136
 
 	EvGoSysBlock Type = 256
 
-	// target
+	// FieldTarget
 	EvTimerGoroutine Type = 257
 
 	EvFutileWakeup Type = 258
@@ -359,7 +360,7 @@ const (
 	// The sequence number that orders this event.
 	FieldSeq Field = 13
 
-	// A gotrace_goroutine_status or gotrace_proc_status.
+	// Such as GoroutineRunning or ProcIdle.
 	FieldStatus Field = 14
 
 	// Where the event happened.
@@ -374,7 +375,7 @@ const (
 	// Why a goroutine, or the world, stopped.
 	FieldReason Field = 18
 
-	// v1: the number of a pause's reason. A span's kind and class.
+	// Before Go 1.22: the number of a pause's reason. A span's kind and class.
 	FieldKind Field = 19
 
 	// What a GC worker runs as.
@@ -401,7 +402,7 @@ const (
 	// Of a task or region.
 	FieldName Field = 27
 
-	// v1: 0 where a region begins, 1 where it ends.
+	// Before Go 1.22: 0 where a region begins, 1 where it ends.
 	FieldMode Field = 28
 
 	// A log's category.
@@ -435,6 +436,88 @@ const (
 	FieldFiller Field = 38
 )
 
+func (value Field) name() string {
+	switch value {
+	case FieldDT:
+		return "DT"
+	case FieldDSeq:
+		return "DSeq"
+	case FieldTicks:
+		return "Ticks"
+	case FieldGeneration:
+		return "Generation"
+	case FieldSize:
+		return "Size"
+	case FieldFrequency:
+		return "Frequency"
+	case FieldID:
+		return "ID"
+	case FieldFrames:
+		return "Frames"
+	case FieldData:
+		return "Data"
+	case FieldTarget:
+		return "Target"
+	case FieldProc:
+		return "Proc"
+	case FieldThread:
+		return "Thread"
+	case FieldSeq:
+		return "Seq"
+	case FieldStatus:
+		return "Status"
+	case FieldStack:
+		return "Stack"
+	case FieldTargetStack:
+		return "TargetStack"
+	case FieldPC:
+		return "PC"
+	case FieldReason:
+		return "Reason"
+	case FieldKind:
+		return "Kind"
+	case FieldLabel:
+		return "Label"
+	case FieldProcs:
+		return "Procs"
+	case FieldBytes:
+		return "Bytes"
+	case FieldSwept:
+		return "Swept"
+	case FieldReclaimed:
+		return "Reclaimed"
+	case FieldTask:
+		return "Task"
+	case FieldParent:
+		return "Parent"
+	case FieldName:
+		return "Name"
+	case FieldMode:
+		return "Mode"
+	case FieldKey:
+		return "Key"
+	case FieldValue:
+		return "Value"
+	case FieldMono:
+		return "Mono"
+	case FieldSec:
+		return "Sec"
+	case FieldNsec:
+		return "Nsec"
+	case FieldExperiment:
+		return "Experiment"
+	case FieldPages:
+		return "Pages"
+	case FieldTypeID:
+		return "TypeID"
+	case FieldOrder:
+		return "Order"
+	case FieldFiller:
+		return "Filler"
+	}
+	return ""
+}
+
 // The FieldStatus of a goroutine.
 const (
 	GoroutineRunnable = 1
@@ -460,26 +543,43 @@ const (
 
 // The flags of an event.
 const (
-	FlagKnowsTicks Flags = 1 << 0
+	FlagKnowsTicks EventFlags = 1 << 0
 
-	FlagKnowsTime Flags = 1 << 1
+	FlagKnowsTime EventFlags = 1 << 1
 
-	FlagKnowsThread Flags = 1 << 2
+	FlagKnowsThread EventFlags = 1 << 2
 
-	FlagKnowsProc Flags = 1 << 3
+	FlagKnowsProc EventFlags = 1 << 3
 
-	FlagKnowsGoroutine Flags = 1 << 4
+	FlagKnowsGoroutine EventFlags = 1 << 4
 
 	// The reader made this event up; Offset is that of its cause.
-	FlagInvented Flags = 1 << 5
+	FlagInvented EventFlags = 1 << 5
 
 	// Part of the trace's opening, in which statuses may still reveal goroutines that existed before it began.
 	// From the first event without this flag, every live goroutine is known.
-	FlagOpening Flags = 1 << 6
-
-	// A v1 Stack whose length is padded to ten bytes, as from Go 1.20.
-	FlagPadded Flags = 1 << 7
+	FlagOpening EventFlags = 1 << 6
 )
+
+func (value EventFlags) name() string {
+	switch value {
+	case FlagKnowsTicks:
+		return "KnowsTicks"
+	case FlagKnowsTime:
+		return "KnowsTime"
+	case FlagKnowsThread:
+		return "KnowsThread"
+	case FlagKnowsProc:
+		return "KnowsProc"
+	case FlagKnowsGoroutine:
+		return "KnowsGoroutine"
+	case FlagInvented:
+		return "Invented"
+	case FlagOpening:
+		return "Opening"
+	}
+	return ""
+}
 
 // The modes.
 const (
@@ -564,38 +664,39 @@ func (value WarningKind) name() string {
 	return ""
 }
 
-// The kinds of span, with their Name and Cause.
+// The kinds of span.
 const (
-	// A GC worker's label; the goroutine itself, where it stopped.
+	// A goroutine runs. Name: a GC worker's label. Cause: the goroutine itself, where it stopped.
 	SpanRunning SpanKind = 1 << 0
 
-	// Why it stopped, if it did; who woke or created it, if any did.
+	// A goroutine waits for a proc. Name: why it stopped, if it did. Cause: who woke or created it.
 	SpanRunnable SpanKind = 1 << 1
 
-	// The innermost function.
+	// A goroutine is in a system call. Name: the innermost function.
 	SpanSyscall SpanKind = 1 << 2
 
-	// The reason, or "coroutine"; who woke it.
+	// A goroutine is blocked. Name: the reason, or "coroutine". Cause: who woke it.
 	SpanWaiting SpanKind = 1 << 3
 
-	// Of a goroutine. Its cause is who created it.
+	// A goroutine exists. Cause: who created it.
 	SpanLife SpanKind = 1 << 4
 
-	// Its name; the goroutine itself, where it ended the region.
+	// A region, with its Name. Cause: the goroutine itself, where it ended the region.
 	SpanRegion SpanKind = 1 << 5
 
-	// Its name; who ended it.
+	// A task, with its Name. Cause: who ended it.
 	SpanTask SpanKind = 1 << 6
 
 	// A cycle of the collector, to the end of marking.
 	SpanGC SpanKind = 1 << 7
 
-	// The reason why the world stood still.
+	// The whole program stands still. Name: the reason.
 	SpanPause SpanKind = 1 << 8
 
-	// A goroutine helped the collector mark, or waited to.
+	// A goroutine helps the collector mark, or waits to.
 	SpanAssist SpanKind = 1 << 9
 
+	// A proc sweeps.
 	SpanSweep SpanKind = 1 << 10
 )
 
@@ -629,18 +730,34 @@ func (value SpanKind) name() string {
 
 // The flags of a span.
 const (
-	// No event began it. From is that of its goroutine's life, or else the time of the first event.
-	SpanBeganBefore SpanFlags = 1 << 0
+	// No event began it. Start is that of its goroutine's life, or else the time of the first event.
+	SpanFlagBeganBefore SpanFlags = 1 << 0
 
-	// No event has ended it. Until is the time of the latest.
-	SpanOpen SpanFlags = 1 << 1
+	// No event has ended it. End is the time of the latest.
+	SpanFlagOpen SpanFlags = 1 << 1
 
-	// A region, pause or assist whose goroutine ended inside it, at Until.
-	SpanAbandoned SpanFlags = 1 << 2
+	// A region, pause or assist whose goroutine ended inside it, at End.
+	SpanFlagAbandoned SpanFlags = 1 << 2
 
 	// The state in which a goroutine was created.
-	SpanCreated SpanFlags = 1 << 3
+	SpanFlagCreated SpanFlags = 1 << 3
 
 	// A state other than running that lies within an assist.
-	SpanInAssist SpanFlags = 1 << 4
+	SpanFlagInAssist SpanFlags = 1 << 4
 )
+
+func (value SpanFlags) name() string {
+	switch value {
+	case SpanFlagBeganBefore:
+		return "BeganBefore"
+	case SpanFlagOpen:
+		return "Open"
+	case SpanFlagAbandoned:
+		return "Abandoned"
+	case SpanFlagCreated:
+		return "Created"
+	case SpanFlagInAssist:
+		return "InAssist"
+	}
+	return ""
+}

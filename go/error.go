@@ -18,7 +18,7 @@ var (
 	ErrPanic       = errors.New("a callback panicked")
 )
 
-var errNoCgo error = &Error{
+var errNoCgo = &Error{
 	Kind: ErrUnsupported,
 	Message: "cgo is needed: build with CGO_ENABLED=1 and a C compiler, " +
 		"or record the program from outside with `gotrace watch`",
@@ -53,6 +53,15 @@ type Warning struct {
 	Offset  uint64 // Of the case that the message describes.
 	Message string
 	Kind    WarningKind
+}
+
+// String gives the place and the message, and how many cases there are.
+func (w Warning) String() string {
+	text := fmt.Sprintf("at byte %d: %s", w.Offset, w.Message)
+	if w.Count > 1 {
+		text += fmt.Sprintf(" (and %d like it)", w.Count-1)
+	}
+	return text
 }
 
 // failedIO passes on a failure of the caller's reader or writer, or of a file.

@@ -4,12 +4,14 @@ package gotrace
 import "C"
 
 import (
+	"fmt"
+	"strconv"
 	"sync"
 	"unsafe"
 )
 
 // An Event is lent to a callback, or to one turn of a loop. It, its texts and its stacks are valid only until that
-// ends; [Event.Clone] makes one to keep. Reading it neither allocates nor calls C, but for String.
+// ends; [Event.Clone] makes one to keep. Reading it neither allocates nor calls C, except in String and Fields.
 type Event struct {
 	c C.gotrace_event
 }
@@ -25,7 +27,9 @@ func (e *Event) clear() { *e = Event{} }
 func (e *Event) Type() Type { return Type(e.c._type) }
 
 // Flags returns what is known of the event, and how it came about.
-func (e *Event) Flags() Flags { return Flags(e.c.flags &^ pointsIntoGo) }
+func (e *Event) Flags() EventFlags {
+	return EventFlags(e.c.flags &^ (pointsIntoGo | C.GOTRACE_PADDED))
+}
 
 // Offset returns where the event's record starts in the stream.
 func (e *Event) Offset() uint64 { return uint64(e.c.offset) }
@@ -45,13 +49,18 @@ func (e *Event) Proc() uint64 { return uint64(e.c.proc) }
 // Goroutine returns the goroutine that the thread ran just before the event, or None.
 func (e *Event) Goroutine() uint64 { return uint64(e.c.goroutine) }
 
+func (e *Event) schemaFields() []C.gotrace_schema_field {
+	if e.c.schema == nil {
+		return nil
+	}
+	return unsafe.Slice(e.c.schema.fields, e.c.schema.field_count)
+}
+
 func (e *Event) find(field Field) (int, *C.gotrace_schema_field) {
-	if e.c.schema != nil {
-		fields := unsafe.Slice(e.c.schema.fields, e.c.schema.field_count)
-		for i := range fields {
-			if Field(fields[i].field) == field {
-				return i, &fields[i]
-			}
+	fields := e.schemaFields()
+	for i := range fields {
+		if Field(fields[i].field) == field {
+			return i, &fields[i]
 		}
 	}
 	return 0, nil
@@ -85,7 +94,8 @@ func (e *Event) Text(field Field) ([]byte, bool) {
 	return nil, false
 }
 
-// Stack returns a stack, which may be empty, and whether the event has it. A decoder has only the id.
+// Stack returns a stack, which may be empty, and whether the event has it. A decoder has only the id. The frames
+// are shared with other events, and must not be changed; see [Event.SetStack].
 func (e *Event) Stack(field Field) ([]Frame, bool) {
 	_, found := e.find(field)
 	if found == nil || found.storage != C.GOTRACE_STORAGE_STACK_ID || e.c.resolved == nil {
@@ -117,6 +127,12 @@ func (f *Frame) File() []byte { return bytesOf(f.c.file) }
 
 // Line returns the line in that file.
 func (f *Frame) Line() uint64 { return uint64(f.c.line) }
+
+// String gives the function, the file and the line, with the texts escaped.
+func (f Frame) String() string {
+	text := strconv.Quote(fmt.Sprintf("%s %s:%d", f.Function(), f.File(), f.Line()))
+	return text[1 : len(text)-1]
+}
 
 func framesOf(stack *C.gotrace_stack) []Frame {
 	return unsafe.Slice((*Frame)(unsafe.Pointer(stack.frames)), stack.count)

@@ -9,6 +9,7 @@ import (
 	"fmt"
 	"log"
 	"os"
+	"path"
 	"time"
 )
 
@@ -108,7 +109,9 @@ func ExampleWriter() {
 			log.Fatal(err)
 		}
 		if event.Type() == EvUserLog {
-			event.SetText(FieldValue, "hidden")
+			if err := event.SetText(FieldValue, "hidden"); err != nil {
+				log.Fatal(err)
+			}
 		}
 		if err := w.Write(event); err != nil {
 			log.Fatal(err)
@@ -119,6 +122,58 @@ func ExampleWriter() {
 	}
 	fmt.Println(bytes.Contains(safe.Bytes(), []byte("password")), bytes.Contains(safe.Bytes(), []byte("hunter2")))
 	// Output: true false
+}
+
+// A trace of only the time from 4 ms on.
+func ExampleWriter_Skip() {
+	file, err := OpenReader(exampleTrace(), nil)
+	if err != nil {
+		log.Fatal(err)
+	}
+	defer file.Close()
+	start, err := file.StartTime()
+	if err != nil {
+		log.Fatal(err)
+	}
+	var slice bytes.Buffer
+	w, err := NewWriter(&slice, nil)
+	if err != nil {
+		log.Fatal(err)
+	}
+	for event, err := range file.Events() {
+		if err == nil && event.Time() < start+uint64(4*time.Millisecond) {
+			err = w.Skip(event)
+		} else if err == nil {
+			err = w.Write(event)
+		}
+		if err != nil {
+			log.Fatal(err)
+		}
+	}
+	if err := w.Close(); err != nil {
+		log.Fatal(err)
+	}
+	fmt.Println(bytes.Contains(slice.Bytes(), []byte("gopher")), bytes.Contains(slice.Bytes(), []byte("password")))
+	// Output: false true
+}
+
+func ExampleEvent_SetStack() {
+	event, err := NewEvent(EvGoBlock, 1500, 7, Fields{
+		FieldStack: []Frame{NewFrame(0x401000, "main.produce", "/home/gopher/main.go", 12)},
+	})
+	if err != nil {
+		log.Fatal(err)
+	}
+	frames, _ := event.Stack(FieldStack)
+	var short []Frame // An event's own frames must not be changed.
+	for _, f := range frames {
+		short = append(short, NewFrame(f.PC(), string(f.Function()), path.Base(string(f.File())), f.Line()))
+	}
+	if err := event.SetStack(FieldStack, short); err != nil {
+		log.Fatal(err)
+	}
+	fmt.Println(event.Fields()[FieldStack])
+	// Output: [main.produce main.go:12]
 }
 
 func ExampleNewEvent() {
@@ -156,7 +211,7 @@ func ExampleRepair() {
 		log.Fatal(err)
 	}
 	for _, warning := range warnings {
-		log.Printf("%v at byte %d: %s", warning.Kind, warning.Offset, warning.Message)
+		log.Print(warning)
 	}
 }
 

@@ -15,7 +15,7 @@ import (
 // A File is an open trace, and a position in it. It holds about one generation in memory.
 //
 // It serves one call or loop at a time, and refuses another with ErrMisuse. Only Close and Version may be called
-// from any goroutine, and they and Warnings from within a loop.
+// from any goroutine, and they, StartTime and Warnings from within a loop.
 type File struct {
 	lock     sync.Mutex
 	isBusy   bool
@@ -62,7 +62,7 @@ func open(in *input, options *ReaderOptions) (*File, error) {
 	var c *C.glue_stream
 	if status := C.glue_stream_create(&c, nil, &settings); status != C.GOTRACE_OK {
 		in.close()
-		return nil, errorOfStatus(status)
+		return nil, errorOfOptions(status, readerOptions)
 	}
 	f := &File{in: in, handle: cgo.NewHandle(in), c: c, types: types, maxMemory: settings.max_memory}
 	runtime.SetFinalizer(f, (*File).Close)
@@ -99,6 +99,8 @@ func (f *File) rewind() error {
 
 func (f *File) failure() error {
 	switch cause := C.gotrace_reader_error(f.c.reader); {
+	case f.isClosed.Load():
+		return errFileClosed()
 	case cause.status == C.GOTRACE_E_IO && f.in.err != nil:
 		return f.in.err
 	case f.in.damage != nil && (cause.status == C.GOTRACE_OK || cause.status == C.GOTRACE_E_TRUNCATED):
@@ -209,12 +211,13 @@ func (f *File) Events() func(yield func(*Event, error) bool) {
 func (f *File) Version() int { return f.version }
 
 // StartTime returns the time of the trace's first event, from which the gotrace command counts.
-func (f *File) StartTime() (time uint64, err error) {
-	err = f.use(func() error {
-		time = f.startTime
-		return f.startErr
-	})
-	return time, err
+func (f *File) StartTime() (uint64, error) {
+	if !f.hasBegun || f.isClosed.Load() {
+		if err := f.use(func() error { return nil }); err != nil {
+			return 0, err
+		}
+	}
+	return f.startTime, f.startErr
 }
 
 // SeekTime moves to the first event at this time or later, on the clock of [Event.Time]. So 0 is the start.
@@ -244,7 +247,7 @@ func (f *File) SeekTime(time uint64) error {
 	})
 }
 
-// Warnings returns what the reader has mended since it was opened or last went elsewhere, also after Close.
+// Warnings returns what the reader has mended, also after Close. A seek that jumps or goes back forgets them.
 func (f *File) Warnings() []Warning {
 	f.lock.Lock()
 	defer f.lock.Unlock()
@@ -254,11 +257,13 @@ func (f *File) Warnings() []Warning {
 	return f.warnings
 }
 
-// Close frees the file. A loop that is under way ends at its next turn, with ErrMisuse, as does any later use.
+// Close frees the file. A loop that is under way ends at its next turn, with ErrMisuse, as does any later use. One that
+// waits for the io.Reader of OpenReader ends only when that returns.
 func (f *File) Close() error {
 	f.lock.Lock()
 	defer f.lock.Unlock()
 	if f.isClosed.Store(true); f.isBusy {
+		f.in.interrupt()
 		return nil
 	}
 	return f.release()

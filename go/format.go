@@ -1,6 +1,9 @@
 package gotrace
 
-import "fmt"
+import (
+	"fmt"
+	"strings"
+)
 
 // None stands for no thread, proc or goroutine, or for one that is not known.
 const None = ^uint64(0)
@@ -16,7 +19,7 @@ type TypeSet struct {
 	lacks [8]uint64
 }
 
-// TypesOf returns the set that has only these types.
+// TypesOf returns the set that has only these types, and so with no argument an empty one.
 func TypesOf(types ...Type) (set TypeSet) {
 	for i := range set.lacks {
 		set.lacks[i] = ^uint64(0)
@@ -36,12 +39,18 @@ func (s *TypeSet) has(t Type) bool {
 // A Field names a number, text or stack of an event.
 type Field uint16
 
-// Fields give the values of a new event: for a number any integer, for a text a string or []byte, and for a
-// stack a []Frame.
+// String returns the field's name, such as "TargetStack".
+func (f Field) String() string { return nameOr(f.name(), "Field", uint64(f)) }
+
+// Fields hold the values of an event: for a number any integer, for a text a string or []byte, and for a stack a
+// []Frame.
 type Fields map[Field]any
 
-// Flags say which of an event's time, thread, proc and goroutine are known, and how the event came about.
-type Flags uint16
+// EventFlags say which of an event's time, thread, proc and goroutine are known, and how the event came about.
+type EventFlags uint16
+
+// String returns the flags' names, such as "KnowsTime|Invented".
+func (f EventFlags) String() string { return bitNames(f, EventFlags.name) }
 
 // A Mode says what a reader does at a fault.
 type Mode uint32
@@ -52,11 +61,25 @@ type SpanKind uint32
 // SpanStates are the states of a goroutine. They cover its life once, without gaps.
 const SpanStates = SpanRunning | SpanRunnable | SpanSyscall | SpanWaiting
 
-// String returns the name of one kind, such as "Runnable".
-func (k SpanKind) String() string { return nameOr(k.name(), "SpanKind", uint64(k)) }
+// String returns the kind's name, such as "Runnable". Those of a union have "|" between them.
+func (k SpanKind) String() string { return bitNames(k, SpanKind.name) }
 
 // SpanFlags say how a span began and ended.
 type SpanFlags uint32
+
+// String returns the flags' names, such as "BeganBefore|Open".
+func (f SpanFlags) String() string { return bitNames(f, SpanFlags.name) }
+
+func bitNames[Bits ~uint16 | ~uint32](bits Bits, name func(Bits) string) string {
+	if bits == 0 {
+		return "0"
+	}
+	var names []string
+	for ; bits != 0; bits &= bits - 1 {
+		names = append(names, nameOr(name(bits&-bits), "", uint64(bits&-bits)))
+	}
+	return strings.Join(names, "|")
+}
 
 func nameOr(name, goType string, value uint64) string {
 	if name == "" {

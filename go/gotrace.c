@@ -13048,7 +13048,7 @@ void gt_span_close(gt_spans *spans, gt_open_span *open, uint32_t flags);
 /* The same, and takes it off its list. */
 void gt_span_pop(gt_spans *spans, gt_open_span **link, uint32_t flags);
 void gt_span_close_keyed(gt_spans *spans, gt_map *map, gt_keyed_span *keyed, uint32_t flags);
-/* Closes all that is the goroutine's, with GOTRACE_SPAN_OPEN or with no flag, and forgets it. */
+/* Closes all that is the goroutine's, with GOTRACE_SPAN_FLAG_OPEN or with no flag, and forgets it. */
 void gt_spans_close_goroutine(gt_spans *spans, gt_goroutine_spans *goroutine, uint32_t flags);
 /* Closes a few of those that the trace has left open. Returns false once there are none. */
 bool gt_spans_close_some(gt_spans *spans);
@@ -15303,7 +15303,7 @@ static bool is_the_programs(const gt_monitor *monitor, const gotrace_span *span)
                (!is_ignored && !gt_text_is(span->name, "start trace") &&
                 !gt_text_is(span->name, "stop trace"));
     case GOTRACE_SPAN_SYSCALL: /* A thread of C's own is created in one. */
-        return !is_ignored && !(span->flags & GOTRACE_SPAN_CREATED) && !is_standing_by(span->stack);
+        return !is_ignored && !(span->flags & GOTRACE_SPAN_FLAG_CREATED) && !is_standing_by(span->stack);
     case GOTRACE_SPAN_WAITING:
         return !is_ignored && !is_standing_by(span->stack) && !is_all_runtime(span->stack);
     default:
@@ -15314,7 +15314,7 @@ static bool is_the_programs(const gt_monitor *monitor, const gotrace_span *span)
 /* A goroutine that is found runnable has been kept from running since then at least. */
 static bool is_measured(const gotrace_span *span)
 {
-    return !(span->flags & GOTRACE_SPAN_BEGAN_BEFORE) || span->kind == GOTRACE_SPAN_RUNNABLE;
+    return !(span->flags & GOTRACE_SPAN_FLAG_BEGAN_BEFORE) || span->kind == GOTRACE_SPAN_RUNNABLE;
 }
 
 /* How long it had lasted when the last generation ended. */
@@ -15353,7 +15353,7 @@ static void check_rules(gt_monitor *monitor, gt_metric metric, const gotrace_spa
                                       .time = span->until,
                                       .goroutine = span->goroutine,
                                       .subject = name,
-                                      .open = span->flags & GOTRACE_SPAN_OPEN,
+                                      .open = span->flags & GOTRACE_SPAN_FLAG_OPEN,
                                       .task = metric == GT_REGION || metric == GT_TASK ? span->task : 0,
                                       .start_time = span->first_seen});
     }
@@ -17697,7 +17697,7 @@ static void set_cause(gt_open_span *open, uint64_t goroutine, const gotrace_stac
 
 static void set_began_before(gt_open_span *open, uint64_t from)
 {
-    open->span.flags |= GOTRACE_SPAN_BEGAN_BEFORE;
+    open->span.flags |= GOTRACE_SPAN_FLAG_BEGAN_BEFORE;
     open->span.from = from;
 }
 
@@ -17789,7 +17789,7 @@ GT_HOT_INLINE gotrace_span *change_state(gt_spans *spans, gt_goroutine_spans *go
     gt_open_span *state = &goroutine->state;
     gt_span_yield(spans, state, 0);
     state->span.kind = kind;
-    state->span.flags = goroutine->assists && kind != GOTRACE_SPAN_RUNNING ? GOTRACE_SPAN_IN_ASSIST : 0;
+    state->span.flags = goroutine->assists && kind != GOTRACE_SPAN_RUNNING ? GOTRACE_SPAN_FLAG_IN_ASSIST : 0;
     state->span.from = state->span.first_seen = spans->now;
     state->span.proc = proc;
     state->span.name = (gotrace_text){0};
@@ -17827,7 +17827,7 @@ GT_HOT_INLINE void timeline_follow_wake(gt_spans *spans, const gotrace_event *ev
         return;
     const gotrace_stack *stack = timeline_follow_stack_of(spans, event, 0);
     set_cause(&goroutine->state, event->goroutine, stack);
-    if (kind == GOTRACE_SPAN_RUNNING && (goroutine->state.span.flags & GOTRACE_SPAN_BEGAN_BEFORE))
+    if (kind == GOTRACE_SPAN_RUNNING && (goroutine->state.span.flags & GOTRACE_SPAN_FLAG_BEGAN_BEFORE))
         goroutine->state.span.name = gt_copy_text(&spans->copies, TEXT("coroutine"));
     change_state(spans, goroutine, kind, event->proc);
     if (kind == GOTRACE_SPAN_RUNNABLE)
@@ -17884,7 +17884,7 @@ static void timeline_follow_create(gt_spans *spans, const gotrace_event *event, 
     if (!(spans->followed & kind) || !open_state(spans, goroutine, kind, event->proc))
         return;
     gt_open_span *state = &goroutine->state;
-    state->span.flags = GOTRACE_SPAN_CREATED;
+    state->span.flags = GOTRACE_SPAN_FLAG_CREATED;
     state->span.stack = life->span.stack;
     if (kind == GOTRACE_SPAN_WAITING)
         state->span.name = gt_copy_text(&spans->copies, TEXT("coroutine"));
@@ -18002,7 +18002,7 @@ static void state_assist(gt_spans *spans, const gotrace_event *event)
     if (!goroutine || goroutine->assists || !open_listed(spans, event, goroutine, GOTRACE_SPAN_ASSIST, true))
         return;
     if (goroutine->state.span.kind != GOTRACE_SPAN_RUNNING)
-        goroutine->state.span.flags |= GOTRACE_SPAN_IN_ASSIST;
+        goroutine->state.span.flags |= GOTRACE_SPAN_FLAG_IN_ASSIST;
 }
 
 static void timeline_follow_end_region(gt_spans *spans, const gotrace_event *event)
@@ -18387,7 +18387,7 @@ void gt_spans_close_goroutine(gt_spans *spans, gt_goroutine_spans *goroutine, ui
     gt_open_span **lists[] = {&goroutine->assists, &goroutine->pauses, &goroutine->regions};
     for (size_t i = 0; i < GT_COUNT(lists); i++)
         while (*lists[i])
-            gt_span_pop(spans, lists[i], flags ? flags : GOTRACE_SPAN_ABANDONED);
+            gt_span_pop(spans, lists[i], flags ? flags : GOTRACE_SPAN_FLAG_ABANDONED);
     gt_span_close(spans, &goroutine->life, flags);
     gt_map_remove(&spans->goroutines, goroutine);
 }
@@ -18396,11 +18396,12 @@ bool gt_spans_close_some(gt_spans *spans)
 {
     gt_map *keyed = spans->sweeps.first ? &spans->sweeps : &spans->tasks;
     if (spans->cycle.span.kind)
-        gt_span_close(spans, &spans->cycle, GOTRACE_SPAN_OPEN);
+        gt_span_close(spans, &spans->cycle, GOTRACE_SPAN_FLAG_OPEN);
     else if (keyed->first)
-        gt_span_close_keyed(spans, keyed, (gt_keyed_span *)keyed->first, GOTRACE_SPAN_OPEN);
+        gt_span_close_keyed(spans, keyed, (gt_keyed_span *)keyed->first, GOTRACE_SPAN_FLAG_OPEN);
     else if (spans->goroutines.first)
-        gt_spans_close_goroutine(spans, (gt_goroutine_spans *)spans->goroutines.first, GOTRACE_SPAN_OPEN);
+        gt_spans_close_goroutine(spans, (gt_goroutine_spans *)spans->goroutines.first,
+                                 GOTRACE_SPAN_FLAG_OPEN);
     else
         return false;
     return true;
@@ -18411,7 +18412,7 @@ bool gt_spans_next_open(const gt_spans *spans, size_t *position, gotrace_span *s
     while (*position < gt_spans_open_count(spans)) {
         const gt_open_span *open = *open_at(spans, (*position)++);
         if (open->span.kind & spans->kinds) {
-            gt_span_fill(spans, open, GOTRACE_SPAN_OPEN, span);
+            gt_span_fill(spans, open, GOTRACE_SPAN_FLAG_OPEN, span);
             return true;
         }
     }
@@ -18624,7 +18625,7 @@ bool gotrace_timeline_state(const gotrace_timeline *timeline, uint64_t goroutine
     const gt_goroutine_spans *found = gt_map_find(&timeline->spans.goroutines, goroutine);
     if (!found || !found->state.span.kind)
         return false;
-    gt_span_fill(&timeline->spans, &found->state, GOTRACE_SPAN_OPEN, span);
+    gt_span_fill(&timeline->spans, &found->state, GOTRACE_SPAN_FLAG_OPEN, span);
     return true;
 }
 

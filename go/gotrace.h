@@ -109,7 +109,7 @@ typedef enum gotrace_status {
     GOTRACE_E_MISUSE = -8       /**< The caller passed a wrong argument, or called out of order. */
 } gotrace_status;
 
-/** Which limit a GOTRACE_E_LIMIT is about. */
+/** Which limit a GOTRACE_E_LIMIT is about. From release 1.1. */
 typedef enum gotrace_limit {
     GOTRACE_LIMIT_OTHER = 0, /**< One that has no value here, or the status is another. */
     GOTRACE_LIMIT_MEMORY = 1 /**< The memory that the object may hold. The trace may well be sound. */
@@ -121,7 +121,7 @@ typedef struct gotrace_error {
     int system_error;      /**< The errno value behind GOTRACE_E_IO, otherwise 0. */
     uint64_t offset;       /**< Where in the byte stream the culprit starts. */
     const char *message;   /**< The cause: one line of UTF-8 with no control characters, never NULL. */
-    gotrace_limit limit;   /**< The limit behind GOTRACE_E_LIMIT. */
+    gotrace_limit limit;   /**< The limit behind GOTRACE_E_LIMIT. From release 1.1. */
 } gotrace_error;
 
 /** What a reader or writer changed in order to go on. */
@@ -137,7 +137,7 @@ typedef enum gotrace_warning_kind {
     GOTRACE_WARNING_REWRITTEN = 9,  /**< An event or frame was put another way, for the format or for Go.  */
     GOTRACE_WARNING_BARE_ADDRESS = 10, /**< A frame had no name, and was named by its address. */
     GOTRACE_WARNING_MISFIT = 11,       /**< An event did not fit those before it, as when some are lost. */
-    GOTRACE_WARNING_WRONG_CLOCK = 12   /**< A frequency in the trace is wrong. */
+    GOTRACE_WARNING_WRONG_CLOCK = 12   /**< A frequency in the trace is wrong. From release 1.1. */
 } gotrace_warning_kind;
 
 /** One warning, standing for `count` like it. It belongs to its object, and lasts until a reset. */
@@ -269,10 +269,10 @@ typedef enum gotrace_type {
 /** Every type, in every release, is below this: the length of an array indexed by type. */
 #define GOTRACE_TYPE_LIMIT 512
 
-/** The bytes of a trace's header, in every format. */
+/** The bytes of a trace's header, in every format. From release 1.1. */
 #define GOTRACE_HEADER_SIZE 16
 
-/** No format has room for a deeper stack. */
+/** No format has room for a deeper stack. From release 1.1. */
 #define GOTRACE_MAX_FRAMES 1000
 
 /** The fields of events. Their names, in lower case, are the JSON keys. */
@@ -382,10 +382,11 @@ GOTRACE_API const gotrace_schema *gotrace_format_schema_at(const gotrace_format 
 GOTRACE_API const gotrace_schema *gotrace_format_schema(const gotrace_format *format, unsigned type);
 
 /** What a Frequency record's value should be, if a runtime wrote it: Go 1.22.0 on Windows gave 256 times the
- *  ticks in a second. Any other value comes back as it is. */
+ *  ticks in a second. Any other value comes back as it is. From release 1.1. */
 GOTRACE_API uint64_t gotrace_format_real_frequency(const gotrace_format *format, uint64_t frequency);
 
-/** The text to which the runtime gives id 1 in every string table, or NULL if that varies. */
+/** The text to which the runtime gives id 1 in every string table, or NULL if that varies. From release 1.1.
+ */
 GOTRACE_API const char *gotrace_format_first_string(const gotrace_format *format);
 
 /** A type's name, such as "GoBlock", or NULL if there is no such type. */
@@ -394,7 +395,8 @@ GOTRACE_API const char *gotrace_type_name(unsigned type);
 /** The format that introduced a type, or NULL if there is no such type. */
 GOTRACE_API const gotrace_format *gotrace_type_first_format(unsigned type);
 
-/** Whether the reader yields events of a type. The others are framing, tables, or v1's own. */
+/** Whether the reader yields events of a type. The others are framing, tables, or v1's own. From release 1.1.
+ */
 GOTRACE_API bool gotrace_type_is_ordered(unsigned type);
 
 /** A field's name, such as "target", or NULL if there is no such field. */
@@ -533,7 +535,7 @@ typedef enum gotrace_path {
     GOTRACE_PATH_FASTEST = 0, /**< The best that this processor runs. */
     GOTRACE_PATH_PORTABLE = 1,
     GOTRACE_PATH_AVX2 = 2,
-    GOTRACE_PATH_AVX512 = 3 /**< With VBMI2, as from Ice Lake and Zen 4. */
+    GOTRACE_PATH_AVX512 = 3 /**< With VBMI2, as from Ice Lake and Zen 4. From release 1.1. */
 } gotrace_path;
 
 typedef struct gotrace_decoder_options {
@@ -839,7 +841,7 @@ typedef struct gotrace_reader_options {
     uint64_t max_procs;                 /**< Distinct procs; by default 65,536. */
     /** Ticks in a second, for a trace that has lost its frequency. Without it, only salvage goes on. */
     uint64_t frequency;
-    /** Ticks in a second, in place of whatever the trace gives. */
+    /** Ticks in a second, in place of whatever the trace gives. From release 1.1. */
     uint64_t override_frequency;
 } gotrace_reader_options;
 
@@ -1133,7 +1135,8 @@ GOTRACE_API gotrace_status gotrace_recorder_ignore(gotrace_recorder *recorder, u
 extern "C" {
 #endif
 
-/** Something that valid traces may hold and real ones seldom do, which the generator can be told to avoid. */
+/** Something that valid traces may hold and real ones seldom do, which the generator can be told to avoid.
+ *  From release 1.1, as all about corners, and the options `avoid` and `flags`. */
 typedef struct gotrace_corner {
     const char *name;                     /**< Such as "huge-proc-ids". */
     const char *description;              /**< A phrase in lower case. */
@@ -1219,18 +1222,28 @@ typedef struct gotrace_timeline gotrace_timeline;
 /** What a span is. Each is a bit, so that a set of kinds is their sum. The comments say what its `name` and
  *  `cause` are, where it has them. */
 typedef enum gotrace_span_kind {
-    /* The states of a goroutine. */
-    GOTRACE_SPAN_RUNNING = 1 << 0,  /**< A GC worker's label; the goroutine itself, where it stopped. */
-    GOTRACE_SPAN_RUNNABLE = 1 << 1, /**< Why it stopped, if it did; who woke or created it, if any did. */
-    GOTRACE_SPAN_SYSCALL = 1 << 2,  /**< The innermost function. */
-    GOTRACE_SPAN_WAITING = 1 << 3,  /**< The reason, or "coroutine"; who woke it. */
+    /** A goroutine runs. `name`: a GC worker's label. `cause`: the goroutine itself, where it stopped. */
+    GOTRACE_SPAN_RUNNING = 1 << 0,
+    /** A goroutine waits for a proc. `name`: why it stopped, if it did. `cause`: who woke or created it. */
+    GOTRACE_SPAN_RUNNABLE = 1 << 1,
+    /** A goroutine is in a system call. `name`: the innermost function. */
+    GOTRACE_SPAN_SYSCALL = 1 << 2,
+    /** A goroutine is blocked. `name`: the reason, or "coroutine". `cause`: who woke it. */
+    GOTRACE_SPAN_WAITING = 1 << 3,
 
-    GOTRACE_SPAN_LIFE = 1 << 4,   /**< Of a goroutine. Its cause is who created it. */
-    GOTRACE_SPAN_REGION = 1 << 5, /**< Its name; the goroutine itself, where it ended the region. */
-    GOTRACE_SPAN_TASK = 1 << 6,   /**< Its name; who ended it. */
-    GOTRACE_SPAN_GC = 1 << 7,     /**< A cycle of the collector, to the end of marking. */
-    GOTRACE_SPAN_PAUSE = 1 << 8,  /**< The reason why the world stood still. */
-    GOTRACE_SPAN_ASSIST = 1 << 9, /**< A goroutine helped the collector mark, or waited to. */
+    /** A goroutine exists. `cause`: who created it. */
+    GOTRACE_SPAN_LIFE = 1 << 4,
+    /** A region, with its `name`. `cause`: the goroutine itself, where it ended the region. */
+    GOTRACE_SPAN_REGION = 1 << 5,
+    /** A task, with its `name`. `cause`: who ended it. */
+    GOTRACE_SPAN_TASK = 1 << 6,
+    /** A cycle of the collector, to the end of marking. */
+    GOTRACE_SPAN_GC = 1 << 7,
+    /** The whole program stands still. `name`: the reason. */
+    GOTRACE_SPAN_PAUSE = 1 << 8,
+    /** A goroutine helps the collector mark, or waits to. */
+    GOTRACE_SPAN_ASSIST = 1 << 9,
+    /** A proc sweeps. */
     GOTRACE_SPAN_SWEEP = 1 << 10
 } gotrace_span_kind;
 
@@ -1240,15 +1253,15 @@ typedef enum gotrace_span_kind {
 /** Bits of gotrace_span.flags. */
 enum gotrace_span_flag {
     /** No event began it. `from` is that of its goroutine's life, or else the time of the first event. */
-    GOTRACE_SPAN_BEGAN_BEFORE = 1 << 0,
+    GOTRACE_SPAN_FLAG_BEGAN_BEFORE = 1 << 0,
     /** No event has ended it. `until` is the time of the latest. */
-    GOTRACE_SPAN_OPEN = 1 << 1,
+    GOTRACE_SPAN_FLAG_OPEN = 1 << 1,
     /** A region, pause or assist whose goroutine ended inside it, at `until`. */
-    GOTRACE_SPAN_ABANDONED = 1 << 2,
+    GOTRACE_SPAN_FLAG_ABANDONED = 1 << 2,
     /** The state in which a goroutine was created. */
-    GOTRACE_SPAN_CREATED = 1 << 3,
+    GOTRACE_SPAN_FLAG_CREATED = 1 << 3,
     /** A state other than running that lies within an assist. */
-    GOTRACE_SPAN_IN_ASSIST = 1 << 4
+    GOTRACE_SPAN_FLAG_IN_ASSIST = 1 << 4
 };
 
 /** Something that lasted. It never grows. Its texts and stacks belong to the timeline, and last until that is

@@ -31,7 +31,8 @@ type input struct {
 	head *bytes.Buffer // if not nil, gets what is read, in case the trace must be spooled
 
 	err    error  // behind GOTRACE_E_IO
-	damage *Error // why a gzip stream ended early
+	damage *Error // why the trace ended early
+	end    error  // what the next read returns
 }
 
 func newInput(given io.Reader, isOurs bool) *input {
@@ -56,13 +57,18 @@ func (in *input) rewind() error {
 			return failedIO(err)
 		}
 	}
+	in.trace, in.count, in.damage, in.end, in.head = in.given, 0, nil, nil, nil
 	var magic [2]byte
-	size, err := io.ReadFull(in.given, magic[:])
-	if err != nil && err != io.EOF && err != io.ErrUnexpectedEOF {
+	size, err := io.ReadFull(in, magic[:])
+	if size < len(magic) && in.end != io.EOF {
 		return failedIO(err)
 	}
-	in.count, in.damage, in.head = 0, nil, new(bytes.Buffer)
-	in.trace = io.MultiReader(bytes.NewReader(magic[:size]), in.given)
+	rest := in.given
+	if in.end != nil {
+		rest = &input{end: in.end}
+	}
+	in.count, in.end, in.head = 0, nil, new(bytes.Buffer)
+	in.trace = io.MultiReader(bytes.NewReader(magic[:size]), rest)
 	if magic == [2]byte{0x1f, 0x8b} {
 		return in.decompress()
 	}
@@ -93,21 +99,33 @@ func gzipDamage(err error, offset uint64) *Error {
 	return nil
 }
 
-// Read ends the trace where a gzip stream is damaged, so that what came before can be used.
-func (in *input) Read(p []byte) (int, error) {
-	size, err := in.trace.Read(p)
+// Read ends the trace where a gzip stream is damaged or a download is cut, so that what came before can be used.
+// Its error repeats, since one that comes with bytes may be passed over.
+func (in *input) Read(p []byte) (size int, err error) {
+	if in.end != nil {
+		return 0, in.end
+	}
+	size, err = in.trace.Read(p)
 	if in.count += uint64(size); in.head != nil {
 		in.head.Write(p[:size])
 	}
+	var damage *Error
 	if _, isGzip := in.trace.(*gzip.Reader); isGzip && err != nil {
-		if in.damage = gzipDamage(err, in.count); in.damage != nil {
-			err = io.EOF
-		}
+		damage = gzipDamage(err, in.count)
+	} else if errors.Is(err, io.ErrUnexpectedEOF) {
+		damage = &Error{ErrTruncated, in.count, "the input is cut short"}
 	}
+	if damage != nil {
+		in.damage, err = damage, io.EOF
+	}
+	in.end = err
 	return size, err
 }
 
 func (in *input) seek(offset uint64) error {
+	if in.end == io.EOF {
+		in.end = nil
+	}
 	_, err := in.seeker.Seek(in.origin+int64(offset), io.SeekStart)
 	return failedIO(err)
 }
@@ -123,6 +141,13 @@ func (in *input) spool(head io.Reader) (err error) {
 	}
 	in.trace, in.seeker = in.copy, in.copy
 	return in.seek(0)
+}
+
+// interrupt ends a read that another goroutine waits in, if the file is ours.
+func (in *input) interrupt() {
+	if in.isOurs {
+		in.given.(io.Closer).Close()
+	}
 }
 
 func (in *input) close() error {

@@ -10,8 +10,8 @@ import "time"
 type Span struct {
 	Kind  SpanKind
 	Flags SpanFlags
-	From  uint64 // On the clock of Event.Time.
-	Until uint64
+	Start uint64 // On the clock of Event.Time.
+	End   uint64
 
 	Goroutine uint64 // Whose it is, or who began it; or None.
 	Proc      uint64 // Where it began, or None.
@@ -28,13 +28,13 @@ type Span struct {
 }
 
 // Duration returns how long the span lasted.
-func (s Span) Duration() time.Duration { return time.Duration(s.Until - s.From) }
+func (s Span) Duration() time.Duration { return time.Duration(s.End - s.Start) }
 
-// Spans returns the spans of some kinds, or with 0 of all, for a range loop as in [File.Events]. Each comes when it
-// ends, and those that are still open come last. After them comes any failure, with an empty span.
+// Spans returns the spans of some kinds, or with 0 of all, for a range loop. Each comes when it ends, and those that
+// are still open come last. After them comes any failure, with an empty span.
 //
-// It reads from the position on, and knows nothing of what came before. It needs all events, so it refuses a file
-// that has ReaderOptions.Types.
+// It reads from the position on, and knows nothing of what came before. It reads ahead, so after a break only a seek
+// gives a known position. It needs all events, and refuses a file that has ReaderOptions.Types.
 func (f *File) Spans(kinds SpanKind) func(yield func(Span, error) bool) {
 	return func(yield func(Span, error) bool) {
 		err := f.use(func() error {
@@ -46,7 +46,7 @@ func (f *File) Spans(kinds SpanKind) func(yield func(Span, error) bool) {
 			}
 			var c *C.gotrace_timeline
 			if status := C.gotrace_timeline_create(&c, &options); status != C.GOTRACE_OK {
-				return errorOfStatus(status)
+				return errorOfOptions(status, "the kinds of span, or MaxMemory")
 			}
 			defer C.gotrace_timeline_destroy(c)
 			return (&timeline{c: c}).follow(f, yield)
@@ -112,8 +112,8 @@ func (t *timeline) span(c *C.gotrace_span) Span {
 	return Span{
 		Kind:       SpanKind(c.kind),
 		Flags:      SpanFlags(c.flags),
-		From:       uint64(c.from),
-		Until:      uint64(c.until),
+		Start:      uint64(c.from),
+		End:        uint64(c.until),
 		Goroutine:  uint64(c.goroutine),
 		Proc:       uint64(c.proc),
 		Task:       uint64(c.task),
@@ -144,7 +144,8 @@ func (t *timeline) stack(c *C.gotrace_stack) []Frame {
 	}
 	frames, isCopied := t.stacks[c]
 	if !isCopied {
-		frames = cloneStack(*c)
+		clone := cloneStack(*c)
+		frames = framesOf(&clone)
 		t.stacks[c] = frames
 	}
 	return frames

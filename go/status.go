@@ -21,6 +21,17 @@ func errorOfStatus(status C.gotrace_status) error {
 	return &Error{Kind: kinds[status], Message: C.GoString(C.gotrace_status_name(status))}
 }
 
+const readerOptions = "Mode, MaxMemory, MaxRecordSize (from 128 bytes to 1 GiB) and Frequency"
+
+// errorOfOptions is for a create function, which does not say which option it refuses.
+func errorOfOptions(status C.gotrace_status, suspects string) error {
+	err := errorOfStatus(status)
+	if status != C.GOTRACE_E_NO_MEMORY {
+		err.(*Error).Message += ": check " + suspects
+	}
+	return err
+}
+
 func listWarnings(at func(C.size_t) *C.gotrace_warning) (warnings []Warning) {
 	for {
 		w := at(C.size_t(len(warnings)))

@@ -52,7 +52,7 @@ func NewReader(handle func(*Event), options *ReaderOptions) *Stream {
 func newStream(handle func(*Event), decoding *C.gotrace_decoder_options, reading *C.gotrace_reader_options) *Stream {
 	var c *C.glue_stream
 	if status := C.glue_stream_create(&c, decoding, reading); status != C.GOTRACE_OK {
-		return &Stream{err: errorOfStatus(status)}
+		return &Stream{err: errorOfOptions(status, readerOptions)}
 	}
 	s := &Stream{c: c, handle: handle}
 	runtime.SetFinalizer(s, (*Stream).release)

@@ -88,7 +88,7 @@ func cornerNames() string {
 
 // Mutate returns a trace with one edit: records are dropped, repeated, swapped, spliced, inserted or retyped, or a
 // value is set to a boundary. The result has the same format and gets past a parser's framing, but need not make
-// sense. What is no trace at all is replaced by a short one. The argument does not change.
+// sense. Anything but an uncompressed trace is replaced by a short one. The argument does not change.
 func Mutate(trace []byte, seed uint64) ([]byte, error) {
 	// Padding the size of every batch can triple a trace of empty ones, and a new text may be as long as a batch.
 	mutant := make([]byte, 3*len(trace)+1<<17)

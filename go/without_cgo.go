@@ -14,15 +14,26 @@ func NewEvent(t Type, time, thread uint64, fields Fields) (_ *Event, err error) 
 	return
 }
 
-func (e *Event) SetNumber(field Field, number uint64) (_ bool) {
+func (e *Event) Fields() (_ Fields) {
 	return
 }
 
-func (e *Event) SetText(field Field, text string) (_ bool) {
+func (e *Event) SetTime(time uint64) {}
+
+func (e *Event) SetThread(thread uint64) {}
+
+func (e *Event) SetNumber(field Field, number uint64) (err error) {
+	err = errNoCgo
 	return
 }
 
-func (e *Event) SetStack(field Field, frames []Frame) (_ bool) {
+func (e *Event) SetText(field Field, text string) (err error) {
+	err = errNoCgo
+	return
+}
+
+func (e *Event) SetStack(field Field, frames []Frame) (err error) {
+	err = errNoCgo
 	return
 }
 
@@ -58,7 +69,7 @@ func (e *Event) Type() (_ Type) {
 	return
 }
 
-func (e *Event) Flags() (_ Flags) {
+func (e *Event) Flags() (_ EventFlags) {
 	return
 }
 
@@ -115,6 +126,10 @@ func (f *Frame) File() (_ []byte) {
 }
 
 func (f *Frame) Line() (_ uint64) {
+	return
+}
+
+func (f Frame) String() (_ string) {
 	return
 }
 
@@ -245,8 +260,8 @@ func (s *Snapshot) Save(folder string) (_ string, err error) {
 type Span struct {
 	Kind       SpanKind
 	Flags      SpanFlags
-	From       uint64
-	Until      uint64
+	Start      uint64
+	End        uint64
 	Goroutine  uint64
 	Proc       uint64
 	Task       uint64

@@ -28,6 +28,7 @@ type Writer struct {
 	handle   cgo.Handle
 	scratch  block
 	warnings []Warning
+	closeErr error
 }
 
 // NewWriter returns a writer of one trace to w. Only after Close is that whole.
@@ -44,7 +45,7 @@ func NewWriter(w io.Writer, options *WriterOptions) (*Writer, error) {
 	}
 	var c *C.gotrace_writer
 	if status := C.gotrace_writer_create(&c, &settings); status != C.GOTRACE_OK {
-		return nil, errorOfStatus(status)
+		return nil, errorOfOptions(status, "MaxMemory")
 	}
 	writer := &Writer{c: c, out: &output{to: w}}
 	writer.handle = cgo.NewHandle(writer.out)
@@ -83,7 +84,8 @@ func (w *Writer) Write(e *Event) error {
 }
 
 // Skip follows an event without writing it, and is allowed until the first Write. So a trace can start in the middle
-// of another: it opens with the goroutines and procs as the skipped events have left them.
+// of another: it opens with the goroutines and procs as the skipped events have left them. It needs all
+// of those, so read from the start and do not seek.
 func (w *Writer) Skip(e *Event) error {
 	if e == nil {
 		return misuse("the event is nil")
@@ -112,16 +114,16 @@ func (w *Writer) noteWarnings() {
 	}
 }
 
-// Close writes the rest of the trace and frees the writer. It does not close the io.Writer. Called again, it does
-// nothing.
+// Close writes the rest of the trace and frees the writer. It does not close the io.Writer. Called again, it only
+// repeats its result.
 func (w *Writer) Close() error {
 	w.lock.Lock()
 	defer w.lock.Unlock()
-	if w.c == nil {
-		return nil
+	if w.c != nil {
+		w.closeErr = w.errorOf(C.gotrace_writer_finish(w.c))
+		w.release()
 	}
-	defer w.release()
-	return w.errorOf(C.gotrace_writer_finish(w.c))
+	return w.closeErr
 }
 
 func (w *Writer) release() {

@@ -13,28 +13,45 @@ class Enum(NamedTuple):
     has_names: bool = False
 
 
+TYPES = """The types, each with its fields. Only a decoder yields those up to EvFrequency (except EvCPUSample), EvSync,
+// and the last three."""
 ENUMS = {
-    "gotrace_type": Enum("Type", "EV_", "Ev", "The types, each with its fields. One marked $ is a text.", True),
-    "gotrace_field": Enum("Field", "FIELD_", "Field", "The fields."),
+    "gotrace_type": Enum("Type", "EV_", "Ev", TYPES, True),
+    "gotrace_field": Enum("Field", "FIELD_", "Field", "The fields.", True),
     "gotrace_goroutine_status": Enum("", "GOROUTINE_", "Goroutine", "The FieldStatus of a goroutine."),
     "gotrace_proc_status": Enum("", "PROC_", "Proc", "The FieldStatus of a proc."),
-    "gotrace_event_flag": Enum("Flags", "", "Flag", "The flags of an event."),
+    "gotrace_event_flag": Enum("EventFlags", "(?!PADDED)", "Flag", "The flags of an event.", True),
     "gotrace_mode": Enum("Mode", "MODE_", "Mode", "The modes."),
     "gotrace_warning_kind": Enum("WarningKind", "WARNING_", "Warning", "The kinds of warning.", True),
-    "gotrace_span_kind": Enum("SpanKind", "SPAN_", "Span", "The kinds of span, with their Name and Cause.", True),
-    "gotrace_span_flag": Enum("SpanFlags", "SPAN_", "Span", "The flags of a span."),
+    "gotrace_span_kind": Enum("SpanKind", "SPAN_", "Span", "The kinds of span.", True),
+    "gotrace_span_flag": Enum("SpanFlags", "SPAN_FLAG_", "SpanFlag", "The flags of a span.", True),
 }
 SPELLINGS = {"DSEQ": "DSeq"} | {word: word for word in ("CPU", "DT", "GC", "ID", "PC", "STW")}
+# What the headers' comments say, and how the package says it.
+WORDING = {" From release 1.1.": "", "v1:": "Before Go 1.22:", "`from`": "Start", "`until`": "End",
+           "A gotrace_goroutine_status or gotrace_proc_status.": "Such as GoroutineRunning or ProcIdle."}
+
+
+def go_name(name: str) -> str:
+    return "".join(SPELLINGS.get(word, word.title()) for word in name.upper().split("_"))
+
+
+def go_comment(enum: Enum, comment: str) -> str:
+    comment = " ".join(word for word in comment.split() if word != "*")
+    for words, in_go in WORDING.items():
+        comment = comment.replace(words, in_go)
+    if enum.go_type == "Type":
+        comment = re.sub(r"(?:^|(?<=, )|(?<= and ))(\$?)([a-z_]+)\b",
+                         lambda field: f"Field{go_name(field[2])}{' (a text)' if field[1] else ''}", comment)
+    return re.sub(r"`(\w+)`", lambda member: go_name(member[1]), comment)
 
 
 def enum_lines(enum: Enum, body: str) -> Iterator[str]:
     entry = rf"(?:/\*\* (.*?)\*/\s*)?GOTRACE_{enum.c_prefix}(\w+) = ([\d <]*\d),? *(?:/\*\*< (.*?)\*/)?"
     names, blocks = [], []
     for before, name, value, after in re.findall(entry, body, re.S):
-        names.append("".join(SPELLINGS.get(word, word.title()) for word in name.split("_")))
-        comment = " ".join(word for word in (before + after).split() if word != "*")
-        comment = re.sub(r"`(\w+)`", lambda member: member[1].title(), comment)
-        lines = textwrap.wrap(comment, 110, initial_indent="\t// ", subsequent_indent="\t// ")
+        names.append(go_name(name))
+        lines = textwrap.wrap(go_comment(enum, before + after), 110, initial_indent="\t// ", subsequent_indent="\t// ")
         blocks.append("\n".join([*lines, f"\t{enum.go_prefix}{names[-1]} {enum.go_type}".rstrip() + f" = {value}"]))
     yield from ("", f"// {enum.comment}", "const (", "\n\n".join(blocks), ")")
     if enum.has_names:

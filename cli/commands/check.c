@@ -84,7 +84,7 @@ static const char *json_verdict(const struct reading *reading)
 {
     switch (gotrace_reader_error(reading->reader)->status) {
     case GOTRACE_OK:
-        return input_damage(reading->input) ? "damaged" : warning_at(reading, 0) ? "readable" : "ok";
+        return input_damage(reading->input) ? "bad_compression" : warning_at(reading, 0) ? "readable" : "ok";
     case GOTRACE_E_TRUNCATED:
         return "truncated";
     case GOTRACE_E_CORRUPT:

@@ -119,6 +119,8 @@ static int run(const struct call *call)
 {
     if (option_given(call, "stacks") && option_given(call, "no-stacks"))
         return usage_error(call, "give --stacks or --no-stacks, not both");
+    if (option_text_at(call, "task-id", 1))
+        return usage_error(call, "give --task-id only once");
     struct task_events task;
     struct filter filter = {.any_type = !option_given(call, "type"),
                             .task = option_given(call, "task-id") ? &task : NULL};

@@ -39,7 +39,7 @@ struct option_spec {
 /* For every command that calls reading_open. */
 #define OPTION_JOBS                                                                       \
     {.name = "jobs", .kind = VALUE_NUMBER, .placeholder = "N", .positive = true,          \
-     .help = "the most threads to work on; any gives the same result (default: one for each core)"}
+     .help = "the most threads to use, which changes no result (default: one for each core)"}
 #define OPTION_MAX_MEMORY                                                                 \
     {.name = "max-memory", .kind = VALUE_SIZE, .placeholder = "SIZE", .positive = true,   \
      .help = "the most memory to hold for reading, or for writing (default 4GiB)"}

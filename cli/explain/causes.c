@@ -22,7 +22,7 @@ struct step told_step(const struct path *path, const struct step *step)
     if (!visit->wait)
         return *step;
     return (struct step){step->from,         step->until,   visit->wait,
-                         visit->wait->stack, visit->parent, visit->wait->flags & GOTRACE_SPAN_IN_ASSIST};
+                         visit->wait->stack, visit->parent, visit->wait->flags & GOTRACE_SPAN_FLAG_IN_ASSIST};
 }
 
 static const gotrace_frame *find_place(struct grouping *grouping, const gotrace_stack *stack)

@@ -6,7 +6,7 @@
 #include "core/text.h"
 #include "explain/selector.h"
 
-#define PARTIAL_SPAN (GOTRACE_SPAN_BEGAN_BEFORE | GOTRACE_SPAN_OPEN | GOTRACE_SPAN_ABANDONED)
+#define PARTIAL_SPAN (GOTRACE_SPAN_FLAG_BEGAN_BEFORE | GOTRACE_SPAN_FLAG_OPEN | GOTRACE_SPAN_FLAG_ABANDONED)
 
 /* Its times are the library's, and within the range. */
 struct instance {

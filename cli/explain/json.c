@@ -70,9 +70,9 @@ static void print_holders(struct text *out, const struct story *story)
         if (story->path.steps[i].span && story->path.steps[i].span->kind == GOTRACE_SPAN_RUNNABLE)
             runnable[count++] = &story->path.steps[i];
     struct holders holders = find_holders(story, runnable, count);
-    text_string(out, ",\"holders\":[");
+    text_string(out, ",\"cpu_holders\":[");
     for (size_t i = 0; i < holders.count; i++) {
-        print_number(out, i ? ",{\"time\":" : "{\"time\":", holders.all[i].time);
+        print_number(out, i ? ",{\"duration\":" : "{\"duration\":", holders.all[i].time);
         print_text(out, holders.all[i].is_pause ? "pause" : "function", holders.all[i].function);
         text_char(out, '}');
     }

@@ -36,7 +36,7 @@ bool is_inside(const gotrace_stack *stack, const char *function)
 
 static bool waits_for_collector(const struct past_span *wait)
 {
-    return (wait->flags & GOTRACE_SPAN_IN_ASSIST) || gt_text_is(wait->name, "wait until GC ends") ||
+    return (wait->flags & GOTRACE_SPAN_FLAG_IN_ASSIST) || gt_text_is(wait->name, "wait until GC ends") ||
            (gt_text_is(wait->name, "sync") && is_inside(wait->stack, "runtime.gc"));
 }
 
@@ -118,7 +118,7 @@ static void add_state(struct walk *walk, const struct past_span *span, uint64_t 
                                  .span = span,
                                  .stack = span->stack,
                                  .visit = visit,
-                                 .is_in_assist = span->flags & GOTRACE_SPAN_IN_ASSIST});
+                                 .is_in_assist = span->flags & GOTRACE_SPAN_FLAG_IN_ASSIST});
 }
 
 /* A run has no stack of its own, so it takes the one at its end. Each assist in it is a step. */

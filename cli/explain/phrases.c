@@ -68,14 +68,14 @@ void phrase_wait(struct text *out, const struct past_span *wait)
     if (!words)
         phrase_quoted(out, wait->name);
     phrase_place(out, " in ", wait->stack);
-    if (wait->flags & GOTRACE_SPAN_BEGAN_BEFORE)
+    if (wait->flags & GOTRACE_SPAN_FLAG_BEGAN_BEFORE)
         text_string(out, " since before the trace");
 }
 
 /* For a wait that is the goroutine's own. With no goroutine to blame, only a timer ends one on a channel. */
 static void phrase_own_end(struct text *out, const struct past_span *wait)
 {
-    if (wait->flags & GOTRACE_SPAN_OPEN)
+    if (wait->flags & GOTRACE_SPAN_FLAG_OPEN)
         text_string(out, gt_text_is(wait->name, "forever") ? "" : ", and nothing has woken it");
     else if (is_inside(wait->cause_stack, "context.WithDeadline"))
         text_string(out, ", until a context's deadline passed");
@@ -97,8 +97,8 @@ void phrase_step(struct text *out, const struct path *path, const struct step *s
     if (!span) {
         phrase_absence(out, &path->visits[step->visit], step);
     } else if (span->kind == GOTRACE_SPAN_RUNNABLE) {
-        text_string(out,
-                    span->flags & GOTRACE_SPAN_CREATED ? "waiting for a CPU to start" : "waiting for a CPU");
+        text_string(out, span->flags & GOTRACE_SPAN_FLAG_CREATED ? "waiting for a CPU to start"
+                                                                 : "waiting for a CPU");
         phrase_place(out, " in ", step->stack);
     } else if (step->is_in_assist) {
         text_string(out, "made to help the garbage collector");

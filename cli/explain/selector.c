@@ -20,6 +20,8 @@ bool selector_from_options(struct selector *selector, const struct call *call)
         if (given)
             return !usage_error(call, "give --%s or --%s, not both", given, ways[i].option);
         given = ways[i].option;
+        if (!ways[i].is_id && option_text_at(call, given, 1))
+            return !usage_error(call, "give --%s only once", given);
         selector->kinds = ways[i].kind;
         selector->name = ways[i].is_id ? NULL : option_text(call, given);
         if (ways[i].is_id && !ids_from_option(&selector->ids, call, given))

@@ -90,10 +90,10 @@ static bool can_be_told(const struct telling *telling, const struct instance *in
 static bool reaches_before_reading(const struct path *path)
 {
     for (size_t i = 0; i < path->step_count; i++)
-        if (!path->steps[i].span || (path->steps[i].span->flags & GOTRACE_SPAN_BEGAN_BEFORE))
+        if (!path->steps[i].span || (path->steps[i].span->flags & GOTRACE_SPAN_FLAG_BEGAN_BEFORE))
             return true;
     for (size_t i = 0; i < path->visit_count; i++)
-        if (path->visits[i].wait && (path->visits[i].wait->flags & GOTRACE_SPAN_BEGAN_BEFORE))
+        if (path->visits[i].wait && (path->visits[i].wait->flags & GOTRACE_SPAN_FLAG_BEGAN_BEFORE))
             return true;
     return false;
 }

@@ -52,10 +52,10 @@ static void print_subject(struct text *out, const struct instance *instance, got
 /* NULL if it has both. */
 static const char *missing_end(const struct instance *instance)
 {
-    return instance->flags & GOTRACE_SPAN_ABANDONED      ? "was left open when its goroutine ended"
-           : instance->flags & GOTRACE_SPAN_OPEN         ? "has not ended when the trace does"
-           : instance->flags & GOTRACE_SPAN_BEGAN_BEFORE ? "began before the trace"
-                                                         : NULL;
+    return instance->flags & GOTRACE_SPAN_FLAG_ABANDONED      ? "was left open when its goroutine ended"
+           : instance->flags & GOTRACE_SPAN_FLAG_OPEN         ? "has not ended when the trace does"
+           : instance->flags & GOTRACE_SPAN_FLAG_BEGAN_BEFORE ? "began before the trace"
+                                                              : NULL;
 }
 
 static void print_rank(struct text *out, const struct story *story, const struct instances *instances,

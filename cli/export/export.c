@@ -57,7 +57,7 @@ static const struct option_spec options[] = {
      .kind = VALUE_CHOICE,
      .placeholder = "FORMAT",
      .choices = format_names,
-     .help = "what to write (default: as OUT ends, in .pftrace, .db or .sqlite)"},
+     .help = "perfetto or sqlite (default: as OUT ends, in .pftrace, .db or .sqlite)"},
     OPTIONS_RANGE,
     {.name = "task",
      .kind = VALUE_TEXT,

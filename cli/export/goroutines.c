@@ -223,7 +223,7 @@ uint32_t layout_goroutine_state(struct layout *layout, const gotrace_span *span,
     if (time.from < time.until || span->kind == GOTRACE_SPAN_RUNNING)
         add_state(layout, goroutine, span, time);
     /* A wait ends at the wakeup, and a new goroutine's first state begins at its creation. */
-    if (span->kind != GOTRACE_SPAN_RUNNABLE || (span->flags & GOTRACE_SPAN_CREATED))
+    if (span->kind != GOTRACE_SPAN_RUNNABLE || (span->flags & GOTRACE_SPAN_FLAG_CREATED))
         goroutine->flow = span->kind == GOTRACE_SPAN_WAITING    ? flow_id(span->goroutine, time.until)
                           : span->kind == GOTRACE_SPAN_RUNNABLE ? flow_id(span->goroutine, time.from)
                                                                 : 0;

@@ -28,7 +28,7 @@ CREATE TABLE goroutines (
 CREATE TABLE spans (
     -- The states of goroutines, which cover each life once, and the work of the garbage collector.
     file INTEGER NOT NULL REFERENCES files,
-    goroutine INTEGER REFERENCES goroutines, -- NULL for a GC cycle, and if it is not known
+    goroutine_row INTEGER REFERENCES goroutines, -- NULL for a GC cycle, and if it is not known
     kind TEXT NOT NULL, -- 'running', 'runnable', 'syscall' or 'blocked'; 'gc', 'pause', 'assist' or 'sweep'
     name TEXT, -- the reason to block, yield or pause; a system call's function; a GC worker's label
     start INTEGER NOT NULL,
@@ -57,7 +57,7 @@ CREATE TABLE tasks (
 CREATE TABLE regions (
     -- Each trace.Region.
     file INTEGER NOT NULL REFERENCES files,
-    goroutine INTEGER NOT NULL REFERENCES goroutines,
+    goroutine_row INTEGER NOT NULL REFERENCES goroutines,
     task INTEGER,
     name TEXT NOT NULL,
     start INTEGER NOT NULL,
@@ -69,7 +69,7 @@ CREATE TABLE regions (
 CREATE TABLE logs (
     -- Each trace.Log.
     file INTEGER NOT NULL REFERENCES files,
-    goroutine INTEGER REFERENCES goroutines,
+    goroutine_row INTEGER REFERENCES goroutines,
     task INTEGER,
     time INTEGER NOT NULL,
     key TEXT NOT NULL,

@@ -108,7 +108,7 @@ static void add_life(struct writing *writing, const gotrace_span *span, struct r
 static void add_task(struct writing *writing, const gotrace_span *span, struct range time)
 {
     const struct value name =
-        span->flags & GOTRACE_SPAN_BEGAN_BEFORE ? (struct value){0} : text_value(span->name);
+        span->flags & GOTRACE_SPAN_FLAG_BEGAN_BEFORE ? (struct value){0} : text_value(span->name);
     BATCH_ADD(&writing->job->batch, TASKS, integer(writing->files), integer(span->task),
               integer_unless(span->parent, 0), name, integer(time.from), integer(time.until - time.from),
               integer(lies_within(extract_period(&writing->extract), span)),

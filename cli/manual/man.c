@@ -56,6 +56,7 @@ void describe_for_man(struct text *out)
                      ".SH SYNOPSIS\n"
                      "\\fBgotrace\\fR \\fICOMMAND\\fR [\\fIFILE\\fR] [\\fIOPTION\\fR...]\n.br\n"
                      "\\fBgotrace help\\fR [\\fICOMMAND\\fR]\n.br\n"
+                     "\\fBgotrace\\fR [\\fICOMMAND\\fR] \\fB\\-h\\fR | \\fB\\-\\-help\\fR\n.br\n"
                      "\\fBgotrace \\-\\-version\\fR\n"
                      ".SH DESCRIPTION\n");
     text_format(out, "gotrace reads and writes the execution traces of Go 1.%u to 1.%u.\n",
@@ -69,8 +70,12 @@ void describe_for_man(struct text *out)
     text_string(out, ".SH COMMANDS\n");
     for (const struct command *const *command = commands; *command; command++)
         add_command(out, *command);
-    text_string(out, ".SH ENVIRONMENT\n.TP\n.B TMPDIR\n"
-                     "Where a piped or compressed trace is copied if it must be read twice: one from before "
-                     "Go 1.22, or any for cut \\-\\-max\\-size. The default is /tmp.\n"
-                     ".SH SEE ALSO\n.BR go (1)\n");
+    text_string(
+        out,
+        ".SH ENVIRONMENT\n.TP\n.B TMPDIR\n"
+        "Where a piped or compressed trace is copied if it must be read twice: one from before "
+        "Go 1.22, or any for explain, cut \\-\\-max\\-size, profile \\-\\-slower\\-than or an export of some "
+        "work. The default is /tmp.\n"
+        ".TP\n.BR http_proxy \", \" https_proxy \", \" no_proxy\nThe proxy through which watch connects.\n"
+        ".SH SEE ALSO\n.BR go (1)\n");
 }

@@ -30,9 +30,9 @@ void charger_init(struct charger *charger, struct profile_builder *builder, uint
 
 static struct activity wait_activity(struct charger *charger, const gotrace_span *span)
 {
-    if (span->flags & GOTRACE_SPAN_CREATED)
+    if (span->flags & GOTRACE_SPAN_FLAG_CREATED)
         return charger->unstarted;
-    if (!(span->flags & GOTRACE_SPAN_BEGAN_BEFORE))
+    if (!(span->flags & GOTRACE_SPAN_FLAG_BEGAN_BEFORE))
         return builder_wait_activity(charger->builder, span->name);
     gotrace_text reason = wait_of(span).reason;
     bool is_explained = (reason.size > 0 || span->stack->count > 1) && !charger->builder->go_compatible;
@@ -73,7 +73,7 @@ void charge_run(struct charger *charger, struct goroutine *goroutine, uint32_t s
 static inline void take_run(struct charger *charger, struct goroutine *goroutine, const gotrace_span *span,
                             uint64_t until)
 {
-    if (span->cause == GOTRACE_NONE && !(span->flags & GOTRACE_SPAN_OPEN))
+    if (span->cause == GOTRACE_NONE && !(span->flags & GOTRACE_SPAN_FLAG_OPEN))
         return; /* It goes on, with another proc. */
     uint32_t stack = intern_frames(charger->dictionary, span->cause_stack);
     charge_run(charger, goroutine, stack, span->cause_stack, until);

@@ -21,7 +21,7 @@ static void take_spans(void *context, const gotrace_span *spans, size_t count)
         bool is_task = span->kind == GOTRACE_SPAN_TASK;
         struct tally *tally = is_task ? &search->tasks : &search->regions;
         /* A task without a beginning has no name, and may be just a second call to End. */
-        if ((is_task && (span->flags & GOTRACE_SPAN_BEGAN_BEFORE)) ||
+        if ((is_task && (span->flags & GOTRACE_SPAN_FLAG_BEGAN_BEFORE)) ||
             !filter_allows(tally->filter, span->name))
             continue;
         tally->count++;

@@ -13,11 +13,11 @@ static void add_number(struct text *out, const char *key, uint64_t number)
 
 static void add_growth(struct text *out, const struct growth *growth)
 {
-    text_format(out, ",\"growing\":{\"count\":%" PRIu64 ",\"created\":{\"count\":%" PRIu64 ",\"stack\":",
+    text_format(out, ",\"growing\":{\"count\":%" PRIu64 ",\"creation\":{\"count\":%" PRIu64 ",\"stack\":",
                 growth->survivors, growth->created_there);
     render_json_stack(out, growth->created_at);
     if (growth->waiting_there > 0) {
-        text_format(out, "},\"waiting\":{\"count\":%" PRIu64 ",", growth->waiting_there);
+        text_format(out, "},\"wait\":{\"count\":%" PRIu64 ",", growth->waiting_there);
         text_json_member(out, "reason", growth->wait_reason);
         text_string(out, ",\"stack\":");
         render_json_stack(out, &growth->waiting_at);

@@ -38,7 +38,7 @@ static inline bool may_be_collectors(const gotrace_span *span)
     /* No branch on the kind, which cannot be predicted. */
     uint32_t kinds =
         GOTRACE_SPAN_PAUSE | GOTRACE_SPAN_ASSIST | (span->name.size > 0 ? GOTRACE_SPAN_RUNNING : 0);
-    return (span->kind & kinds) | (span->flags & GOTRACE_SPAN_IN_ASSIST);
+    return (span->kind & kinds) | (span->flags & GOTRACE_SPAN_FLAG_IN_ASSIST);
 }
 
 void utilization_add(struct utilization *utilization, gt_memory *memory, struct period period,

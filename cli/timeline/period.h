@@ -30,12 +30,13 @@ static inline bool overlaps(struct period period, const gotrace_span *span)
 
 static inline bool begins_within(struct period period, const gotrace_span *span)
 {
-    return !(span->flags & GOTRACE_SPAN_BEGAN_BEFORE) && span->from >= period.from;
+    return !(span->flags & GOTRACE_SPAN_FLAG_BEGAN_BEFORE) && span->from >= period.from;
 }
 
 static inline bool ends_within(struct period period, const gotrace_span *span)
 {
-    return !(span->flags & (GOTRACE_SPAN_OPEN | GOTRACE_SPAN_ABANDONED)) && span->until < period.until;
+    return !(span->flags & (GOTRACE_SPAN_FLAG_OPEN | GOTRACE_SPAN_FLAG_ABANDONED)) &&
+           span->until < period.until;
 }
 
 static inline bool lies_within(struct period period, const gotrace_span *span)

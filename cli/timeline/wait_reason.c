@@ -126,7 +126,7 @@ const char *guess_reason_from_next_stack(const gotrace_stack *stack)
 struct wait wait_of(const gotrace_span *span)
 {
     struct wait wait = {span->name, *span->stack};
-    if (wait.reason.size > 0 && !(span->flags & GOTRACE_SPAN_BEGAN_BEFORE))
+    if (wait.reason.size > 0 && !(span->flags & GOTRACE_SPAN_FLAG_BEGAN_BEFORE))
         return wait;
     /* A stack of one call is where the goroutine began, which is all that v1 tells of it. */
     const char *reason = wait.stack.count > 1 ? guess_reason_from_own_stack(&wait.stack)

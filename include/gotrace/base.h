@@ -47,7 +47,7 @@ typedef enum gotrace_status {
     GOTRACE_E_MISUSE = -8       /**< The caller passed a wrong argument, or called out of order. */
 } gotrace_status;
 
-/** Which limit a GOTRACE_E_LIMIT is about. */
+/** Which limit a GOTRACE_E_LIMIT is about. From release 1.1. */
 typedef enum gotrace_limit {
     GOTRACE_LIMIT_OTHER = 0, /**< One that has no value here, or the status is another. */
     GOTRACE_LIMIT_MEMORY = 1 /**< The memory that the object may hold. The trace may well be sound. */
@@ -59,7 +59,7 @@ typedef struct gotrace_error {
     int system_error;      /**< The errno value behind GOTRACE_E_IO, otherwise 0. */
     uint64_t offset;       /**< Where in the byte stream the culprit starts. */
     const char *message;   /**< The cause: one line of UTF-8 with no control characters, never NULL. */
-    gotrace_limit limit;   /**< The limit behind GOTRACE_E_LIMIT. */
+    gotrace_limit limit;   /**< The limit behind GOTRACE_E_LIMIT. From release 1.1. */
 } gotrace_error;
 
 /** What a reader or writer changed in order to go on. */
@@ -75,7 +75,7 @@ typedef enum gotrace_warning_kind {
     GOTRACE_WARNING_REWRITTEN = 9,  /**< An event or frame was put another way, for the format or for Go.  */
     GOTRACE_WARNING_BARE_ADDRESS = 10, /**< A frame had no name, and was named by its address. */
     GOTRACE_WARNING_MISFIT = 11,       /**< An event did not fit those before it, as when some are lost. */
-    GOTRACE_WARNING_WRONG_CLOCK = 12   /**< A frequency in the trace is wrong. */
+    GOTRACE_WARNING_WRONG_CLOCK = 12   /**< A frequency in the trace is wrong. From release 1.1. */
 } gotrace_warning_kind;
 
 /** One warning, standing for `count` like it. It belongs to its object, and lasts until a reset. */

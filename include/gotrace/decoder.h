@@ -26,7 +26,7 @@ typedef enum gotrace_path {
     GOTRACE_PATH_FASTEST = 0, /**< The best that this processor runs. */
     GOTRACE_PATH_PORTABLE = 1,
     GOTRACE_PATH_AVX2 = 2,
-    GOTRACE_PATH_AVX512 = 3 /**< With VBMI2, as from Ice Lake and Zen 4. */
+    GOTRACE_PATH_AVX512 = 3 /**< With VBMI2, as from Ice Lake and Zen 4. From release 1.1. */
 } gotrace_path;
 
 typedef struct gotrace_decoder_options {

@@ -95,10 +95,10 @@ typedef enum gotrace_type {
 /** Every type, in every release, is below this: the length of an array indexed by type. */
 #define GOTRACE_TYPE_LIMIT 512
 
-/** The bytes of a trace's header, in every format. */
+/** The bytes of a trace's header, in every format. From release 1.1. */
 #define GOTRACE_HEADER_SIZE 16
 
-/** No format has room for a deeper stack. */
+/** No format has room for a deeper stack. From release 1.1. */
 #define GOTRACE_MAX_FRAMES 1000
 
 /** The fields of events. Their names, in lower case, are the JSON keys. */
@@ -208,10 +208,11 @@ GOTRACE_API const gotrace_schema *gotrace_format_schema_at(const gotrace_format 
 GOTRACE_API const gotrace_schema *gotrace_format_schema(const gotrace_format *format, unsigned type);
 
 /** What a Frequency record's value should be, if a runtime wrote it: Go 1.22.0 on Windows gave 256 times the
- *  ticks in a second. Any other value comes back as it is. */
+ *  ticks in a second. Any other value comes back as it is. From release 1.1. */
 GOTRACE_API uint64_t gotrace_format_real_frequency(const gotrace_format *format, uint64_t frequency);
 
-/** The text to which the runtime gives id 1 in every string table, or NULL if that varies. */
+/** The text to which the runtime gives id 1 in every string table, or NULL if that varies. From release 1.1.
+ */
 GOTRACE_API const char *gotrace_format_first_string(const gotrace_format *format);
 
 /** A type's name, such as "GoBlock", or NULL if there is no such type. */
@@ -220,7 +221,8 @@ GOTRACE_API const char *gotrace_type_name(unsigned type);
 /** The format that introduced a type, or NULL if there is no such type. */
 GOTRACE_API const gotrace_format *gotrace_type_first_format(unsigned type);
 
-/** Whether the reader yields events of a type. The others are framing, tables, or v1's own. */
+/** Whether the reader yields events of a type. The others are framing, tables, or v1's own. From release 1.1.
+ */
 GOTRACE_API bool gotrace_type_is_ordered(unsigned type);
 
 /** A field's name, such as "target", or NULL if there is no such field. */

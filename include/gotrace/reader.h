@@ -42,7 +42,7 @@ typedef struct gotrace_reader_options {
     uint64_t max_procs;                 /**< Distinct procs; by default 65,536. */
     /** Ticks in a second, for a trace that has lost its frequency. Without it, only salvage goes on. */
     uint64_t frequency;
-    /** Ticks in a second, in place of whatever the trace gives. */
+    /** Ticks in a second, in place of whatever the trace gives. From release 1.1. */
     uint64_t override_frequency;
 } gotrace_reader_options;
 

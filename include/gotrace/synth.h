@@ -11,7 +11,8 @@
 extern "C" {
 #endif
 
-/** Something that valid traces may hold and real ones seldom do, which the generator can be told to avoid. */
+/** Something that valid traces may hold and real ones seldom do, which the generator can be told to avoid.
+ *  From release 1.1, as all about corners, and the options `avoid` and `flags`. */
 typedef struct gotrace_corner {
     const char *name;                     /**< Such as "huge-proc-ids". */
     const char *description;              /**< A phrase in lower case. */

@@ -18,18 +18,28 @@ typedef struct gotrace_timeline gotrace_timeline;
 /** What a span is. Each is a bit, so that a set of kinds is their sum. The comments say what its `name` and
  *  `cause` are, where it has them. */
 typedef enum gotrace_span_kind {
-    /* The states of a goroutine. */
-    GOTRACE_SPAN_RUNNING = 1 << 0,  /**< A GC worker's label; the goroutine itself, where it stopped. */
-    GOTRACE_SPAN_RUNNABLE = 1 << 1, /**< Why it stopped, if it did; who woke or created it, if any did. */
-    GOTRACE_SPAN_SYSCALL = 1 << 2,  /**< The innermost function. */
-    GOTRACE_SPAN_WAITING = 1 << 3,  /**< The reason, or "coroutine"; who woke it. */
+    /** A goroutine runs. `name`: a GC worker's label. `cause`: the goroutine itself, where it stopped. */
+    GOTRACE_SPAN_RUNNING = 1 << 0,
+    /** A goroutine waits for a proc. `name`: why it stopped, if it did. `cause`: who woke or created it. */
+    GOTRACE_SPAN_RUNNABLE = 1 << 1,
+    /** A goroutine is in a system call. `name`: the innermost function. */
+    GOTRACE_SPAN_SYSCALL = 1 << 2,
+    /** A goroutine is blocked. `name`: the reason, or "coroutine". `cause`: who woke it. */
+    GOTRACE_SPAN_WAITING = 1 << 3,
 
-    GOTRACE_SPAN_LIFE = 1 << 4,   /**< Of a goroutine. Its cause is who created it. */
-    GOTRACE_SPAN_REGION = 1 << 5, /**< Its name; the goroutine itself, where it ended the region. */
-    GOTRACE_SPAN_TASK = 1 << 6,   /**< Its name; who ended it. */
-    GOTRACE_SPAN_GC = 1 << 7,     /**< A cycle of the collector, to the end of marking. */
-    GOTRACE_SPAN_PAUSE = 1 << 8,  /**< The reason why the world stood still. */
-    GOTRACE_SPAN_ASSIST = 1 << 9, /**< A goroutine helped the collector mark, or waited to. */
+    /** A goroutine exists. `cause`: who created it. */
+    GOTRACE_SPAN_LIFE = 1 << 4,
+    /** A region, with its `name`. `cause`: the goroutine itself, where it ended the region. */
+    GOTRACE_SPAN_REGION = 1 << 5,
+    /** A task, with its `name`. `cause`: who ended it. */
+    GOTRACE_SPAN_TASK = 1 << 6,
+    /** A cycle of the collector, to the end of marking. */
+    GOTRACE_SPAN_GC = 1 << 7,
+    /** The whole program stands still. `name`: the reason. */
+    GOTRACE_SPAN_PAUSE = 1 << 8,
+    /** A goroutine helps the collector mark, or waits to. */
+    GOTRACE_SPAN_ASSIST = 1 << 9,
+    /** A proc sweeps. */
     GOTRACE_SPAN_SWEEP = 1 << 10
 } gotrace_span_kind;
 
@@ -39,15 +49,15 @@ typedef enum gotrace_span_kind {
 /** Bits of gotrace_span.flags. */
 enum gotrace_span_flag {
     /** No event began it. `from` is that of its goroutine's life, or else the time of the first event. */
-    GOTRACE_SPAN_BEGAN_BEFORE = 1 << 0,
+    GOTRACE_SPAN_FLAG_BEGAN_BEFORE = 1 << 0,
     /** No event has ended it. `until` is the time of the latest. */
-    GOTRACE_SPAN_OPEN = 1 << 1,
+    GOTRACE_SPAN_FLAG_OPEN = 1 << 1,
     /** A region, pause or assist whose goroutine ended inside it, at `until`. */
-    GOTRACE_SPAN_ABANDONED = 1 << 2,
+    GOTRACE_SPAN_FLAG_ABANDONED = 1 << 2,
     /** The state in which a goroutine was created. */
-    GOTRACE_SPAN_CREATED = 1 << 3,
+    GOTRACE_SPAN_FLAG_CREATED = 1 << 3,
     /** A state other than running that lies within an assist. */
-    GOTRACE_SPAN_IN_ASSIST = 1 << 4
+    GOTRACE_SPAN_FLAG_IN_ASSIST = 1 << 4
 };
 
 /** Something that lasted. It never grows. Its texts and stacks belong to the timeline, and last until that is

@@ -94,7 +94,7 @@ static bool is_the_programs(const gt_monitor *monitor, const gotrace_span *span)
                (!is_ignored && !gt_text_is(span->name, "start trace") &&
                 !gt_text_is(span->name, "stop trace"));
     case GOTRACE_SPAN_SYSCALL: /* A thread of C's own is created in one. */
-        return !is_ignored && !(span->flags & GOTRACE_SPAN_CREATED) && !is_standing_by(span->stack);
+        return !is_ignored && !(span->flags & GOTRACE_SPAN_FLAG_CREATED) && !is_standing_by(span->stack);
     case GOTRACE_SPAN_WAITING:
         return !is_ignored && !is_standing_by(span->stack) && !is_all_runtime(span->stack);
     default:
@@ -105,7 +105,7 @@ static bool is_the_programs(const gt_monitor *monitor, const gotrace_span *span)
 /* A goroutine that is found runnable has been kept from running since then at least. */
 static bool is_measured(const gotrace_span *span)
 {
-    return !(span->flags & GOTRACE_SPAN_BEGAN_BEFORE) || span->kind == GOTRACE_SPAN_RUNNABLE;
+    return !(span->flags & GOTRACE_SPAN_FLAG_BEGAN_BEFORE) || span->kind == GOTRACE_SPAN_RUNNABLE;
 }
 
 /* How long it had lasted when the last generation ended. */
@@ -144,7 +144,7 @@ static void check_rules(gt_monitor *monitor, gt_metric metric, const gotrace_spa
                                       .time = span->until,
                                       .goroutine = span->goroutine,
                                       .subject = name,
-                                      .open = span->flags & GOTRACE_SPAN_OPEN,
+                                      .open = span->flags & GOTRACE_SPAN_FLAG_OPEN,
                                       .task = metric == GT_REGION || metric == GT_TASK ? span->task : 0,
                                       .start_time = span->first_seen});
     }

@@ -39,7 +39,7 @@ static void set_cause(gt_open_span *open, uint64_t goroutine, const gotrace_stac
 
 static void set_began_before(gt_open_span *open, uint64_t from)
 {
-    open->span.flags |= GOTRACE_SPAN_BEGAN_BEFORE;
+    open->span.flags |= GOTRACE_SPAN_FLAG_BEGAN_BEFORE;
     open->span.from = from;
 }
 
@@ -131,7 +131,7 @@ GT_HOT_INLINE gotrace_span *change_state(gt_spans *spans, gt_goroutine_spans *go
     gt_open_span *state = &goroutine->state;
     gt_span_yield(spans, state, 0);
     state->span.kind = kind;
-    state->span.flags = goroutine->assists && kind != GOTRACE_SPAN_RUNNING ? GOTRACE_SPAN_IN_ASSIST : 0;
+    state->span.flags = goroutine->assists && kind != GOTRACE_SPAN_RUNNING ? GOTRACE_SPAN_FLAG_IN_ASSIST : 0;
     state->span.from = state->span.first_seen = spans->now;
     state->span.proc = proc;
     state->span.name = (gotrace_text){0};
@@ -169,7 +169,7 @@ GT_HOT_INLINE void wake(gt_spans *spans, const gotrace_event *event, uint32_t ki
         return;
     const gotrace_stack *stack = stack_of(spans, event, 0);
     set_cause(&goroutine->state, event->goroutine, stack);
-    if (kind == GOTRACE_SPAN_RUNNING && (goroutine->state.span.flags & GOTRACE_SPAN_BEGAN_BEFORE))
+    if (kind == GOTRACE_SPAN_RUNNING && (goroutine->state.span.flags & GOTRACE_SPAN_FLAG_BEGAN_BEFORE))
         goroutine->state.span.name = gt_copy_text(&spans->copies, TEXT("coroutine"));
     change_state(spans, goroutine, kind, event->proc);
     if (kind == GOTRACE_SPAN_RUNNABLE)
@@ -226,7 +226,7 @@ static void create(gt_spans *spans, const gotrace_event *event, uint32_t kind)
     if (!(spans->followed & kind) || !open_state(spans, goroutine, kind, event->proc))
         return;
     gt_open_span *state = &goroutine->state;
-    state->span.flags = GOTRACE_SPAN_CREATED;
+    state->span.flags = GOTRACE_SPAN_FLAG_CREATED;
     state->span.stack = life->span.stack;
     if (kind == GOTRACE_SPAN_WAITING)
         state->span.name = gt_copy_text(&spans->copies, TEXT("coroutine"));
@@ -344,7 +344,7 @@ static void state_assist(gt_spans *spans, const gotrace_event *event)
     if (!goroutine || goroutine->assists || !open_listed(spans, event, goroutine, GOTRACE_SPAN_ASSIST, true))
         return;
     if (goroutine->state.span.kind != GOTRACE_SPAN_RUNNING)
-        goroutine->state.span.flags |= GOTRACE_SPAN_IN_ASSIST;
+        goroutine->state.span.flags |= GOTRACE_SPAN_FLAG_IN_ASSIST;
 }
 
 static void end_region(gt_spans *spans, const gotrace_event *event)

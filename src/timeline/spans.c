@@ -114,7 +114,7 @@ void gt_spans_close_goroutine(gt_spans *spans, gt_goroutine_spans *goroutine, ui
     gt_open_span **lists[] = {&goroutine->assists, &goroutine->pauses, &goroutine->regions};
     for (size_t i = 0; i < GT_COUNT(lists); i++)
         while (*lists[i])
-            gt_span_pop(spans, lists[i], flags ? flags : GOTRACE_SPAN_ABANDONED);
+            gt_span_pop(spans, lists[i], flags ? flags : GOTRACE_SPAN_FLAG_ABANDONED);
     gt_span_close(spans, &goroutine->life, flags);
     gt_map_remove(&spans->goroutines, goroutine);
 }
@@ -123,11 +123,12 @@ bool gt_spans_close_some(gt_spans *spans)
 {
     gt_map *keyed = spans->sweeps.first ? &spans->sweeps : &spans->tasks;
     if (spans->cycle.span.kind)
-        gt_span_close(spans, &spans->cycle, GOTRACE_SPAN_OPEN);
+        gt_span_close(spans, &spans->cycle, GOTRACE_SPAN_FLAG_OPEN);
     else if (keyed->first)
-        gt_span_close_keyed(spans, keyed, (gt_keyed_span *)keyed->first, GOTRACE_SPAN_OPEN);
+        gt_span_close_keyed(spans, keyed, (gt_keyed_span *)keyed->first, GOTRACE_SPAN_FLAG_OPEN);
     else if (spans->goroutines.first)
-        gt_spans_close_goroutine(spans, (gt_goroutine_spans *)spans->goroutines.first, GOTRACE_SPAN_OPEN);
+        gt_spans_close_goroutine(spans, (gt_goroutine_spans *)spans->goroutines.first,
+                                 GOTRACE_SPAN_FLAG_OPEN);
     else
         return false;
     return true;
@@ -138,7 +139,7 @@ bool gt_spans_next_open(const gt_spans *spans, size_t *position, gotrace_span *s
     while (*position < gt_spans_open_count(spans)) {
         const gt_open_span *open = *open_at(spans, (*position)++);
         if (open->span.kind & spans->kinds) {
-            gt_span_fill(spans, open, GOTRACE_SPAN_OPEN, span);
+            gt_span_fill(spans, open, GOTRACE_SPAN_FLAG_OPEN, span);
             return true;
         }
     }

@@ -64,7 +64,7 @@ void gt_span_close(gt_spans *spans, gt_open_span *open, uint32_t flags);
 /* The same, and takes it off its list. */
 void gt_span_pop(gt_spans *spans, gt_open_span **link, uint32_t flags);
 void gt_span_close_keyed(gt_spans *spans, gt_map *map, gt_keyed_span *keyed, uint32_t flags);
-/* Closes all that is the goroutine's, with GOTRACE_SPAN_OPEN or with no flag, and forgets it. */
+/* Closes all that is the goroutine's, with GOTRACE_SPAN_FLAG_OPEN or with no flag, and forgets it. */
 void gt_spans_close_goroutine(gt_spans *spans, gt_goroutine_spans *goroutine, uint32_t flags);
 /* Closes a few of those that the trace has left open. Returns false once there are none. */
 bool gt_spans_close_some(gt_spans *spans);

@@ -161,7 +161,7 @@ bool gotrace_timeline_state(const gotrace_timeline *timeline, uint64_t goroutine
     const gt_goroutine_spans *found = gt_map_find(&timeline->spans.goroutines, goroutine);
     if (!found || !found->state.span.kind)
         return false;
-    gt_span_fill(&timeline->spans, &found->state, GOTRACE_SPAN_OPEN, span);
+    gt_span_fill(&timeline->spans, &found->state, GOTRACE_SPAN_FLAG_OPEN, span);
     return true;
 }
 

@@ -22,6 +22,8 @@ static void wrong_usage_is_one_line_and_status_2(void **state)
         {"stats", "needs a FILE"},
         {"dump a b", "'b' is a second"},
         {"dump a --stacks --no-stacks", "not both"},
+        {"dump a --task-id 1 --task-id 2", "only once"},
+        {"explain a --task one --task two", "only once"},
         {"stats a --jason", "no option '--jason'"},
         {"stats a --json=1", "takes no value"},
         {"convert a", "needs -o OUT"},

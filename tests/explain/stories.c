@@ -144,14 +144,15 @@ static void assists_pauses_regions_logs_and_holders_are_told(void **state)
                      "400-410 g1 running\n");
     assert_string_equal(
         shell(0, "gotrace explain t --json | jq -c '[.path[].assist], .assists, .pauses, .regions, "
-                 "[.logs[].value], .holders'")
+                 "[.logs[].value], .cpu_holders'")
             ->out,
         "[null,true,null,null,null]\n"
         "[{\"from\":130,\"until\":200,\"g\":1}]\n"
         "[{\"from\":350,\"until\":380,\"g\":2,\"reason\":\"GC mark termination\"}]\n"
         "[{\"from\":110,\"until\":210,\"g\":1,\"name\":\"inner\"}]\n"
         "[\"mine\",\"of the task\"]\n"
-        "[{\"time\":100,\"function\":\"main.work\"},{\"time\":30,\"pause\":\"GC mark termination\"}]\n");
+        "[{\"duration\":100,\"function\":\"main.work\"},{\"duration\":30,\"pause\":\"GC mark "
+        "termination\"}]\n");
     const char *words = shell(0, "gotrace explain t")->out;
     assert_contains(words,
                     "while main.work had 50% of the CPUs (GOMAXPROCS=2), a pause of the whole program 15%\n");

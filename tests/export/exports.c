@@ -132,7 +132,7 @@ static void the_tables_have_each_row(void **state)
         query("select g, function, start, duration, created, ended, creator_g from goroutines order by g"),
         "1|main.work|0|300|0|0|\n2|main.work|110|90|1|1|1\n3|main.work|230|70|1|0|1\n");
     assert_string_equal(query("select g, kind, name, s.start, s.duration, proc, task, waker_g from spans s "
-                              "left join goroutines on id = goroutine order by g, s.start"),
+                              "left join goroutines on id = goroutine_row order by g, s.start"),
                         "|gc||240|40|0||\n"
                         "1|running||0|120|0||\n1|blocked|select|120|70|0||2\n1|runnable||190|20|0||2\n"
                         "1|running||210|90|0||\n1|pause|GC mark termination|260|10|0||\n"
@@ -141,10 +141,11 @@ static void the_tables_have_each_row(void **state)
     assert_string_equal(query("select * from tasks; select * from stacks; select stack, depth, function, "
                               "path, line from frames"),
                         "1|7||job|100|120|1|1|1|1\n1|main.work|work.go|12\n1|0|main.work|work.go|12\n");
-    assert_string_equal(query("select g, task, name, r.start, r.duration, whole from regions r join "
-                              "goroutines on id = goroutine;"
-                              "select g, task, time, key, value from logs join goroutines on id = goroutine"),
-                        "2|7|work|140|40|1\n2|7|150|k|v\n");
+    assert_string_equal(
+        query("select g, task, name, r.start, r.duration, whole from regions r join "
+              "goroutines on id = goroutine_row;"
+              "select g, task, time, key, value from logs join goroutines on id = goroutine_row"),
+        "2|7|work|140|40|1\n2|7|150|k|v\n");
     shell(0, "gotrace export t -o out.db --from 150ns --until 175ns");
     assert_string_equal(query("select start, duration from files; select start, duration, whole from tasks"),
                         "150|25\n150|25|0\n");
@@ -158,11 +159,12 @@ static void the_schema_keeps_its_columns(void **state)
     query("select id, path, format, start, duration, error from files;"
           "select id, file, g, function, start, duration, created, ended, creator_g, creator_stack from "
           "goroutines limit 0;"
-          "select file, goroutine, kind, name, start, duration, proc, task, stack, waker_g, waker_stack from "
+          "select file, goroutine_row, kind, name, start, duration, proc, task, stack, waker_g, waker_stack "
+          "from "
           "spans limit 0;"
           "select file, task, parent, name, start, duration, whole, begin_g, end_g, stack from tasks limit 0;"
-          "select file, goroutine, task, name, start, duration, whole, stack from regions limit 0;"
-          "select file, goroutine, task, time, key, value, stack from logs limit 0;"
+          "select file, goroutine_row, task, name, start, duration, whole, stack from regions limit 0;"
+          "select file, goroutine_row, task, time, key, value, stack from logs limit 0;"
           "select id, function, path, line from stacks limit 0; select stack, depth, function, path, line, "
           "pc from frames limit 0");
     assert_string_equal(query("pragma foreign_key_check; pragma integrity_check"), "ok\n");

@@ -14,6 +14,7 @@ import (
 	"strings"
 	"testing"
 	"testing/iotest"
+	"time"
 
 	"gotrace"
 )
@@ -191,6 +192,10 @@ func TestFileNamesWhatItCannotOpen(t *testing.T) {
 			t.Errorf("%q: got %v", data, err)
 		}
 	}
+	for _, data := range []string{"g", "go"} {
+		_, err := gotrace.OpenReader(&failingOnce{[]byte(data)}, nil)
+		failsWith(t, err, os.ErrInvalid)
+	}
 	_, err := gotrace.Open(testdataPath("go1.26/tour.trace"), &gotrace.ReaderOptions{Mode: 9})
 	failsWith(t, err, gotrace.ErrUnsupported)
 }
@@ -198,6 +203,20 @@ func TestFileNamesWhatItCannotOpen(t *testing.T) {
 type panickingReader struct{}
 
 func (panickingReader) Read([]byte) (int, error) { panic("oops") }
+
+// failingOnce gives its error together with its last bytes, and then a clean end.
+type failingOnce struct{ data []byte }
+
+func (r *failingOnce) Read(p []byte) (int, error) {
+	if len(r.data) == 0 {
+		return 0, io.EOF
+	}
+	size := copy(p, r.data)
+	if r.data = r.data[size:]; len(r.data) == 0 {
+		return size, os.ErrInvalid
+	}
+	return size, nil
+}
 
 func TestFileGivesTheEventsBeforeAFailure(t *testing.T) {
 	data := testdata(t, "go1.26/generations.trace")
@@ -211,8 +230,10 @@ func TestFileGivesTheEventsBeforeAFailure(t *testing.T) {
 		bytes.NewReader(packed[:len(packed)/2]): gotrace.ErrTruncated,
 		bytes.NewReader(wrongSum):               gotrace.ErrCorrupt,
 
-		io.MultiReader(pipe(most), iotest.ErrReader(os.ErrPermission)): os.ErrPermission,
-		io.MultiReader(pipe(most), panickingReader{}):                  gotrace.ErrPanic,
+		io.MultiReader(pipe(most), iotest.ErrReader(os.ErrPermission)):    os.ErrPermission,
+		io.MultiReader(pipe(data), iotest.ErrReader(io.ErrUnexpectedEOF)): gotrace.ErrTruncated,
+		io.MultiReader(&failingOnce{data}):                                os.ErrInvalid,
+		io.MultiReader(pipe(most), panickingReader{}):                     gotrace.ErrPanic,
 	} {
 		file, count := open(t, source, nil), 0
 		for turn := 0; turn < 2; turn++ {
@@ -226,17 +247,19 @@ func TestFileGivesTheEventsBeforeAFailure(t *testing.T) {
 
 func TestFileShowsFlagsAndKindsOfWarning(t *testing.T) {
 	file := openTestdata(t, "damaged/cgo-callbacks-1.21.trace", &gotrace.ReaderOptions{Mode: gotrace.ModeSalvage})
-	var flags gotrace.Flags
+	var flags gotrace.EventFlags
 	must(t, each(file.Events(), func(e *gotrace.Event) { flags |= e.Clone().Flags() }))
 	must(t, file.Close())
-	known := gotrace.FlagKnowsTicks | gotrace.FlagKnowsTime | gotrace.FlagKnowsThread | gotrace.FlagKnowsProc |
-		gotrace.FlagKnowsGoroutine
-	if flags != known|gotrace.FlagInvented|gotrace.FlagOpening {
-		t.Errorf("the flags are %b", flags)
+	if flags.String() != "KnowsTicks|KnowsTime|KnowsThread|KnowsProc|KnowsGoroutine|Invented|Opening" {
+		t.Errorf("the flags are %v", flags)
 	}
-	if kinds := fmt.Sprint(file.Warnings()); !strings.Contains(kinds, " Invented}") {
-		t.Errorf("the warnings are %v", kinds)
+	if !hasWarning(file.Warnings(), gotrace.WarningInvented) {
+		t.Errorf("the warnings are %v", file.Warnings())
 	}
+}
+
+func hasWarning(warnings []gotrace.Warning, kind gotrace.WarningKind) bool {
+	return len(warnings) > 0 && (warnings[0].Kind == kind || hasWarning(warnings[1:], kind))
 }
 
 func describeWhole(e *gotrace.Event) string {
@@ -268,6 +291,40 @@ func TestFileIsOutlastedByClones(t *testing.T) {
 	same(t, "clones", got, want)
 }
 
+func TestFileLetsAClonesFramesBeChanged(t *testing.T) {
+	var clones []*gotrace.Event
+	options := &gotrace.ReaderOptions{Types: gotrace.TypesOf(gotrace.EvUserTaskBegin)}
+	must(t, each(openTestdata(t, "go1.26/busy.trace", options).Events(), func(e *gotrace.Event) {
+		clone := e.Clone()
+		frames, _ := clone.Stack(gotrace.FieldStack)
+		frames[0] = gotrace.NewFrame(1, strings.Repeat("f", 40), "a\nb", 2)
+		clones = append(clones, clone)
+	}))
+	runtime.GC()
+	var got, want []string
+	for _, clone := range clones {
+		want = append(want, strings.Repeat("f", 40)+` a\nb:2`, strings.Repeat("x", 40))
+		frames, _ := clone.Stack(gotrace.FieldStack)
+		got = append(got, frames[0].String(), strings.Repeat("x", 40))
+	}
+	same(t, "frames", got, want)
+}
+
+func TestFileEndsAWaitingLoopAtClose(t *testing.T) {
+	r, w, err := os.Pipe()
+	must(t, err)
+	defer r.Close()
+	defer w.Close()
+	go w.Write(testdata(t, "go1.26/cgo-callbacks.trace"))
+	file, err := gotrace.Open(fmt.Sprint("/dev/fd/", r.Fd()), nil)
+	must(t, err)
+	failsWith(t, each(file.Events(), func(e *gotrace.Event) {
+		if e.Type() == gotrace.EvEndOfGeneration {
+			time.AfterFunc(10*time.Millisecond, func() { file.Close() })
+		}
+	}), gotrace.ErrMisuse)
+}
+
 func TestFileRefusesUseAfterClose(t *testing.T) {
 	file := openTestdata(t, "go1.26/tour.trace", nil)
 	var kept *gotrace.Event
@@ -275,6 +332,9 @@ func TestFileRefusesUseAfterClose(t *testing.T) {
 	failsWith(t, each(file.Events(), func(e *gotrace.Event) {
 		if turns++; e.Type() == gotrace.EvUserLog {
 			failsWith(t, file.SeekTime(0), gotrace.ErrMisuse)
+			if start, err := file.StartTime(); err != nil || start >= e.Time() {
+				t.Errorf("the start is at %d: %v", start, err)
+			}
 			before := describeWhole(e)
 			must(t, file.Close())
 			if kept = e; describeWhole(e) != before {
@@ -339,7 +399,7 @@ func TestFileGivesOpenSpansBeforeAFailure(t *testing.T) {
 	var last gotrace.Span
 	file := open(t, bytes.NewReader(data[:len(data)-100]), nil)
 	failsWith(t, each(file.Spans(gotrace.SpanStates), func(s gotrace.Span) { last = s }), gotrace.ErrTruncated)
-	if last.Flags&gotrace.SpanOpen == 0 {
+	if last.Flags&gotrace.SpanFlagOpen == 0 {
 		t.Errorf("the last span is %+v", last)
 	}
 }

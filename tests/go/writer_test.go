@@ -102,9 +102,9 @@ func TestWriterChangesTextsAndStacks(t *testing.T) {
 		var trace bytes.Buffer
 		w, logs := newWriter(t, &trace, release), 0
 		must(t, each(openTestdata(t, "go1.26/tour.trace", nil).Events(), func(e *gotrace.Event) {
-			if e.SetText(gotrace.FieldValue, strings.Repeat("x", logs%50)) {
-				e.SetStack(gotrace.FieldStack, []gotrace.Frame{gotrace.NewFrame(uint64(logs+1), "f", "f.go", uint64(logs))})
-				e.SetNumber(gotrace.FieldTask, 0)
+			if e.SetText(gotrace.FieldValue, strings.Repeat("x", logs%50)) == nil {
+				must(t, e.SetStack(gotrace.FieldStack, []gotrace.Frame{gotrace.NewFrame(uint64(logs+1), "f", "f.go", uint64(logs))}))
+				must(t, e.SetNumber(gotrace.FieldTask, 0))
 				logs++
 				runtime.GC()
 			}
@@ -128,6 +128,27 @@ func TestWriterChangesTextsAndStacks(t *testing.T) {
 			t.Errorf("%d of %d logs", seen, logs)
 		}
 	}
+}
+
+func TestWriterMovesSamples(t *testing.T) {
+	var trace bytes.Buffer
+	var got, want []string
+	w := newWriter(t, &trace, 0)
+	must(t, each(openTestdata(t, "go1.26/tour.trace", nil).Events(), func(e *gotrace.Event) {
+		if e.SetTime(e.Time() + 1e9); e.Type() == gotrace.EvCPUSample {
+			e.SetThread(77)
+			must(t, e.SetNumber(gotrace.FieldTarget, 1))
+			want = append(want, fmt.Sprint(e.Time()/1000, 77, 1, e.Fields()[gotrace.FieldStack]))
+		}
+		must(t, w.Write(e))
+	}))
+	must(t, w.Close())
+	must(t, each(open(t, &trace, strict).Events(), func(e *gotrace.Event) {
+		if f := e.Fields(); e.Type() == gotrace.EvCPUSample {
+			got = append(got, fmt.Sprint(e.Time()/1000, f[gotrace.FieldThread], f[gotrace.FieldTarget], f[gotrace.FieldStack]))
+		}
+	}))
+	same(t, "samples", got, want)
 }
 
 func TestWriterStartsInTheMiddle(t *testing.T) {
@@ -161,6 +182,9 @@ func TestWriterPassesOnFailuresOfItsOutput(t *testing.T) {
 	} {
 		_, err := gotrace.Repair(failingWriter{fail}, pipe(testdata(t, "go1.26/tour.trace")), nil)
 		failsWith(t, err, want)
+		w := newWriter(t, failingWriter{fail}, 0)
+		failsWith(t, w.Close(), want)
+		failsWith(t, w.Close(), want)
 	}
 }
 
@@ -209,10 +233,8 @@ func TestWriterConvertsTheReadablePart(t *testing.T) {
 	packed := gzipped(t, testdata(t, "go1.21/tour.trace"))
 	warnings, err := gotrace.Repair(&out, pipe(packed[:len(packed)/2]), &gotrace.ConvertOptions{Frequency: 1e6})
 	must(t, err)
-	for _, want := range []string{"gzip stream is cut short", " Frequency}"} {
-		if !strings.Contains(fmt.Sprint(warnings), want) {
-			t.Errorf("no %q in %v", want, warnings)
-		}
+	if !strings.Contains(fmt.Sprint(warnings), "gzip stream is cut short") || !hasWarning(warnings, gotrace.WarningFrequency) {
+		t.Errorf("the warnings are %v", warnings)
 	}
 	if len(marks(t, open(t, &out, strict))) == 0 {
 		t.Error("nothing was repaired")

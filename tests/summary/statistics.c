@@ -105,7 +105,7 @@ static void make_scene(struct scene *scene, struct random *random)
                  (gotrace_span){activities[which].kind, .name = text_of_string(activities[which].name)}, from,
                  until, activities[which].procs_taken);
         if (activities[which].kind == GOTRACE_SPAN_ASSIST)
-            add_span(scene, (gotrace_span){GOTRACE_SPAN_WAITING, .flags = GOTRACE_SPAN_IN_ASSIST},
+            add_span(scene, (gotrace_span){GOTRACE_SPAN_WAITING, .flags = GOTRACE_SPAN_FLAG_IN_ASSIST},
                      from + (until - from) / 3, from + (until - from) / 2, -1);
     }
 }

@@ -253,9 +253,9 @@ static void a_leak_is_marked_with_its_commonest_places(void **state)
           "      75 blocked on chan send in main.reply (a.go:10)\n",
           "  main.serve  ", "growing: 100");
     SHOWS(trace, "--json",
-          "\"growing\":{\"count\":100,\"created\":{\"count\":90,\"stack\":[{\"pc\":", "\"main.accept\"",
-          "]},\"waiting\":{\"count\":75,\"reason\":\"chan send\",\"stack\":[{\"pc\":",
-          "\"runtime.chansend1\"", "]}}}");
+          "\"growing\":{\"count\":100,\"creation\":{\"count\":90,\"stack\":[{\"pc\":", "\"main.accept\"",
+          "]},\"wait\":{\"count\":75,\"reason\":\"chan send\",\"stack\":[{\"pc\":", "\"runtime.chansend1\"",
+          "]}}}");
     SHOWS(trace, "--from 20us --until 60us", "keeps growing: 40 of its 40 new", "30 blocked on chan send");
 }
 

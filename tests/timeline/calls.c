@@ -28,7 +28,7 @@ static void take_into(struct taken *taken, gotrace_timeline *timeline, size_t ca
         assert_in_range(count, 1, capacity);
         for (const gotrace_span *span = spans; span < spans + count; span++) {
             taken->count++;
-            taken->open += (span->flags & GOTRACE_SPAN_OPEN) != 0;
+            taken->open += (span->flags & GOTRACE_SPAN_FLAG_OPEN) != 0;
             taken->digest = 31 * taken->digest + span->kind + span->from + span->until + span->stack->digest;
         }
     }
@@ -218,7 +218,7 @@ TEST(open_spans_and_needs_follow_the_kinds)
         gotrace_span span;
         size_t position = 0;
         assert_true(gotrace_timeline_next_open(timeline, &position, &span));
-        assert_true(span.from == 1 + has_states && span.until == 9 && span.flags == GOTRACE_SPAN_OPEN);
+        assert_true(span.from == 1 + has_states && span.until == 9 && span.flags == GOTRACE_SPAN_FLAG_OPEN);
         assert_false(gotrace_timeline_next_open(timeline, &position, &span));
         assert_int_equal(gotrace_timeline_state(timeline, 1, &span), has_states);
         assert_false(gotrace_timeline_state(timeline, 2, &span));

@@ -91,7 +91,7 @@ static void check_cover(struct check *check, const gotrace_span *span)
         HOLDS(so_far->earliest == span->from);
         gt_map_remove(&check->covers, so_far);
     } else if (span->kind & GOTRACE_SPAN_STATES) {
-        bool is_first = span->flags & (GOTRACE_SPAN_CREATED | GOTRACE_SPAN_BEGAN_BEFORE);
+        bool is_first = span->flags & (GOTRACE_SPAN_FLAG_CREATED | GOTRACE_SPAN_FLAG_BEGAN_BEFORE);
         HOLDS(is_first == !so_far->state);
         HOLDS(is_first || (span->from == so_far->until && may_follow(so_far->state, span->kind)));
         so_far->from = is_first ? span->from : so_far->from;
@@ -115,7 +115,7 @@ static void list_open(struct check *check)
     gotrace_span span;
     for (size_t position = 0; gotrace_timeline_next_open(check->all, &position, &span);) {
         gotrace_span state;
-        HOLDS((span.flags & GOTRACE_SPAN_OPEN) && span.until == check->now);
+        HOLDS((span.flags & GOTRACE_SPAN_FLAG_OPEN) && span.until == check->now);
         HOLDS(!(span.kind & GOTRACE_SPAN_STATES) ||
               (gotrace_timeline_state(check->all, span.goroutine, &state) && is_same_span(&span, &state)));
         strike_off(check, &span);
@@ -136,8 +136,8 @@ static void take_spans(struct check *check)
         check->verdict.kinds |= span.kind;
         HOLDS(check->last_until <= span.until && span.until <= check->now);
         HOLDS(span.from <= span.first_seen && span.first_seen <= span.until);
-        HOLDS(span.from == span.first_seen || (span.flags & GOTRACE_SPAN_BEGAN_BEFORE));
-        HOLDS(check->is_finished == ((span.flags & GOTRACE_SPAN_OPEN) != 0));
+        HOLDS(span.from == span.first_seen || (span.flags & GOTRACE_SPAN_FLAG_BEGAN_BEFORE));
+        HOLDS(check->is_finished == ((span.flags & GOTRACE_SPAN_FLAG_OPEN) != 0));
         check->last_until = span.until;
         strike_off(check, &span);
         if (span.kind & (GOTRACE_SPAN_STATES | GOTRACE_SPAN_LIFE | WITHIN_A_LIFE))

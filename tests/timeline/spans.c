@@ -120,7 +120,7 @@ TEST(a_function_with_no_name_is_its_address)
     gotrace_span span;
     do
         assert_int_equal(gotrace_timeline_next(timeline, &span), GOTRACE_OK);
-    while (!(span.flags & GOTRACE_SPAN_CREATED));
+    while (!(span.flags & GOTRACE_SPAN_FLAG_CREATED));
     char name[32] = "";
     gt_line_print(&(gt_line){name, sizeof name, 0}, "0x%" PRIx64, span.stack->frames[0].pc);
     assert_int_equal(span.function.size, strlen(name));
