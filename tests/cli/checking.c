@@ -111,7 +111,7 @@ static void json_has_a_line_for_every_file(void **state)
         "[\"flawed\",\"readable\",[[\"missing_id\",2]]]\n"
         "[\"short\",\"truncated\",[],[\"message\",\"offset\"]]\n"
         "[\"wrong\",\"corrupt\",[],[\"message\",\"offset\"]]\n"
-        "[\"bad-sum\",\"damaged\",[],[\"message\"]]\n"
+        "[\"bad-sum\",\"bad_compression\",[],[\"message\"]]\n"
         "[\"story.txt\",\"failed\",[],[\"message\"]]\n"
         "[\"-\",\"ok\",[]]\n");
     const char *messages = shell(0, "jq -r '(.error // .warnings[]).message' lines")->out;
