@@ -100,9 +100,15 @@ size_t reading_generation_at(struct reading *reading, uint64_t since_origin)
 {
     size_t index = 0;
     gotrace_generation next;
-    while (gotrace_reader_generation(reading->reader, index + 1, &next) == GOTRACE_OK &&
-           reading_find_origin(reading) && next.time < reading->origin + MIN(since_origin, INT64_MAX))
-        index++;
+    for (uint64_t start = 0; gotrace_reader_generation(reading->reader, index + 1, &next) == GOTRACE_OK &&
+                             reading_find_origin(reading);
+         start = next.time, index++) {
+        /* On a busy machine, a generation was seen to run on for an eighth of its length after the next
+         * began. */
+        const uint64_t overlap = (next.time - MIN(next.time, MAX(start, reading->origin))) / 6;
+        if (next.time + overlap >= reading->origin + MIN(since_origin, INT64_MAX))
+            break;
+    }
     return index;
 }
 

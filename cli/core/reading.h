@@ -57,7 +57,8 @@ bool reading_has_reached(const struct reading *reading, uint64_t from);
 /* Pass over the events before a time, if the input can seek. Otherwise they still come. */
 void reading_seek_time(struct reading *reading, uint64_t since_origin);
 
-/* The position of the last generation that starts before a time; 0 if the input cannot seek. */
+/* The position of the generation that a time lies in, or near its start of the one before, which may not have
+ * ended. It is 0 if the input cannot seek. */
 size_t reading_generation_at(struct reading *reading, uint64_t since_origin);
 /* Go on at that one, or an earlier. */
 void reading_seek_generation(struct reading *reading, size_t index);

@@ -168,6 +168,19 @@ static void damage_before_the_range_goes_unseen(void **state)
           end * 9 / 10, end * 9 / 10);
 }
 
+/* There the next generation has begun already. */
+static void a_cut_from_the_end_of_a_generation_seeks_too(void **state)
+{
+    (void)state;
+    shell(0, "gotrace disasm \"$DATA/go1.25/generations.trace\" | sed '1,/gen=2 /s/g_seq=20$/g_seq=99/' | "
+             "gotrace asm - -o bad");
+    shell(1, "gotrace check bad");
+    const char *end =
+        shell(0, "gotrace dump --json --type EndOfGeneration \"$DATA/go1.25/generations.trace\" | sed -n 7p")
+            ->out;
+    shell(0, "gotrace cut bad --from %" PRIu64 "ns -o out", number_after(end, "\"time\":"));
+}
+
 static void pieces_fit_their_size_and_make_up_the_whole(void **state)
 {
     (void)state;
@@ -301,6 +314,7 @@ int main(void)
         SHELL_TEST(random_cuts_hold_the_events_of_their_range),
         SHELL_TEST(seeking_changes_no_byte_of_a_dump_or_a_cut),
         SHELL_TEST(damage_before_the_range_goes_unseen),
+        SHELL_TEST(a_cut_from_the_end_of_a_generation_seeks_too),
         SHELL_TEST(pieces_fit_their_size_and_make_up_the_whole),
         SHELL_TEST(pieces_leave_room_to_restate_many_goroutines),
         SHELL_TEST(every_piece_has_the_goroutines_that_are_stated_late),
