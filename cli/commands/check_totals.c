@@ -109,9 +109,9 @@ static bool note_events(void *context, void *own, const gotrace_event *events, s
     return true;
 }
 
-static void *begin_part(void *context, size_t first, size_t job)
+static void *begin_part(void *context, size_t first, size_t slot)
 {
-    (void)context, (void)first, (void)job;
+    (void)context, (void)first, (void)slot;
     struct part *part = must_allocate(1, sizeof *part);
     part->later_pauses_start = UINT64_MAX;
     return part;

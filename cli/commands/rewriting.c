@@ -82,7 +82,7 @@ static bool write_block(void *context, const struct block *block)
     return block_await_turn(block) && rewriting_write(context, block->events, block->count);
 }
 
-/* A job's writer, and what that has written. */
+/* A slot's writer, and what that has written. */
 struct part {
     gotrace_writer *writer;
     struct text bytes;
@@ -90,7 +90,7 @@ struct part {
 
 struct copying {
     struct rewriting *rewriting;
-    struct part parts[MOST_JOBS];
+    struct part parts[MOST_SLOTS];
 };
 
 static int keep_bytes(void *context, const void *data, size_t size)
@@ -99,10 +99,10 @@ static int keep_bytes(void *context, const void *data, size_t size)
     return 0;
 }
 
-static void *begin_part(void *context, size_t first, size_t job)
+static void *begin_part(void *context, size_t first, size_t slot)
 {
     struct copying *copying = context;
-    struct part *part = &copying->parts[job];
+    struct part *part = &copying->parts[slot];
     if (!part->writer && gotrace_writer_create(&part->writer, &copying->rewriting->options) != GOTRACE_OK)
         return NULL;
     part->bytes.size = 0;
@@ -141,9 +141,9 @@ static size_t copy_parts(struct rewriting *rewriting)
         return 0;
     size_t joined = run_parts(&rewriting->reading, rewriting->jobs,
                               &(struct part_work){&copying, .begin = begin_part, write_part, join_part});
-    for (size_t job = 0; job < rewriting->jobs; job++) {
-        gotrace_writer_destroy(copying.parts[job].writer);
-        text_free(&copying.parts[job].bytes);
+    for (size_t slot = 0; slot < MOST_SLOTS; slot++) {
+        gotrace_writer_destroy(copying.parts[slot].writer);
+        text_free(&copying.parts[slot].bytes);
     }
     return joined;
 }

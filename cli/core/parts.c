@@ -1,8 +1,8 @@
 #include "core/parts.h"
 
 #include "core/thread.h"
-#include "core/turns.h"
 
+#include <stdatomic.h>
 #include <stdlib.h>
 
 /* The tests build the command with smaller parts too. */
@@ -19,6 +19,15 @@ struct span {
     size_t first, end;
     uint64_t size;
     gotrace_generation start;
+    struct slot *slot; /* Once it is read, or given up. */
+};
+
+/* Holds a part from its start until it is joined. There are more than jobs, so that a job on a faster core
+ * need not wait for the part before its own. */
+struct slot {
+    struct spare_reader spare;
+    void *part;
+    bool is_taken;
 };
 
 struct parts {
@@ -26,10 +35,14 @@ struct parts {
     const struct part_work *work;
     struct span *all;
     size_t count;
-    atomic_size_t taken, jobs_started;
     atomic_bool is_over;
-    size_t joined, misses;
-    struct turns turns;
+    size_t joined, misses; /* These belong to the job that `is_finishing`. */
+
+    pthread_mutex_t lock;
+    pthread_cond_t slot_freed;
+    struct slot slots[MOST_SLOTS];
+    size_t slot_count, taken, finished;
+    bool is_finishing;
 };
 
 /* Of about `wanted` bytes, or with 0 the least. Returns false if no whole generation is left. */
@@ -94,16 +107,16 @@ static void end_part(const struct part_work *work, void *part)
 }
 
 /* Returns NULL unless the whole part has been read. */
-static void *read_part(const struct parts *parts, const struct span *span, struct spare_reader *spare,
-                       size_t job)
+static void *read_part(const struct parts *parts, const struct span *span, struct slot *slot)
 {
     const struct part_work *work = parts->work;
+    struct spare_reader *spare = &slot->spare;
     if (parts->is_over || span->first == 0 || (span->size > MOST_PART_SIZE && !work->splits_by_jobs) ||
         !spare_reader_prepare(spare, parts->reading))
         return NULL;
     gotrace_reader_want(spare->reader, work->types, work->type_count);
     void *part = gotrace_reader_start_part(spare->reader, &span->start) == GOTRACE_OK
-                     ? work->begin(work->context, span->first, job)
+                     ? work->begin(work->context, span->first, (size_t)(slot - parts->slots))
                      : NULL;
     if (!part || take_generations(work, part, spare->reader, span->end - span->first))
         return part;
@@ -124,27 +137,64 @@ static bool finish_part(struct parts *parts, const struct span *span, struct spa
     return true;
 }
 
+/* With the lock, as the next. It is the lowest that is free, since that has its memory already. */
+static struct slot *take_slot(struct parts *parts)
+{
+    while (!parts->is_over && parts->taken < parts->count) {
+        for (struct slot *slot = parts->slots; slot < parts->slots + parts->slot_count; slot++)
+            if (!slot->is_taken) {
+                slot->is_taken = true;
+                return slot;
+            }
+        (void)pthread_cond_wait(&parts->slot_freed, &parts->lock);
+    }
+    return NULL;
+}
+
+/* Finishes the parts whose turn has come, unless another job is doing so. */
+static void finish_parts(struct parts *parts)
+{
+    if (parts->is_finishing)
+        return;
+    parts->is_finishing = true;
+    for (struct slot *slot; parts->finished < parts->count && (slot = parts->all[parts->finished].slot);) {
+        const struct span *span = &parts->all[parts->finished++];
+        (void)pthread_mutex_unlock(&parts->lock);
+        parts->is_over = parts->is_over || !finish_part(parts, span, &slot->spare, slot->part);
+        end_part(parts->work, slot->part);
+        (void)pthread_mutex_lock(&parts->lock);
+        slot->is_taken = false;
+        (void)pthread_cond_broadcast(&parts->slot_freed);
+    }
+    parts->is_finishing = false;
+}
+
 static void *run_job(void *context)
 {
     struct parts *parts = context;
-    struct spare_reader spare = {0};
-    const size_t job = parts->jobs_started++;
-    for (size_t i; !parts->is_over && (i = parts->taken++) < parts->count; end_turn(&parts->turns)) {
-        void *part = read_part(parts, &parts->all[i], &spare, job);
-        await_turn(&parts->turns, i);
-        parts->is_over = parts->is_over || !finish_part(parts, &parts->all[i], &spare, part);
-        end_part(parts->work, part);
+    (void)pthread_mutex_lock(&parts->lock);
+    for (struct slot *slot; (slot = take_slot(parts)); finish_parts(parts)) {
+        struct span *span = &parts->all[parts->taken++];
+        (void)pthread_mutex_unlock(&parts->lock);
+        slot->part = read_part(parts, span, slot);
+        (void)pthread_mutex_lock(&parts->lock);
+        span->slot = slot;
     }
-    spare_reader_free(&spare);
+    (void)pthread_mutex_unlock(&parts->lock);
     return NULL;
 }
 
 size_t run_parts(struct reading *reading, size_t jobs, const struct part_work *work)
 {
-    struct parts parts = {reading, work, .turns = NEW_TURNS};
-    const uint64_t wanted = work->splits_by_jobs ? input_plain_size(reading->input) / jobs : 0;
-    for (struct span span = {0}; next_span(reading, &span, wanted); parts.all[parts.count++] = span)
+    struct parts parts = {reading, work, .lock = PTHREAD_MUTEX_INITIALIZER,
+                          .slot_freed = PTHREAD_COND_INITIALIZER, .slot_count = SLOTS_PER_JOB * jobs};
+    /* Ever smaller parts let the jobs end together. */
+    uint64_t left = work->splits_by_jobs ? input_plain_size(reading->input) : 0;
+    for (struct span span = {0}; next_span(reading, &span, left / parts.slot_count);
+         left -= MIN(left, span.size)) {
         parts.all = must_resize(parts.all, parts.count + 1, sizeof span);
+        parts.all[parts.count++] = span;
+    }
     pthread_t threads[MOST_JOBS];
     jobs = MIN(jobs, parts.count);
     for (size_t i = 1; i < jobs; i++)
@@ -152,6 +202,8 @@ size_t run_parts(struct reading *reading, size_t jobs, const struct part_work *w
     run_job(&parts);
     for (size_t i = 1; i < jobs; i++)
         (void)pthread_join(threads[i], NULL);
+    for (size_t i = 0; i < parts.slot_count; i++)
+        spare_reader_free(&parts.slots[i].spare);
     free(parts.all);
     reading_recount(reading);
     return parts.joined;

@@ -5,23 +5,25 @@
 #define CLI_PARTS_H
 
 #include "core/reading.h"
+#include "core/thread.h"
+
+enum { SLOTS_PER_JOB = 2, MOST_SLOTS = SLOTS_PER_JOB * MOST_JOBS };
 
 /* What a command does with the events. `part` is what `begin` gave, or NULL for the reading's own events. */
 struct part_work {
     void *context;
     const gotrace_type *types; /* Those that it wants, or NULL for all. */
     size_t type_count;
-    /* For the part that starts at generation `first`. `job` counts from 0. Returns NULL to give the part up.
-     */
-    void *(*begin)(void *context, size_t first, size_t job);
+    /* For the part that starts at generation `first`. `slot` is below SLOTS_PER_JOB times the jobs, and no
+     * other part has it until this one ends. Returns NULL to give the part up. */
+    void *(*begin)(void *context, size_t first, size_t slot);
     /* Returns false to give the part up; with NULL that makes the reading `is_abandoned`. */
     bool (*take)(void *context, void *part, const gotrace_event *events, size_t count);
     /* The part follows the events so far, and the reading still stands before it. Returns false to refuse it.
      */
     bool (*join)(void *context, void *part);
     void (*end)(void *context, void *part); /* May be NULL. */
-    /* The result is small, and the same for any split. Each job then gets one part, and never waits for
-     * another. */
+    /* The result is small, and the same for any split. The parts are then fewer, and larger. */
     bool splits_by_jobs;
 };
 

@@ -14,13 +14,13 @@ struct kept_events {
 
 struct skim {
     struct following *following;
-    struct kept_events *jobs;
+    struct kept_events *slots;
 };
 
-static void *begin_part(void *context, size_t first, size_t job)
+static void *begin_part(void *context, size_t first, size_t slot)
 {
     (void)first;
-    struct kept_events *kept = &((struct skim *)context)->jobs[job];
+    struct kept_events *kept = &((struct skim *)context)->slots[slot];
     gt_arena_rewind(&kept->copies);
     kept->count = 0;
     return kept;
@@ -68,16 +68,17 @@ static bool join_part(void *context, void *part)
 
 static void skim_parts(struct following *following, size_t jobs, const gotrace_type *types, size_t count)
 {
-    struct skim skim = {following, must_allocate(jobs, sizeof *skim.jobs)};
-    for (size_t i = 0; i < jobs; i++)
-        own_memory_init(&skim.jobs[i].own);
+    const size_t slots = SLOTS_PER_JOB * jobs;
+    struct skim skim = {following, must_allocate(slots, sizeof *skim.slots)};
+    for (size_t i = 0; i < slots; i++)
+        own_memory_init(&skim.slots[i].own);
     (void)run_parts(following->reading, jobs,
                     &(struct part_work){&skim, types, count, begin_part, take_events, .join = join_part});
-    for (size_t i = 0; i < jobs; i++) {
-        gt_memory_end(skim.jobs[i].own.memory);
-        free(skim.jobs[i].events);
+    for (size_t i = 0; i < slots; i++) {
+        gt_memory_end(skim.slots[i].own.memory);
+        free(skim.slots[i].events);
     }
-    free(skim.jobs);
+    free(skim.slots);
 }
 
 bool following_skim(struct following *following, size_t jobs)
