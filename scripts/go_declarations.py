@@ -69,15 +69,14 @@ def constants(header: str) -> str:
 
 def refusal(results: str) -> str:
     """The results and body of a function that can do nothing."""
-    types = [result.split()[-1] for result in results.strip("()").split(", ") if result]
-    if not types:
+    if not results:
         return "{}"
+    types = [result.split()[-1] for result in results[1:-1].split(", ")] if results[0] == "(" else [results]
     if len(types) == 1 and types[0].startswith("*"):
-        return f"{types[0]} {{ return new({types[0][1:]}) }}"
-    if results.startswith("func("):
-        return f"(_ {results}) {{ return }}"
+        return f"{types[0]} {{\n\treturn new({types[0][1:]})\n}}"
     named = ", ".join("err error" if name == "error" else f"_ {name}" for name in types)
-    return f"({named}) {{ {'err = errNoCgo; ' * ('error' in types)}return }}"
+    failure = "\terr = errNoCgo\n" if "error" in types else ""
+    return f"({named}) {{\n{failure}\treturn\n}}"
 
 
 def declarations(source: str) -> Iterator[str]:
@@ -88,8 +87,7 @@ def declarations(source: str) -> Iterator[str]:
         yield f"type {name} struct {{\n{members}}}" if members else f"type {name} struct{{}}"
     parameters = r"\((?:[^()]|\([^()]*\))*\)"
     for head, results in re.findall(rf"^(func (?:\(\w+ \*?[A-Z]\w*\) )?[A-Z]\w*{parameters}) (.*?) ?{{", source, re.M):
-        yield f"{head} " + re.sub(r"{ (.+) }$", lambda body: "{\n\t%s\n}" % body[1].replace("; ", "\n\t"),
-                                  refusal(results))
+        yield f"{head} {refusal(results)}"
 
 
 def without_cgo(sources: Iterable[str]) -> str:

@@ -137,7 +137,7 @@ static bool finish_part(struct parts *parts, const struct span *span, struct spa
     return true;
 }
 
-/* With the lock, as the next. It is the lowest that is free, since that has its memory already. */
+/* The caller holds the lock. The lowest free slot is the likeliest to have its memory already. */
 static struct slot *take_slot(struct parts *parts)
 {
     while (!parts->is_over && parts->taken < parts->count) {
@@ -151,7 +151,7 @@ static struct slot *take_slot(struct parts *parts)
     return NULL;
 }
 
-/* Finishes the parts whose turn has come, unless another job is doing so. */
+/* Finishes the parts whose turn has come, unless another job is doing so. The caller holds the lock. */
 static void finish_parts(struct parts *parts)
 {
     if (parts->is_finishing)
