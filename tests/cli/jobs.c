@@ -62,7 +62,8 @@ static void the_parts_that_are_read_are_used(void **state)
     struct reading reading;
     struct totals totals;
     assert_true(reading_open(&reading, &call, GOTRACE_MODE_STRICT));
-    assert_in_range(totals_collect(&totals, &reading, 3), 2, 3);
+    /* A part is about a sixth of what is left, and at least one generation. The first needs no join. */
+    assert_in_range(totals_collect(&totals, &reading, 3), 5, 9);
     assert_int_equal(totals.generations, 10);
     totals_free(&totals);
     assert_int_equal(reading_close(&reading, false), EXIT_DONE);
