@@ -111,7 +111,7 @@ static void *read_part(const struct parts *parts, const struct span *span, struc
 {
     const struct part_work *work = parts->work;
     struct spare_reader *spare = &slot->spare;
-    if (parts->is_over || span->first == 0 || (span->size > MOST_PART_SIZE && !work->splits_by_jobs) ||
+    if (parts->is_over || span->first == 0 || (span->size > MOST_PART_SIZE && !work->suits_large_parts) ||
         !spare_reader_prepare(spare, parts->reading))
         return NULL;
     gotrace_reader_want(spare->reader, work->types, work->type_count);
@@ -189,7 +189,7 @@ size_t run_parts(struct reading *reading, size_t jobs, const struct part_work *w
     struct parts parts = {reading, work, .lock = PTHREAD_MUTEX_INITIALIZER,
                           .slot_freed = PTHREAD_COND_INITIALIZER, .slot_count = SLOTS_PER_JOB * jobs};
     /* Ever smaller parts let the jobs end together. */
-    uint64_t left = work->splits_by_jobs ? input_plain_size(reading->input) : 0;
+    uint64_t left = work->suits_large_parts ? input_plain_size(reading->input) : 0;
     for (struct span span = {0}; next_span(reading, &span, left / parts.slot_count);
          left -= MIN(left, span.size)) {
         parts.all = must_resize(parts.all, parts.count + 1, sizeof span);

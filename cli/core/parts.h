@@ -24,7 +24,7 @@ struct part_work {
     bool (*join)(void *context, void *part);
     void (*end)(void *context, void *part); /* May be NULL. */
     /* The result is small, and the same for any split. The parts are then fewer, and larger. */
-    bool splits_by_jobs;
+    bool suits_large_parts;
 };
 
 /* Whether the trace has generations enough for two parts. */
