@@ -161,6 +161,7 @@ enum {
     KEY_START = offsetof(struct item, flow),
     KEY_WORDS = (sizeof(struct item) - KEY_START) / 8,
     KNOWN_BITS = 12,
+    ITEMS_AT_ONCE = 32,
     PACKETS_AT_ONCE = 128
 };
 
@@ -227,15 +228,27 @@ static inline void add_packet(struct packer *packer, struct text *out, struct pa
         pack_batch(packer, out);
 }
 
-static inline void add_event(struct packer *packer, struct text *out, const struct item *item)
+static inline void key_of(const struct item *item, uint64_t key[KEY_WORDS])
+{
+    memcpy(key, (const char *)item + KEY_START, KEY_WORDS * sizeof *key);
+}
+
+static inline struct known_event *place_of(struct packer *packer, const struct item *item)
 {
     uint64_t key[KEY_WORDS];
     uint64_t hash = 0;
-    uint64_t difference = 0;
-    memcpy(key, (const char *)item + KEY_START, sizeof key);
+    key_of(item, key);
     for (size_t i = 0; i < KEY_WORDS; i++)
         hash += key[i] * (UINT64_C(0x9e3779b97f4a7c15) + UINT64_C(0x2545f4914f6cdd1e) * i);
-    struct known_event *known = &packer->events[hash >> (64 - KNOWN_BITS)];
+    return &packer->events[hash >> (64 - KNOWN_BITS)];
+}
+
+static inline void add_event(struct packer *packer, struct text *out, struct known_event *known,
+                             const struct item *item)
+{
+    uint64_t key[KEY_WORDS];
+    uint64_t difference = 0;
+    key_of(item, key);
     for (size_t i = 0; i < KEY_WORDS; i++)
         difference |= key[i] ^ known->key[i];
     if (difference) {
@@ -255,13 +268,26 @@ static inline void add_end(struct packer *packer, struct text *out, const struct
     add_packet(packer, out, &known->packed, item->until);
 }
 
-void pack_items(struct packer *packer, struct text *out, const struct item *items, size_t count)
+/* The table is larger than a cache, so all places are fetched before any is needed. */
+static void add_items(struct packer *packer, struct text *out, const struct item *items, size_t count)
 {
+    struct known_event *places[ITEMS_AT_ONCE];
+    for (size_t i = 0; i < count; i++) {
+        places[i] = place_of(packer, &items[i]);
+        __builtin_prefetch(places[i]->key);
+        __builtin_prefetch(places[i]->packed.bytes);
+    }
     for (size_t i = 0; i < count; i++) {
         if (items[i].type != ITEM_END)
-            add_event(packer, out, &items[i]);
+            add_event(packer, out, places[i], &items[i]);
         if (items[i].type == ITEM_SLICE || items[i].type == ITEM_END)
             add_end(packer, out, &items[i]);
     }
+}
+
+void pack_items(struct packer *packer, struct text *out, const struct item *items, size_t count)
+{
+    for (size_t at = 0; at < count; at += ITEMS_AT_ONCE)
+        add_items(packer, out, items + at, MIN(count - at, ITEMS_AT_ONCE));
     pack_batch(packer, out);
 }
