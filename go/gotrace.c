@@ -13080,12 +13080,14 @@ static inline void gt_span_fill(const gt_spans *spans, const gt_open_span *open,
     span->flags |= flags;
 }
 
-static inline void gt_span_yield(gt_spans *spans, const gt_open_span *open, uint32_t flags)
+/* Returns the closed span, or NULL if it is not yielded. */
+static inline gotrace_span *gt_span_yield(gt_spans *spans, const gt_open_span *open, uint32_t flags)
 {
     gotrace_span *span = NULL;
     if ((open->span.kind & spans->kinds) && spans->now - open->span.first_seen >= spans->shortest &&
         (span = gt_vector_append(spans->memory, &spans->closed, sizeof *span)))
         gt_span_fill(spans, open, flags, span);
+    return span;
 }
 
 /* follow.c */
@@ -17628,12 +17630,31 @@ static gotrace_text find_or_copy_text(gt_copies *copies, gotrace_text text)
     return copy ? copy->text : (gotrace_text){0};
 }
 
+static uint32_t word_at(const char *bytes)
+{
+    uint32_t word;
+    memcpy(&word, bytes, sizeof word);
+    return word;
+}
+
+/* Four words cover a reason of any usual length, with no call and no branch on that length. */
+static bool is_same(gotrace_text a, gotrace_text b)
+{
+    if (GT_UNLIKELY(a.size != b.size || a.size < 4 || a.size > 16))
+        return gt_same_text(a, b);
+    const size_t last = a.size - 4;
+    const size_t step = GT_MIN(last, 4);
+    return !((word_at(a.data) ^ word_at(b.data)) | (word_at(a.data + step) ^ word_at(b.data + step)) |
+             (word_at(a.data + last - step) ^ word_at(b.data + last - step)) |
+             (word_at(a.data + last) ^ word_at(b.data + last)));
+}
+
 gotrace_text gt_copy_text(gt_copies *copies, gotrace_text text)
 {
     if (text.size == 0)
         return (gotrace_text){0};
     gotrace_text *recent = &copies->recent[(text.size + (uint8_t)text.data[0]) % GT_COUNT(copies->recent)];
-    if (!gt_same_text(*recent, text))
+    if (!is_same(*recent, text))
         *recent = find_or_copy_text(copies, text);
     return *recent;
 }
@@ -17782,12 +17803,23 @@ GT_HOT_INLINE gt_goroutine_spans *find_in_state(gt_spans *spans, const gotrace_e
     return goroutine;
 }
 
-/* Yields the goroutine's state, and begins the next in its place, with the same stack. */
-GT_HOT_INLINE gotrace_span *change_state(gt_spans *spans, gt_goroutine_spans *goroutine, uint32_t kind,
-                                         uint64_t proc)
+/* Yields the goroutine's state, which the event's goroutine ends at this stack. The cause goes into the copy,
+ * since copying what has just been stored would stall. */
+GT_HOT_INLINE void yield_state_with_cause(gt_spans *spans, const gotrace_event *event,
+                                          const gt_goroutine_spans *goroutine, const gotrace_stack *stack)
+{
+    gotrace_span *closed = gt_span_yield(spans, &goroutine->state, 0);
+    if (closed) {
+        closed->cause = event->goroutine;
+        closed->cause_stack = stack;
+    }
+}
+
+/* Begins a state in the place of the one that was yielded, with the same stack. */
+GT_HOT_INLINE gotrace_span *begin_state(gt_spans *spans, gt_goroutine_spans *goroutine, uint32_t kind,
+                                        uint64_t proc)
 {
     gt_open_span *state = &goroutine->state;
-    gt_span_yield(spans, state, 0);
     state->span.kind = kind;
     state->span.flags = goroutine->assists && kind != GOTRACE_SPAN_RUNNING ? GOTRACE_SPAN_FLAG_IN_ASSIST : 0;
     state->span.from = state->span.first_seen = spans->now;
@@ -17796,6 +17828,13 @@ GT_HOT_INLINE gotrace_span *change_state(gt_spans *spans, gt_goroutine_spans *go
     set_cause(state, GOTRACE_NONE, &gt_no_stack);
     timeline_follow_inherit(state, goroutine);
     return &state->span;
+}
+
+GT_HOT_INLINE gotrace_span *change_state(gt_spans *spans, gt_goroutine_spans *goroutine, uint32_t kind,
+                                         uint64_t proc)
+{
+    gt_span_yield(spans, &goroutine->state, 0);
+    return begin_state(spans, goroutine, kind, proc);
 }
 
 GT_HOT_INLINE void start_running(gt_spans *spans, const gotrace_event *event, uint64_t id, uint32_t before)
@@ -17812,8 +17851,8 @@ GT_HOT_INLINE void stop_running(gt_spans *spans, const gotrace_event *event, uin
         return;
     const gotrace_stack *stack = timeline_follow_stack_of(spans, event, 0);
     learn_function(goroutine, stack);
-    set_cause(&goroutine->state, event->goroutine, stack);
-    gotrace_span *span = change_state(spans, goroutine, kind, event->proc);
+    yield_state_with_cause(spans, event, goroutine, stack);
+    gotrace_span *span = begin_state(spans, goroutine, kind, event->proc);
     span->stack = stack;
     span->name = kind == GOTRACE_SPAN_SYSCALL ? innermost_function(stack) : name;
 }
@@ -17826,10 +17865,10 @@ GT_HOT_INLINE void timeline_follow_wake(gt_spans *spans, const gotrace_event *ev
     if (!goroutine)
         return;
     const gotrace_stack *stack = timeline_follow_stack_of(spans, event, 0);
-    set_cause(&goroutine->state, event->goroutine, stack);
     if (kind == GOTRACE_SPAN_RUNNING && (goroutine->state.span.flags & GOTRACE_SPAN_FLAG_BEGAN_BEFORE))
         goroutine->state.span.name = gt_copy_text(&spans->copies, TEXT("coroutine"));
-    change_state(spans, goroutine, kind, event->proc);
+    yield_state_with_cause(spans, event, goroutine, stack);
+    begin_state(spans, goroutine, kind, event->proc);
     if (kind == GOTRACE_SPAN_RUNNABLE)
         set_cause(&goroutine->state, event->goroutine, stack);
 }
@@ -18679,7 +18718,7 @@ const gotrace_format *gotrace_format_find(unsigned release)
 {
     if (release == 0)
         return &formats[GT_COUNT(formats) - 1].format;
-    for (size_t i = 0; i < GT_COUNT(formats); i++)
+    for (size_t i = GT_COUNT(formats); i-- > 0;) /* most traces are recent */
         if (formats[i].format.first_release <= release && release <= formats[i].format.last_release)
             return &formats[i].format;
     return NULL;

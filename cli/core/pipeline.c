@@ -68,26 +68,29 @@ static void keep_all(struct job *job, gotrace_event *event, gotrace_resolved *re
     }
 }
 
-/* Copies what an event borrows for less than its generation. Whether it has texts cannot be predicted, so
- * that is no branch. */
-static void keep(struct job *job, gotrace_event *event, const gotrace_event *end)
+/* Copies what some events borrow for less than their generation. Which of them borrow cannot be predicted,
+ * so they are picked without a branch. */
+static void keep(struct job *job, gotrace_event *events, size_t count)
 {
-    static const gotrace_resolved nothing;
-    gotrace_resolved *copy = &job->resolved[job->resolved_count];
-    for (; event < end; event++) {
-        const gotrace_resolved *const sources[] = {&nothing, event->resolved};
-        const gotrace_resolved *const results[] = {NULL, copy};
-        size_t has_resolved = event->resolved != NULL;
-        *copy = *sources[has_resolved];
-        event->resolved = results[has_resolved];
-        bool has_loose_frames =
-            copy->stacks[1].count > copy->stacks[1].digest || copy->stacks[0].count > copy->stacks[0].digest;
-        if (has_loose_frames || event->data || event->type == GOTRACE_EV_USER_LOG ||
-            (event->flags & GOTRACE_INVENTED))
-            keep_all(job, event, copy);
-        copy += has_resolved;
+    gotrace_event *borrowers[EVENTS_AT_ONCE];
+    size_t found = 0;
+    for (gotrace_event *event = events; event < events + count; event++) {
+        borrowers[found] = event;
+        found += ((uintptr_t)event->resolved | (uintptr_t)event->data) != 0;
     }
-    job->resolved_count = (size_t)(copy - job->resolved);
+    gotrace_resolved *copy = &job->resolved[job->resolved_count];
+    job->resolved_count += found;
+    for (size_t i = 0; i < found; i++, copy++) {
+        gotrace_event *event = borrowers[i];
+        const gotrace_resolved *lent = event->resolved;
+        if (lent) {
+            *copy = *lent;
+            event->resolved = copy;
+        }
+        if (event->data || event->type == GOTRACE_EV_USER_LOG || (event->flags & GOTRACE_INVENTED) ||
+            lent->stacks[1].count > lent->stacks[1].digest || lent->stacks[0].count > lent->stacks[0].digest)
+            keep_all(job, event, copy);
+    }
 }
 
 /* Returns whether the block ends a generation. */
@@ -103,7 +106,7 @@ static bool read_block(struct job *job)
            job->block.count + EVENTS_AT_ONCE <= BLOCK_EVENTS) {
         gotrace_event *events = &job->events[job->block.count];
         size_t count = reading_take(pipeline->reading, events, pipeline->until);
-        keep(job, events, events + count);
+        keep(job, events, count);
         job->block.count += count;
         pipeline->is_exhausted = count == 0;
         ends_generation = count > 0 && events[count - 1].type == GOTRACE_EV_END_OF_GENERATION;

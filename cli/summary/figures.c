@@ -46,12 +46,11 @@ void figures_add_spans(struct figures *figures, const gotrace_span *spans, size_
     }
 }
 
-void figures_add_events(struct figures *figures, const gotrace_event *events, size_t count)
+void figures_add_procs_changes(struct figures *figures, const gotrace_event *events, size_t count)
 {
     uint64_t procs = 0;
     for (const gotrace_event *event = events; event < events + count; event++)
-        if (event->type == GOTRACE_EV_PROCS_CHANGE &&
-            gotrace_event_number(event, GOTRACE_FIELD_PROCS, &procs))
+        if (gotrace_event_number(event, GOTRACE_FIELD_PROCS, &procs))
             utilization_set_procs(&figures->utilization, &figures->own.memory, figures->period, event->time,
                                   procs);
 }

@@ -37,8 +37,7 @@ void figures_free(struct figures *figures);
     (GOTRACE_SPAN_STATES | GOTRACE_SPAN_LIFE | GOTRACE_SPAN_TASK | GOTRACE_SPAN_REGION | GOTRACE_SPAN_GC |   \
      GOTRACE_SPAN_PAUSE | GOTRACE_SPAN_ASSIST)
 void figures_add_spans(struct figures *figures, const gotrace_span *spans, size_t count);
-/* Of events they need only ProcsChange. */
-void figures_add_events(struct figures *figures, const gotrace_event *events, size_t count);
+void figures_add_procs_changes(struct figures *figures, const gotrace_event *events, size_t count);
 
 /* Lets go of what is held about the time before `now`. It takes the open spans that may_be_collectors. */
 void figures_settle(struct figures *figures, const gotrace_span *open, size_t count, uint64_t now);

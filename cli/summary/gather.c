@@ -18,24 +18,20 @@ struct followed {
     _Alignas(64) struct text closed; /* Spans. */
     struct text open;                /* Those that figures_settle takes. */
     bool settles;
+    struct text procs_changes; /* Events. */
 };
 
 struct gathering {
     struct followed followed[STEPS]; /* By job. */
     struct figures *figures;
     const struct call *call;
-    struct followed *in_hand; /* NULL if spans are counted at once. */
     uint64_t now;
     size_t events_until_settling;
 };
 
-static void take_spans(void *context, const gotrace_span *spans, size_t count)
+static void take_spans(void *figures, const gotrace_span *spans, size_t count)
 {
-    struct gathering *gathering = context;
-    if (gathering->in_hand)
-        text_bytes(&gathering->in_hand->closed, (const char *)spans, count * sizeof *spans);
-    else
-        figures_add_spans(gathering->figures, spans, count);
+    figures_add_spans(figures, spans, count);
 }
 
 /* Returns how many are open. */
@@ -49,13 +45,28 @@ static size_t keep_open_spans(struct followed *followed, const gotrace_timeline 
     return count;
 }
 
+/* A few at a time, so that the second look at them finds them in the cache. */
+static bool feed(struct following *following, struct followed *followed, const struct block *block)
+{
+    const gotrace_event *end = block->events + block->count;
+    for (const gotrace_event *event = block->events; event < end;) {
+        const gotrace_event *fed = event + MIN(end - event, EVENTS_AT_ONCE);
+        if (!following_feed(following, event, (size_t)(fed - event)))
+            return false;
+        for (; event < fed; event++)
+            if (event->type == GOTRACE_EV_PROCS_CHANGE)
+                text_bytes(&followed->procs_changes, (const char *)event, sizeof *event);
+    }
+    return true;
+}
+
 static bool follow(struct gathering *gathering, struct followed *followed, const struct block *block)
 {
     struct following *following = &gathering->figures->following;
-    followed->closed.size = followed->open.size = 0;
-    gathering->in_hand = followed;
-    bool is_followed = following_feed(following, block->events, block->count);
-    gathering->in_hand = NULL;
+    followed->closed.size = followed->open.size = followed->procs_changes.size = 0;
+    following->store = &followed->closed;
+    bool is_followed = feed(following, followed, block);
+    following->store = NULL;
     gathering->now = block->events[block->count - 1].time;
     followed->settles = block->count >= gathering->events_until_settling;
     if (followed->settles) {
@@ -69,7 +80,8 @@ static bool follow(struct gathering *gathering, struct followed *followed, const
 
 static void count(struct figures *figures, const struct followed *followed, const struct block *block)
 {
-    figures_add_events(figures, block->events, block->count);
+    figures_add_procs_changes(figures, (const void *)followed->procs_changes.data,
+                              followed->procs_changes.size / sizeof(gotrace_event));
     figures_add_spans(figures, (const void *)followed->closed.data,
                       followed->closed.size / sizeof(gotrace_span));
     if (followed->settles)
@@ -109,7 +121,7 @@ static bool gather(struct gathering *gathering, struct reading *reading, struct 
 {
     struct figures *figures = gathering->figures;
     if (!reading_find_origin(reading) ||
-        !following_open(&figures->following, reading, FIGURES_SPANS, take_spans, gathering))
+        !following_open(&figures->following, reading, FIGURES_SPANS, take_spans, figures))
         return false;
     /* Sweeps are not counted, but one's stack may be the first to show a goroutine's function. */
     gotrace_type types[GOTRACE_TYPE_LIMIT] = {GOTRACE_EV_PROCS_CHANGE, GOTRACE_EV_GC_SWEEP_BEGIN};
@@ -141,6 +153,7 @@ int gather_figures(struct figures **figures, const struct call *call, struct ran
     for (size_t i = 0; i < STEPS; i++) {
         text_free(&gathering.followed[i].closed);
         text_free(&gathering.followed[i].open);
+        text_free(&gathering.followed[i].procs_changes);
     }
     int status = reading_close(&reading, has_figures);
     if (!has_figures || !has_result(status)) {

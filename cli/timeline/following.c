@@ -26,13 +26,24 @@ bool following_open(struct following *following, struct reading *reading, uint32
     return false;
 }
 
+static gotrace_status hand_over_some(struct following *following)
+{
+    gotrace_span own[EVENTS_AT_ONCE];
+    gotrace_span *spans = following->store ? (void *)text_reserve(following->store, sizeof own) : own;
+    size_t count = 0;
+    gotrace_status status = gotrace_timeline_read(following->timeline, spans, COUNT(own), &count);
+    if (following->store)
+        text_commit(following->store, (const char *)(spans + count));
+    else if (count > 0)
+        following->take(following->context, spans, count);
+    return status;
+}
+
 static bool hand_over(struct following *following)
 {
-    gotrace_span spans[EVENTS_AT_ONCE];
-    size_t count = 0;
-    gotrace_status status;
-    while ((status = gotrace_timeline_read(following->timeline, spans, COUNT(spans), &count)) == GOTRACE_OK)
-        following->take(following->context, spans, count);
+    gotrace_status status = GOTRACE_OK;
+    while (status == GOTRACE_OK)
+        status = hand_over_some(following);
     if (status >= 0)
         return true;
     if (!following->reading->is_abandoned)

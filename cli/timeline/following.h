@@ -3,6 +3,7 @@
 #define CLI_TIMELINE_FOLLOWING_H
 
 #include "core/reading.h"
+#include "core/text.h"
 
 #include <gotrace/timeline.h>
 
@@ -18,6 +19,7 @@ struct following {
     uint32_t kinds;
     spans_fn *take;
     void *context;
+    struct text *store; /* While this is set, spans are added to it instead, to be taken later. */
 };
 
 /* With `kinds` of 0, all. The timeline obeys --max-memory. Each of these returns false after saying why it

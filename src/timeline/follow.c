@@ -124,12 +124,23 @@ GT_HOT_INLINE gt_goroutine_spans *find_in_state(gt_spans *spans, const gotrace_e
     return goroutine;
 }
 
-/* Yields the goroutine's state, and begins the next in its place, with the same stack. */
-GT_HOT_INLINE gotrace_span *change_state(gt_spans *spans, gt_goroutine_spans *goroutine, uint32_t kind,
-                                         uint64_t proc)
+/* Yields the goroutine's state, which the event's goroutine ends at this stack. The cause goes into the copy,
+ * since copying what has just been stored would stall. */
+GT_HOT_INLINE void yield_state_with_cause(gt_spans *spans, const gotrace_event *event,
+                                          const gt_goroutine_spans *goroutine, const gotrace_stack *stack)
+{
+    gotrace_span *closed = gt_span_yield(spans, &goroutine->state, 0);
+    if (closed) {
+        closed->cause = event->goroutine;
+        closed->cause_stack = stack;
+    }
+}
+
+/* Begins a state in the place of the one that was yielded, with the same stack. */
+GT_HOT_INLINE gotrace_span *begin_state(gt_spans *spans, gt_goroutine_spans *goroutine, uint32_t kind,
+                                        uint64_t proc)
 {
     gt_open_span *state = &goroutine->state;
-    gt_span_yield(spans, state, 0);
     state->span.kind = kind;
     state->span.flags = goroutine->assists && kind != GOTRACE_SPAN_RUNNING ? GOTRACE_SPAN_FLAG_IN_ASSIST : 0;
     state->span.from = state->span.first_seen = spans->now;
@@ -138,6 +149,13 @@ GT_HOT_INLINE gotrace_span *change_state(gt_spans *spans, gt_goroutine_spans *go
     set_cause(state, GOTRACE_NONE, &gt_no_stack);
     inherit(state, goroutine);
     return &state->span;
+}
+
+GT_HOT_INLINE gotrace_span *change_state(gt_spans *spans, gt_goroutine_spans *goroutine, uint32_t kind,
+                                         uint64_t proc)
+{
+    gt_span_yield(spans, &goroutine->state, 0);
+    return begin_state(spans, goroutine, kind, proc);
 }
 
 GT_HOT_INLINE void start_running(gt_spans *spans, const gotrace_event *event, uint64_t id, uint32_t before)
@@ -154,8 +172,8 @@ GT_HOT_INLINE void stop_running(gt_spans *spans, const gotrace_event *event, uin
         return;
     const gotrace_stack *stack = stack_of(spans, event, 0);
     learn_function(goroutine, stack);
-    set_cause(&goroutine->state, event->goroutine, stack);
-    gotrace_span *span = change_state(spans, goroutine, kind, event->proc);
+    yield_state_with_cause(spans, event, goroutine, stack);
+    gotrace_span *span = begin_state(spans, goroutine, kind, event->proc);
     span->stack = stack;
     span->name = kind == GOTRACE_SPAN_SYSCALL ? innermost_function(stack) : name;
 }
@@ -168,10 +186,10 @@ GT_HOT_INLINE void wake(gt_spans *spans, const gotrace_event *event, uint32_t ki
     if (!goroutine)
         return;
     const gotrace_stack *stack = stack_of(spans, event, 0);
-    set_cause(&goroutine->state, event->goroutine, stack);
     if (kind == GOTRACE_SPAN_RUNNING && (goroutine->state.span.flags & GOTRACE_SPAN_FLAG_BEGAN_BEFORE))
         goroutine->state.span.name = gt_copy_text(&spans->copies, TEXT("coroutine"));
-    change_state(spans, goroutine, kind, event->proc);
+    yield_state_with_cause(spans, event, goroutine, stack);
+    begin_state(spans, goroutine, kind, event->proc);
     if (kind == GOTRACE_SPAN_RUNNABLE)
         set_cause(&goroutine->state, event->goroutine, stack);
 }

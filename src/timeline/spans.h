@@ -96,12 +96,14 @@ static inline void gt_span_fill(const gt_spans *spans, const gt_open_span *open,
     span->flags |= flags;
 }
 
-static inline void gt_span_yield(gt_spans *spans, const gt_open_span *open, uint32_t flags)
+/* Returns the closed span, or NULL if it is not yielded. */
+static inline gotrace_span *gt_span_yield(gt_spans *spans, const gt_open_span *open, uint32_t flags)
 {
     gotrace_span *span = NULL;
     if ((open->span.kind & spans->kinds) && spans->now - open->span.first_seen >= spans->shortest &&
         (span = gt_vector_append(spans->memory, &spans->closed, sizeof *span)))
         gt_span_fill(spans, open, flags, span);
+    return span;
 }
 
 /* follow.c */

@@ -36,7 +36,7 @@ const gotrace_format *gotrace_format_find(unsigned release)
 {
     if (release == 0)
         return &formats[GT_COUNT(formats) - 1].format;
-    for (size_t i = 0; i < GT_COUNT(formats); i++)
+    for (size_t i = GT_COUNT(formats); i-- > 0;) /* most traces are recent */
         if (formats[i].format.first_release <= release && release <= formats[i].format.last_release)
             return &formats[i].format;
     return NULL;

@@ -2,6 +2,7 @@
 #include "reader/reading.h"
 #include "support/ledger.h"
 
+#include <inttypes.h>
 #include <stdio.h>
 
 static gotrace_timeline *create(gotrace_timeline_options options)
@@ -231,10 +232,10 @@ TEST(open_spans_and_needs_follow_the_kinds)
 }
 
 /* A task whose name, and the function of whose stack, is the number. */
-static void feed_task(gotrace_timeline *timeline, uint64_t id, size_t number, bool ends)
+static void feed_task(gotrace_timeline *timeline, uint64_t id, uint64_t number, bool ends)
 {
     char name[32];
-    gotrace_text text = {name, (size_t)snprintf(name, sizeof name, "%zu", number)};
+    gotrace_text text = {name, (size_t)snprintf(name, sizeof name, "%" PRIu64, number)};
     gotrace_frame frame = {.function = text};
     gotrace_resolved resolved = {.texts = {text}, .stacks = {{&frame, 1, 0}}};
     feed(timeline, event_at(0, GOTRACE_EV_USER_TASK_BEGIN, id, &resolved));
@@ -255,6 +256,22 @@ TEST(equal_texts_and_stacks_have_one_address)
     assert_ptr_equal(spans[1].name.data, spans[1].stack->frames[0].function.data);
     assert_memory_equal(spans[0].name.data, "10", 2);
     assert_memory_equal(spans[1].name.data, "11", 2);
+    gotrace_timeline_destroy(timeline);
+}
+
+TEST(texts_that_differ_in_any_one_byte_stay_apart)
+{
+    gotrace_timeline *timeline = CREATE(0);
+    for (uint64_t ones = 1; ones < UINT64_MAX / 10; ones = 10 * ones + 1)
+        for (uint64_t digit = 1; digit <= ones; digit *= 10) {
+            gotrace_span spans[2];
+            size_t count;
+            feed_task(timeline, 1, ones, true);
+            feed_task(timeline, 2, ones + digit, true);
+            assert_int_equal(gotrace_timeline_read(timeline, spans, 2, &count), GOTRACE_OK);
+            assert_int_equal(count, 2);
+            assert_memory_not_equal(spans[0].name.data, spans[1].name.data, spans[0].name.size);
+        }
     gotrace_timeline_destroy(timeline);
 }
 
@@ -410,6 +427,7 @@ int main(void)
         cmocka_unit_test(an_event_unlike_the_readers_is_a_failure),
         cmocka_unit_test(open_spans_and_needs_follow_the_kinds),
         cmocka_unit_test(equal_texts_and_stacks_have_one_address),
+        cmocka_unit_test(texts_that_differ_in_any_one_byte_stay_apart),
         cmocka_unit_test(trimming_keeps_memory_flat),
         cmocka_unit_test(no_event_costs_an_allocation),
         cmocka_unit_test(a_caller_that_lags_behind_holds_no_more),
