@@ -40,10 +40,11 @@ func rewrite(dst io.Writer, src io.Reader, options *ConvertOptions, mode Mode) (
 		return nil, err
 	}
 	defer f.Close()
-	if err = f.use(func() error { return copyEvents(w, f) }); err != nil {
-		return append(f.Warnings(), w.Warnings()...), err
-	}
+	err = f.use(func() error { return copyEvents(w, f) })
 	warnings := append(f.Warnings(), w.Warnings()...)
+	if err != nil {
+		return warnings, err
+	}
 	if damage, ok := f.end.(*Error); ok && mode == ModeSalvage && (damage.Kind == ErrTruncated || damage.Kind == ErrCorrupt) {
 		return append(warnings, Warning{1, damage.Offset, damage.Message, WarningSkipped}), nil
 	}
@@ -52,10 +53,10 @@ func rewrite(dst io.Writer, src io.Reader, options *ConvertOptions, mode Mode) (
 
 // copyEvents ends the trace wherever the file ends.
 func copyEvents(w *Writer, f *File) error {
-	if !f.fill() && f.result() != nil {
-		return f.result()
-	}
 	if !f.fill() {
+		if err := f.result(); err != nil {
+			return err
+		}
 		return &Error{Kind: ErrTruncated, Message: "there is no event to write"}
 	}
 	for ; f.fill(); f.pass(len(f.pending)) {

@@ -12,7 +12,7 @@ import (
 	"sync/atomic"
 )
 
-// A File is an open trace, and a position in it. It holds about one generation in memory.
+// A File is an open trace, and a position in it. It holds at most about one generation in memory.
 //
 // It serves one call or loop at a time, and refuses another with ErrMisuse. Only Close and Version may be called
 // from any goroutine, and they, StartTime and Warnings from within a loop.
@@ -86,6 +86,10 @@ func (f *File) rewind() error {
 	if !f.hasBegun {
 		f.version = int(version)
 	}
+	if f.in.isOurs {
+		// Once it is asked for a generation, a reader leaves batches in the file until they are due.
+		C.gotrace_reader_generation(f.c.reader, 0, new(C.gotrace_generation))
+	}
 	head := f.in.head
 	f.in.head = nil
 	if head == nil || C.gotrace_format_find(version).family != 1 {
@@ -114,28 +118,36 @@ func (f *File) failure() error {
 
 // use runs a call that needs the reader, which a Close meanwhile leaves in place.
 func (f *File) use(call func() error) error {
-	f.lock.Lock()
-	isClosed, isBusy := f.c == nil || f.isClosed.Load(), f.isBusy
-	f.isBusy = isBusy || !isClosed
-	f.lock.Unlock()
-	if isClosed {
-		return errFileClosed()
+	if err := f.enter(); err != nil {
+		return err
 	}
-	if isBusy {
-		return misuse("the file is in use by a loop, or by another goroutine")
-	}
-	defer func() {
-		f.lock.Lock()
-		defer f.lock.Unlock()
-		f.lent.clear()
-		if f.isBusy = false; f.isClosed.Load() {
-			f.release()
-		}
-	}()
+	defer f.leave()
 	if !f.hasBegun {
 		f.begin()
 	}
 	return call()
+}
+
+func (f *File) enter() error {
+	f.lock.Lock()
+	defer f.lock.Unlock()
+	if f.c == nil || f.isClosed.Load() {
+		return errFileClosed()
+	}
+	if f.isBusy {
+		return misuse("the file is in use by a loop, or by another goroutine")
+	}
+	f.isBusy = true
+	return nil
+}
+
+func (f *File) leave() {
+	f.lock.Lock()
+	defer f.lock.Unlock()
+	f.lent.clear()
+	if f.isBusy = false; f.isClosed.Load() {
+		f.release()
+	}
 }
 
 func errFileClosed() error { return misuse("the file is closed") }
@@ -162,13 +174,15 @@ func (f *File) fill() bool {
 		if C.glue_stream_take(f.c) != C.GOTRACE_OK {
 			f.end = f.failure()
 		}
-		f.pending = eventsAt(&f.c.events[0], f.c.count)
+		f.pending = eventsAt(f.c.events, f.c.count)
 	}
 }
 
 func (f *File) pass(count int) {
-	f.passed = f.pending[count-1].Time() + 1
-	f.pending = f.pending[count:]
+	if count > 0 {
+		f.passed = f.pending[count-1].Time() + 1
+		f.pending = f.pending[count:]
+	}
 }
 
 // result is what a loop ends with, once fill has failed.
@@ -188,23 +202,31 @@ func (f *File) result() error {
 // Before Go 1.23, call the result with a function that returns true to go on.
 func (f *File) Events() func(yield func(*Event, error) bool) {
 	return func(yield func(*Event, error) bool) {
-		err := f.use(func() error {
-			for f.fill() {
-				f.lent = f.pending[0]
-				f.pass(1)
-				if f.types.has(f.lent.Type()) && !yield(&f.lent, nil) {
-					return nil
-				}
-				if f.isClosed.Load() {
-					return errFileClosed()
-				}
-			}
-			return f.result()
-		})
-		if err != nil {
+		if err := f.use(func() error { return f.lend(yield) }); err != nil {
 			yield(nil, err)
 		}
 	}
+}
+
+// lend is no closure, since the compiler inlines no calls in one that it has copied into the caller.
+func (f *File) lend(yield func(*Event, error) bool) error {
+	lent := 0 // of the pending events
+	defer func() { f.pass(lent) }()
+	wantsAll := f.types == TypeSet{}
+	for ; f.fill(); lent = 0 {
+		for events := f.pending; lent < len(events); {
+			f.lent = events[lent]
+			lent++
+			if (wantsAll || f.types.has(f.lent.Type())) && !yield(&f.lent, nil) {
+				return nil
+			}
+			if f.isClosed.Load() {
+				return errFileClosed()
+			}
+		}
+		f.pass(lent)
+	}
+	return f.result()
 }
 
 // Version returns the trace's format: the N of its header, "go 1.N trace".

@@ -19,6 +19,7 @@ gotrace_status glue_stream_create(glue_stream **stream, const gotrace_decoder_op
     glue_stream *made = calloc(1, sizeof *made + decoder_size);
     if (!made)
         return GOTRACE_E_NO_MEMORY;
+    made->events = (void *)((char *)made->room + -(uintptr_t)made->room % 64);
     gotrace_status status = decoding ? gotrace_decoder_init(&made->decoder, made + 1, decoder_size, decoding)
                                      : gotrace_reader_create(&made->reader, reading);
     if (status == GOTRACE_OK)
@@ -65,7 +66,7 @@ static bool keep(glue_stream *stream, gotrace_event *events, size_t count, size_
 
 gotrace_status glue_stream_take(glue_stream *stream)
 {
-    const size_t capacity = sizeof stream->events / sizeof *stream->events;
+    const size_t capacity = sizeof stream->room / sizeof *stream->room - 1;
     if (stream->reader)
         return gotrace_reader_read(stream->reader, stream->events, capacity, &stream->count);
     size_t used = 0;

@@ -9,7 +9,8 @@ typedef struct {
     gotrace_decoder *decoder;
     gotrace_reader *reader;
     size_t count;
-    gotrace_event events[256];
+    gotrace_event *events; /* In `room`, where each fills two cache lines and touches no third. */
+    gotrace_event room[256 + 1];
     uint8_t chunk[65536];
     uint8_t copies[65536];
 } glue_stream;

@@ -69,7 +69,7 @@ type timeline struct {
 
 func (t *timeline) follow(f *File, yield func(Span, error) bool) error {
 	spans := make([]C.gotrace_span, 256)
-	for t.feed(f); ; {
+	for !f.isClosed.Load() {
 		var count C.size_t
 		switch C.gotrace_timeline_read(t.c, &spans[0], C.size_t(len(spans)), &count) {
 		case C.GOTRACE_OK:
@@ -80,18 +80,13 @@ func (t *timeline) follow(f *File, yield func(Span, error) bool) error {
 		default:
 			return errorOf(C.gotrace_timeline_error(t.c))
 		}
-		for i := range spans[:count] {
+		for i := 0; i < int(count) && !f.isClosed.Load(); i++ {
 			if !yield(t.span(&spans[i]), nil) {
 				return nil
 			}
-			if f.isClosed.Load() {
-				break
-			}
-		}
-		if f.isClosed.Load() {
-			return errFileClosed()
 		}
 	}
+	return errFileClosed()
 }
 
 // feed leaves a failure for the next read to report.

@@ -1,5 +1,7 @@
 package gotrace
 
+// /* Go compiles C as for a shared library, in which only hidden functions are inlined. */
+// #cgo CFLAGS: -fvisibility=hidden
 // #include "glue.h"
 import "C"
 
@@ -88,7 +90,7 @@ func (s *Stream) drain(fed int) {
 	var status C.gotrace_status
 	for status == C.GOTRACE_OK {
 		status = C.glue_stream_take(s.c)
-		events := eventsAt(&s.c.events[0], s.c.count)
+		events := eventsAt(s.c.events, s.c.count)
 		for i := range events {
 			if s.lent = events[i]; s.types.has(s.lent.Type()) {
 				s.handle(&s.lent)

@@ -135,6 +135,21 @@ func TestFileGoesOnAfterABreak(t *testing.T) {
 	same(t, "events", got, marks(t, openTestdata(t, "go1.26/busy.trace", nil)))
 }
 
+func TestFileGoesOnAfterAPanicInTheLoop(t *testing.T) {
+	file := openTestdata(t, "go1.26/busy.trace", nil)
+	var got []mark
+	func() {
+		defer func() { _ = recover() }()
+		file.Events()(func(e *gotrace.Event, err error) bool {
+			if got = append(got, mark{e.Type(), e.Time(), e.Goroutine()}); len(got) == 1000 {
+				panic("enough")
+			}
+			return true
+		})
+	}()
+	same(t, "events", append(got, marks(t, file)...), marks(t, openTestdata(t, "go1.26/busy.trace", nil)))
+}
+
 func TestFileDeliversTheChosenTypes(t *testing.T) {
 	options := &gotrace.ReaderOptions{Types: gotrace.TypesOf(gotrace.EvUserLog, gotrace.EvGoBlock)}
 	for _, name := range []string{"go1.11/tour.trace", "go1.26/generations.trace"} {
