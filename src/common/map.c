@@ -2,12 +2,14 @@
 
 #include "common/hash.h"
 
-/* 2^64 over the golden ratio spreads consecutive ids, the usual kind, without a collision. */
-#define FIRST_MULTIPLIER UINT64_C(0x9e3779b97f4a7c15)
+/* Small ids tend to count up. They go by their low bits, so that neighbours share a cache line. Addresses and
+ * hashes are spread by 2^64 over the golden ratio. */
+#define GOLDEN_MULTIPLIER UINT64_C(0x9e3779b97f4a7c15)
 #define FIRST_BITS 4
 #define SPARSE_BUCKETS 8192
-/* A chain this long means ids that are hostile to the multiplier. */
+/* A chain this long means ids that are hostile to the multiplier, or that do not count up. */
 #define LONG_CHAIN 16
+#define LONG_CHAIN_OF_LOW_BITS 4
 
 static size_t bucket_count(const gt_map *map)
 {
@@ -44,13 +46,21 @@ static void rehash(gt_map *map)
         chain(map, node);
 }
 
-static bool grow(gt_memory *memory, gt_map *map)
+static bool goes_by_low_bits(const gt_map *map)
+{
+    return map->multiplier == UINT64_C(1) << map->shift;
+}
+
+static bool grow(gt_memory *memory, gt_map *map, uint64_t id)
 {
     unsigned shift = map->buckets ? map->shift - 1 : 64 - FIRST_BITS;
     gt_node **buckets = gt_allocate(memory, (uint64_t)sizeof(gt_node *) << (64 - shift));
     if (!buckets)
         return false;
-    map->multiplier = map->buckets ? map->multiplier : FIRST_MULTIPLIER;
+    if (map->buckets ? goes_by_low_bits(map) : id <= UINT32_MAX)
+        map->multiplier = UINT64_C(1) << shift;
+    else if (!map->buckets)
+        map->multiplier = GOLDEN_MULTIPLIER;
     gt_release(memory, map->buckets);
     map->buckets = buckets;
     map->shift = shift;
@@ -63,7 +73,7 @@ static void shorten_chain(gt_map *map, const gt_node *node)
     size_t length = 0;
     for (; node; node = node->chain)
         length++;
-    if (length < LONG_CHAIN)
+    if (length < (goes_by_low_bits(map) ? LONG_CHAIN_OF_LOW_BITS : LONG_CHAIN))
         return;
     /* The author of a file cannot foresee an address. */
     uintptr_t address = (uintptr_t)map->buckets;
@@ -75,7 +85,7 @@ void *gt_map_put(gt_memory *memory, gt_map *map, uint64_t id, size_t size)
 {
     /* A collision costs a mispredicted branch, so a table is kept sparse while that is cheap. */
     size_t buckets = bucket_count(map);
-    if (map->count >= buckets / (buckets < SPARSE_BUCKETS ? 16 : 2) && !grow(memory, map))
+    if (map->count >= buckets / (buckets < SPARSE_BUCKETS ? 16 : 2) && !grow(memory, map, id))
         return NULL;
     gt_node *node = map->spare;
     if (node)

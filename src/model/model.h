@@ -38,13 +38,13 @@ typedef struct {
     gt_node node;
     gt_counter counter;
     gt_thread *holder; /* the latest, if it still holds it */
-    gt_range *regions; /* innermost first */
-    gt_range *pauses;  /* oldest first */
     uint32_t holders;
     uint8_t status; /* a gotrace_goroutine_status */
     bool assisting;
     bool is_from_before; /* the part that the model follows */
     void *owner;         /* the reader's or writer's data for it */
+    gt_range *regions;   /* innermost first */
+    gt_range *pauses;    /* oldest first */
 } gt_goroutine;
 
 typedef struct {

@@ -7,9 +7,9 @@
 /* Events with one stack nearly always have one text too, which the first settles. All like it share this. */
 typedef struct {
     gt_node node;
-    gotrace_resolved resolved;
     uint64_t text_id;
     const gotrace_text *implied;
+    gotrace_resolved resolved;
 } gt_shared;
 
 typedef struct {
