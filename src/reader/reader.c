@@ -246,7 +246,9 @@ gotrace_status gotrace_reader_read(gotrace_reader *reader, gotrace_event *events
     if (status != GOTRACE_OK)
         return status;
     *count = GT_MIN(capacity, queue->count - queue->next);
-    memcpy(events, &queue->events[queue->next], *count * sizeof *events);
+    /* At some distances between the two, a memcpy of this size is ten times slower on AMD's Zen 3. */
+    for (size_t i = 0, next = queue->next, taken = *count; i < taken; i++)
+        events[i] = queue->events[next + i];
     queue->next += *count;
     return GOTRACE_OK;
 }
