@@ -691,12 +691,14 @@ static inline bool gt_text_starts_with(gotrace_text text, const char *prefix)
 #endif
 /* ---- end of src/common/hash.h */
 
-/* 2^64 over the golden ratio spreads consecutive ids, the usual kind, without a collision. */
-#define FIRST_MULTIPLIER UINT64_C(0x9e3779b97f4a7c15)
+/* Small ids tend to count up. They go by their low bits, so that neighbours share a cache line. Addresses and
+ * hashes are spread by 2^64 over the golden ratio. */
+#define GOLDEN_MULTIPLIER UINT64_C(0x9e3779b97f4a7c15)
 #define FIRST_BITS 4
 #define SPARSE_BUCKETS 8192
-/* A chain this long means ids that are hostile to the multiplier. */
+/* A chain this long means ids that are hostile to the multiplier, or that do not count up. */
 #define LONG_CHAIN 16
+#define LONG_CHAIN_OF_LOW_BITS 4
 
 static size_t bucket_count(const gt_map *map)
 {
@@ -733,13 +735,21 @@ static void rehash(gt_map *map)
         chain(map, node);
 }
 
-static bool grow(gt_memory *memory, gt_map *map)
+static bool goes_by_low_bits(const gt_map *map)
+{
+    return map->multiplier == UINT64_C(1) << map->shift;
+}
+
+static bool grow(gt_memory *memory, gt_map *map, uint64_t id)
 {
     unsigned shift = map->buckets ? map->shift - 1 : 64 - FIRST_BITS;
     gt_node **buckets = gt_allocate(memory, (uint64_t)sizeof(gt_node *) << (64 - shift));
     if (!buckets)
         return false;
-    map->multiplier = map->buckets ? map->multiplier : FIRST_MULTIPLIER;
+    if (map->buckets ? goes_by_low_bits(map) : id <= UINT32_MAX)
+        map->multiplier = UINT64_C(1) << shift;
+    else if (!map->buckets)
+        map->multiplier = GOLDEN_MULTIPLIER;
     gt_release(memory, map->buckets);
     map->buckets = buckets;
     map->shift = shift;
@@ -752,7 +762,7 @@ static void shorten_chain(gt_map *map, const gt_node *node)
     size_t length = 0;
     for (; node; node = node->chain)
         length++;
-    if (length < LONG_CHAIN)
+    if (length < (goes_by_low_bits(map) ? LONG_CHAIN_OF_LOW_BITS : LONG_CHAIN))
         return;
     /* The author of a file cannot foresee an address. */
     uintptr_t address = (uintptr_t)map->buckets;
@@ -764,7 +774,7 @@ void *gt_map_put(gt_memory *memory, gt_map *map, uint64_t id, size_t size)
 {
     /* A collision costs a mispredicted branch, so a table is kept sparse while that is cheap. */
     size_t buckets = bucket_count(map);
-    if (map->count >= buckets / (buckets < SPARSE_BUCKETS ? 16 : 2) && !grow(memory, map))
+    if (map->count >= buckets / (buckets < SPARSE_BUCKETS ? 16 : 2) && !grow(memory, map, id))
         return NULL;
     gt_node *node = map->spare;
     if (node)
@@ -838,10 +848,11 @@ void gt_map_sort(gt_map *map)
     for (gt_node *node = map->first; node; map->last = node, node = node->next)
         node->previous = map->last;
 }
-#undef FIRST_MULTIPLIER
+#undef GOLDEN_MULTIPLIER
 #undef FIRST_BITS
 #undef SPARSE_BUCKETS
 #undef LONG_CHAIN
+#undef LONG_CHAIN_OF_LOW_BITS
 /* ---- end of src/common/map.c */
 
 /* ---- src/common/memory.c */
@@ -6370,13 +6381,13 @@ typedef struct {
     gt_node node;
     gt_counter counter;
     gt_thread *holder; /* the latest, if it still holds it */
-    gt_range *regions; /* innermost first */
-    gt_range *pauses;  /* oldest first */
     uint32_t holders;
     uint8_t status; /* a gotrace_goroutine_status */
     bool assisting;
     bool is_from_before; /* the part that the model follows */
     void *owner;         /* the reader's or writer's data for it */
+    gt_range *regions;   /* innermost first */
+    gt_range *pauses;    /* oldest first */
 } gt_goroutine;
 
 typedef struct {
@@ -8038,9 +8049,9 @@ static inline void gt_queue_join(const gt_queue *before, gt_queue *after)
 /* Events with one stack nearly always have one text too, which the first settles. All like it share this. */
 typedef struct {
     gt_node node;
-    gotrace_resolved resolved;
     uint64_t text_id;
     const gotrace_text *implied;
+    gotrace_resolved resolved;
 } gt_shared;
 
 typedef struct {
@@ -10010,7 +10021,9 @@ gotrace_status gotrace_reader_read(gotrace_reader *reader, gotrace_event *events
     if (status != GOTRACE_OK)
         return status;
     *count = GT_MIN(capacity, queue->count - queue->next);
-    memcpy(events, &queue->events[queue->next], *count * sizeof *events);
+    /* At some distances between the two, a memcpy of this size is ten times slower on AMD's Zen 3. */
+    for (size_t i = 0, next = queue->next, taken = *count; i < taken; i++)
+        events[i] = queue->events[next + i];
     queue->next += *count;
     return GOTRACE_OK;
 }
@@ -17630,31 +17643,12 @@ static gotrace_text find_or_copy_text(gt_copies *copies, gotrace_text text)
     return copy ? copy->text : (gotrace_text){0};
 }
 
-static uint32_t word_at(const char *bytes)
-{
-    uint32_t word;
-    memcpy(&word, bytes, sizeof word);
-    return word;
-}
-
-/* Four words cover a reason of any usual length, with no call and no branch on that length. */
-static bool is_same(gotrace_text a, gotrace_text b)
-{
-    if (GT_UNLIKELY(a.size != b.size || a.size < 4 || a.size > 16))
-        return gt_same_text(a, b);
-    const size_t last = a.size - 4;
-    const size_t step = GT_MIN(last, 4);
-    return !((word_at(a.data) ^ word_at(b.data)) | (word_at(a.data + step) ^ word_at(b.data + step)) |
-             (word_at(a.data + last - step) ^ word_at(b.data + last - step)) |
-             (word_at(a.data + last) ^ word_at(b.data + last)));
-}
-
 gotrace_text gt_copy_text(gt_copies *copies, gotrace_text text)
 {
     if (text.size == 0)
         return (gotrace_text){0};
     gotrace_text *recent = &copies->recent[(text.size + (uint8_t)text.data[0]) % GT_COUNT(copies->recent)];
-    if (!is_same(*recent, text))
+    if (!gt_same_text(*recent, text))
         *recent = find_or_copy_text(copies, text);
     return *recent;
 }

@@ -28,31 +28,12 @@ static gotrace_text find_or_copy_text(gt_copies *copies, gotrace_text text)
     return copy ? copy->text : (gotrace_text){0};
 }
 
-static uint32_t word_at(const char *bytes)
-{
-    uint32_t word;
-    memcpy(&word, bytes, sizeof word);
-    return word;
-}
-
-/* Four words cover a reason of any usual length, with no call and no branch on that length. */
-static bool is_same(gotrace_text a, gotrace_text b)
-{
-    if (GT_UNLIKELY(a.size != b.size || a.size < 4 || a.size > 16))
-        return gt_same_text(a, b);
-    const size_t last = a.size - 4;
-    const size_t step = GT_MIN(last, 4);
-    return !((word_at(a.data) ^ word_at(b.data)) | (word_at(a.data + step) ^ word_at(b.data + step)) |
-             (word_at(a.data + last - step) ^ word_at(b.data + last - step)) |
-             (word_at(a.data + last) ^ word_at(b.data + last)));
-}
-
 gotrace_text gt_copy_text(gt_copies *copies, gotrace_text text)
 {
     if (text.size == 0)
         return (gotrace_text){0};
     gotrace_text *recent = &copies->recent[(text.size + (uint8_t)text.data[0]) % GT_COUNT(copies->recent)];
-    if (!is_same(*recent, text))
+    if (!gt_same_text(*recent, text))
         *recent = find_or_copy_text(copies, text);
     return *recent;
 }
