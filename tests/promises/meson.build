@@ -13,6 +13,10 @@ program_dep = declare_dependency(
   dependencies: cmocka_dep,
 )
 
+if get_option('cli') and not meson.is_cross_build()
+  test('promise-today-flags', stored, args: ['flags', gotrace_exe, meson.current_source_dir()], suite: 'promises')
+endif
+
 # Each C program is built on the headers of its release and of every later one.
 programs = {}
 foreach release : fs.read('releases.txt').split() + ['today']

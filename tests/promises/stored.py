@@ -9,6 +9,7 @@ texts     each stored text assembles to the bytes that it was made from
 events    each sound trace of testdata/ has the same events
 json      each stored key is still given, with the same value
 statuses  each command line ends with the same exit status
+flags     each flag of the command has a case
 """
 
 import gzip
@@ -89,19 +90,21 @@ def digest_events(trace: bytes, keep: Callable[[dict[str, Any]], dict[str, Any]]
     return f"{len(events)} {digest(json.dumps(events, sort_keys=True).encode())}"
 
 
-def require_every_flag(commands: list[str]) -> None:
+def check_flags(release: Path) -> Faults:
+    commands: list[str] = sum(read_cases(release).values(), [])
     listing = gotrace("--help").decode().partition("Examples:\n")[0]
     for name in re.findall(r"^  (\w+)", listing, re.M):
         uses = " ".join(re.findall(rf"gotrace {name} [^|&;]*", ";".join(commands)))
         for short, long in re.findall(r"^  (?:(-\w), )?(--[\w-]+)", gotrace("help", name).decode(), re.M):
             for flag in {short, long} - {"", "-h", "--help"}:
                 if not re.search(rf" {flag}[ =]", uses + " "):
-                    raise Failure(f"no case uses `gotrace {name} {flag}`")
+                    yield f"no case uses `gotrace {name} {flag}`"
 
 
 def record(release: Path) -> Faults:
     cases = read_cases(release)
-    require_every_flag(sum(cases.values(), []))
+    if unused := "\n".join(check_flags(release)):
+        raise Failure(unused)
     keys: set[str] = set()
     digests = []
 
@@ -219,7 +222,7 @@ def check_statuses(release: Path) -> Faults:
 
 def main() -> None:
     checks = {"record": record, "traces": check_traces, "texts": check_texts, "events": check_events,
-              "json": check_json, "statuses": check_statuses}
+              "json": check_json, "statuses": check_statuses, "flags": check_flags}
     if len(sys.argv) != 4 or sys.argv[1] not in checks:
         sys.exit(__doc__)
     # Links, so that the cases need no quotes whatever the real paths hold.
