@@ -77,7 +77,7 @@ def find_unused(release: Path) -> list[str]:
 
 
 def list_go_names(package: Path) -> Iterator[str]:
-    for path in sorted(package.glob("*.go")):
+    for path in set(package.glob("*.go")) - set(package.glob("*_test.go")):
         text = path.read_text()
         yield from re.findall(r"^(?:func|type|const|var) ([A-Z]\w*)", text, re.M)
         yield from map(".".join, re.findall(r"^func \(\w+ \*?([A-Z]\w*)\) ([A-Z]\w*)", text, re.M))
@@ -95,7 +95,7 @@ def main() -> None:
         if unused := find_unused(folder):
             sys.exit(f"no program of {folder.name}, or of an earlier release, uses: {' '.join(unused)}")
     elif job == "list-go":
-        print("\n".join(sorted(list_go_names(folder))))
+        print("\n".join(sorted(set(list_go_names(folder)))))
     else:
         sys.exit(__doc__)
 

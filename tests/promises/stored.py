@@ -70,6 +70,11 @@ def files_left_by(command: str, pattern: str) -> dict[str, bytes]:
     return files
 
 
+def json_left_by(command: str) -> dict[str, bytes]:
+    """With `$T` for the folder of the traces, which is another in each run."""
+    return {name: lines.replace(os.environb[b"T"], b"$T") for name, lines in files_left_by(command, "*.json").items()}
+
+
 def store(release: Path, name: str, data: bytes) -> None:
     (release / name).parent.mkdir(exist_ok=True)
     (release / f"{name}.gz").write_bytes(gzip.compress(data, mtime=0))
@@ -127,7 +132,7 @@ def record(release: Path) -> Faults:
                 name = f"testdata/{path.parent.name}/{path.name}"
                 digests.append(f"{name} {digest_events(path.read_bytes(), note_keys)}")
     for command in cases["json"]:
-        for name, lines in files_left_by(command, "*.json").items():
+        for name, lines in json_left_by(command).items():
             store(release, f"json/{name}", lines)
     (release / "digests.txt").write_text("".join(f"{line}\n" for line in digests))
     (release / "event-keys.txt").write_text("".join(f"{key}\n" for key in sorted(keys)))
@@ -201,7 +206,7 @@ def require_within(stored: Any, got: Any, place: str) -> None:
 
 def check_json(release: Path) -> Faults:
     def compare(command: str) -> None:
-        for name, lines in files_left_by(command, "*.json").items():
+        for name, lines in json_left_by(command).items():
             stored, got = ([json.loads(line) for line in text.splitlines()]
                            for text in (load(release, f"json/{name}"), lines))
             require_within(stored, got, name)
