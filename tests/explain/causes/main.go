@@ -132,6 +132,7 @@ func busyWorker(slow bool) func(context.Context) {
 }
 
 func hog(stop *atomic.Bool) {
+	runtime.Gosched() // Go 1.19 would name the goroutine after an inlined call at its very start.
 	for !stop.Load() {
 	}
 }
