@@ -72,22 +72,22 @@ static void keep_all(struct job *job, gotrace_event *event, gotrace_resolved *re
  * so they are picked without a branch. */
 static void keep(struct job *job, gotrace_event *events, size_t count)
 {
-    gotrace_event *borrowers[EVENTS_AT_ONCE];
+    uint8_t borrowers[EVENTS_AT_ONCE] = {0};
     size_t found = 0;
-    for (gotrace_event *event = events; event < events + count; event++) {
-        borrowers[found] = event;
-        found += ((uintptr_t)event->resolved | (uintptr_t)event->data) != 0;
+    for (size_t i = 0; i < count; i++) {
+        borrowers[found] = (uint8_t)i;
+        found += ((uintptr_t)events[i].resolved | (uintptr_t)events[i].data) != 0;
     }
     gotrace_resolved *copy = &job->resolved[job->resolved_count];
     job->resolved_count += found;
     for (size_t i = 0; i < found; i++, copy++) {
-        gotrace_event *event = borrowers[i];
+        gotrace_event *event = &events[borrowers[i]];
         const gotrace_resolved *lent = event->resolved;
         if (lent) {
             *copy = *lent;
             event->resolved = copy;
         }
-        if (event->data || event->type == GOTRACE_EV_USER_LOG || (event->flags & GOTRACE_INVENTED) ||
+        if (!lent || event->data || event->type == GOTRACE_EV_USER_LOG || (event->flags & GOTRACE_INVENTED) ||
             lent->stacks[1].count > lent->stacks[1].digest || lent->stacks[0].count > lent->stacks[0].digest)
             keep_all(job, event, copy);
     }
