@@ -1,6 +1,7 @@
 /* Each part of the file keeps the few events that the timeline needs, and feeds them when its turn comes. */
 #include "core/map.h"
 #include "core/parts.h"
+#include "core/pipeline.h"
 #include "timeline/following.h"
 
 #include <stdlib.h>
@@ -81,6 +82,11 @@ static void skim_parts(struct following *following, size_t jobs, const gotrace_t
     free(skim.slots);
 }
 
+static bool take_block(void *following, const struct block *block)
+{
+    return block_await_turn(block) && feed(following, block->events, block->count);
+}
+
 bool following_skim(struct following *following, size_t jobs)
 {
     struct reading *reading = following->reading;
@@ -89,8 +95,9 @@ bool following_skim(struct following *following, size_t jobs)
     if (jobs > 1 && has_parts(reading))
         skim_parts(following, jobs, types, count);
     /* The first event gives the origin, whatever its type. */
-    while (!reading->is_abandoned && reading_fill(reading) &&
-           feed(following, reading->events, reading->count))
+    if (!reading->is_abandoned && reading_find_origin(reading)) {
         gotrace_reader_want(reading->reader, types, count);
+        pipeline_run(reading, UINT64_MAX, MIN(jobs, 2), take_block, following);
+    }
     return !reading->is_abandoned;
 }
