@@ -49,10 +49,10 @@ void figures_add_spans(struct figures *figures, const gotrace_span *spans, size_
 void figures_add_procs_changes(struct figures *figures, const gotrace_event *events, size_t count)
 {
     uint64_t procs = 0;
-    for (const gotrace_event *event = events; event < events + count; event++)
-        if (gotrace_event_number(event, GOTRACE_FIELD_PROCS, &procs))
-            utilization_set_procs(&figures->utilization, &figures->own.memory, figures->period, event->time,
-                                  procs);
+    for (size_t i = 0; i < count; i++)
+        if (gotrace_event_number(&events[i], GOTRACE_FIELD_PROCS, &procs))
+            utilization_set_procs(&figures->utilization, &figures->own.memory, figures->period,
+                                  events[i].time, procs);
 }
 
 void figures_settle(struct figures *figures, const gotrace_span *open, size_t count, uint64_t now)
