@@ -27,8 +27,9 @@ struct reading {
     uint64_t origin; /* The time of the first event, from which the command counts all times. */
     uint64_t latest; /* The time of the last event in `events`. */
     uint64_t total;  /* Events so far, with all of `events`. */
-    bool
-        is_abandoned; /* The output has failed. How far the reader got is then chance, and is not reported. */
+    /* Its user has given up, as when the output fails. How far the reader got is then chance, and is not
+     * reported. */
+    bool is_abandoned;
 };
 
 /* It obeys --max-memory and --frequency, where the command has them. Returns false after saying why. */

@@ -1,33 +1,33 @@
-#include "core/thread.h"
 #include "explain/telling.h"
 
 #include <stdlib.h>
 
 struct printing {
-    const struct instances *instances;
+    struct instances instances;
     bool is_json;
     struct text *stories; /* By rank. */
 };
 
 static void print_story(void *context, struct story *story, size_t rank)
 {
-    const struct printing *printing = context;
+    struct printing *printing = context;
     story_find_context(story);
+    if (!printing->stories)
+        printing->stories = must_allocate(printing->instances.chosen.count, sizeof *printing->stories);
     struct text *text = &printing->stories[rank];
     text->size = 0;
     if (printing->is_json)
         print_story_json(text, story);
     else
-        print_story_words(text, story, printing->instances, rank);
+        print_story_words(text, story, &printing->instances, rank);
 }
 
 static bool print_stories(struct text *out, const struct call *call, struct reading *reading,
-                          const struct instances *instances)
+                          const struct selector *selector)
 {
-    struct printing printing = {instances, option_given(call, "json"),
-                                must_allocate(instances->chosen.count, sizeof(struct text))};
-    const bool is_told = tell_stories(call, reading, instances, print_story, &printing);
-    for (size_t i = 0; i < instances->chosen.count; i++) {
+    struct printing printing = {.is_json = option_given(call, "json")};
+    const bool is_told = tell_stories(&printing.instances, call, reading, selector, print_story, &printing);
+    for (size_t i = 0; printing.stories && i < printing.instances.chosen.count; i++) {
         if (is_told) {
             text_string(out, i > 0 && !printing.is_json ? "\n" : "");
             text_bytes(out, printing.stories[i].data, printing.stories[i].size);
@@ -35,6 +35,7 @@ static bool print_stories(struct text *out, const struct call *call, struct read
         text_free(&printing.stories[i]);
     }
     free(printing.stories);
+    instances_free(&printing.instances);
     return is_told;
 }
 
@@ -46,10 +47,7 @@ static int explain(const struct call *call, const struct selector *selector)
         return EXIT_FAILED;
     if (!reading_open(&reading, call, GOTRACE_MODE_LENIENT))
         return text_close(&out, EXIT_FAILED);
-    struct instances instances;
-    const bool is_told = instances_find(&instances, &reading, selector, job_count(call)) &&
-                         print_stories(&out, call, &reading, &instances);
-    instances_free(&instances);
+    const bool is_told = print_stories(&out, call, &reading, selector);
     const int status = reading_close(&reading, is_told);
     return text_close(&out, is_told ? status : EXIT_FAILED);
 }
@@ -79,7 +77,7 @@ static const struct option_spec options[] = {
      .kind = VALUE_NUMBER,
      .placeholder = "N",
      .positive = true,
-     .help = "explain this many, first the slowest (default 1)"},
+     .help = "explain this many, first the slowest (default: 1, or every id that is given)"},
     OPTIONS_RANGE,
     {.name = "json", .help = "print one JSON object a line, with the whole path"},
     OPTION_OUTPUT(false),

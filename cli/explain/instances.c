@@ -12,6 +12,7 @@ enum { WHOLE_TASKS, WHOLE_OTHERS, PARTIAL_TASKS, PARTIAL_OTHERS, RANKINGS };
 struct search {
     const struct selector *selector;
     struct reading *reading;
+    struct following following;
     struct ranking rankings[RANKINGS];
     struct choices choices;
     bool has_clipped;
@@ -100,14 +101,16 @@ static void take_spans(void *context, const gotrace_span *spans, size_t count)
     struct search *search = context;
     for (size_t i = 0; i < count; i++)
         take_span(search, &spans[i]);
+    if (search->rankings[WHOLE_TASKS].count > 0 || search->selector->kinds == GOTRACE_SPAN_TASK)
+        search->following.takes_only_tasks = true;
 }
 
 static bool read_spans(struct search *search, uint32_t kinds, size_t jobs)
 {
-    struct following following;
-    const bool is_read = following_open(&following, search->reading, kinds, take_spans, search) &&
-                         following_skim(&following, jobs) && following_finish(&following);
-    following_close(&following);
+    struct following *following = &search->following;
+    const bool is_read = following_open(following, search->reading, kinds, take_spans, search) &&
+                         following_skim(following, jobs) && following_finish(following);
+    following_close(following);
     return is_read;
 }
 
@@ -122,8 +125,6 @@ bool instances_find(struct instances *instances, struct reading *reading, const 
 {
     struct search search = {.selector = selector, .reading = reading};
     *instances = (struct instances){0};
-    if (!input_plain_size(reading->input) && !input_allow_seeking(reading->input))
-        return false;
     search.has_id = must_allocate(selector->ids.count, sizeof *search.has_id);
     bool is_read = read_spans(&search, selector->kinds, jobs);
     size_t chosen = 0;

@@ -38,7 +38,7 @@ struct instances {
     bool are_alike; /* The chosen have one name, and all their time counts. */
 };
 
-/* For a reading that has not begun, and that can be rewound afterwards. Returns false after saying why there
+/* For a reading that has not begun, and that can be rewound. Returns false after saying why there
  * are none, and what could be chosen. */
 bool instances_find(struct instances *instances, struct reading *reading, const struct selector *selector,
                     size_t jobs);

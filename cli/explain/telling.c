@@ -3,7 +3,7 @@
 #include "core/pipeline.h"
 #include "core/report.h"
 #include "core/thread.h"
-#include "timeline/following.h"
+#include "explain/rereading.h"
 
 #include <stdlib.h>
 
@@ -15,17 +15,15 @@ struct turn {
 
 struct telling {
     const struct call *call;
+    struct rereading *second;
     const struct instances *instances;
     story_fn *take;
     void *context;
     struct turn *turns;
     size_t count, told;
-    struct following following;
     struct past past;
-    uint64_t procs;
     uint64_t next_forgetting; /* After the instances: at this many spans. */
-    bool has_sought;          /* The reading has passed over the trace's start. */
-    bool lacks_start;         /* And a path has met a state that began there. */
+    bool lacks_start;         /* A path has met a state that began in what was passed over. */
     bool has_failed;
 };
 
@@ -67,13 +65,10 @@ static void keep_spans(void *context, const gotrace_span *spans, size_t count)
 
 static void keep_events(struct telling *telling, const gotrace_event *events, size_t count)
 {
-    const uint64_t until = telling->turns[telling->told].instance->until;
-    for (const gotrace_event *event = events; event < events + count; event++) {
+    rereading_note_procs(telling->second, events, count, telling->turns[telling->told].instance->until);
+    for (const gotrace_event *event = events; event < events + count; event++)
         if (event->type == GOTRACE_EV_USER_LOG && is_needed(telling, event->time, event->time))
             past_add_log(&telling->past, event);
-        if (event->type == GOTRACE_EV_PROCS_CHANGE && (event->time <= until || telling->procs == 0))
-            (void)gotrace_event_number(event, GOTRACE_FIELD_PROCS, &telling->procs);
-    }
 }
 
 /* Who ends a wait is known only at its end, which may lie past the instance's. */
@@ -82,7 +77,7 @@ static bool can_be_told(const struct telling *telling, const struct instance *in
     gotrace_span state;
     if (now <= MAX(instance->until, instance->alive_at))
         return false;
-    return gotrace_timeline_state(telling->following.timeline, instance->goroutine, &state)
+    return gotrace_timeline_state(telling->second->following.timeline, instance->goroutine, &state)
                ? state.from >= instance->until
                : gt_map_find(&telling->past.tracks, instance->goroutine) != NULL;
 }
@@ -101,9 +96,9 @@ static bool reaches_before_reading(const struct path *path)
 static void tell_next(struct telling *telling)
 {
     struct story story = {telling->turns[telling->told].instance, &telling->past,
-                          .origin = telling->following.reading->origin, .procs = telling->procs};
+                          .origin = telling->second->reading.origin, .procs = telling->second->procs};
     path_find(&story.path, &telling->past, story.instance);
-    telling->lacks_start |= telling->has_sought && reaches_before_reading(&story.path);
+    telling->lacks_start |= telling->second->has_sought && reaches_before_reading(&story.path);
     telling->take(telling->context, &story, (size_t)(story.instance - telling->instances->chosen.slowest));
     story_free(&story);
     telling->told++;
@@ -116,7 +111,8 @@ static void tell_those_past(struct telling *telling, uint64_t now)
         return;
     const uint32_t closed = telling->past.span_count;
     gotrace_span span;
-    for (size_t position = 0; gotrace_timeline_next_open(telling->following.timeline, &position, &span);)
+    for (size_t position = 0;
+         gotrace_timeline_next_open(telling->second->following.timeline, &position, &span);)
         keep_spans(telling, &span, 1);
     do
         tell_next(telling);
@@ -137,7 +133,7 @@ static size_t mark_possible_wakers(struct telling *telling)
     struct past *past = &telling->past;
     gotrace_span span;
     size_t position = 0;
-    while (gotrace_timeline_next_open(telling->following.timeline, &position, &span))
+    while (gotrace_timeline_next_open(telling->second->following.timeline, &position, &span))
         if (span.kind == GOTRACE_SPAN_LIFE)
             past_mark(past, span.cause);
     for (uint32_t i = 1; i < past->span_count; i++)
@@ -161,7 +157,7 @@ static void forget_what_is_past(struct telling *telling, uint64_t now)
         past_forget(past, earliest, UINT64_MAX);
     }
     if (now < earliest && past->span_count == 1 && past->tracks.count == 0)
-        gotrace_timeline_trim(telling->following.timeline);
+        gotrace_timeline_trim(telling->second->following.timeline);
 }
 
 static bool take_block(void *context, const struct block *block)
@@ -171,7 +167,7 @@ static bool take_block(void *context, const struct block *block)
         return false;
     const uint64_t now = block->events[block->count - 1].time;
     keep_events(telling, block->events, block->count);
-    telling->has_failed = !following_feed(&telling->following, block->events, block->count) ||
+    telling->has_failed = !following_feed(&telling->second->following, block->events, block->count) ||
                           !is_within_limit(telling->call, past_size(&telling->past));
     if (!telling->has_failed)
         tell_those_past(telling, now);
@@ -180,72 +176,39 @@ static bool take_block(void *context, const struct block *block)
     return !is_done(telling);
 }
 
-/* A generation restates what each goroutine does, but not since when, why or where. So the reading starts one
- * generation early. */
-static bool seek_before_instances(const struct telling *telling, struct reading *reading)
+static void read_and_tell(struct telling *telling, bool may_seek)
 {
-    size_t generation = reading_generation_at(reading, telling->turns->earliest - reading->origin);
-    if (generation > 1)
-        reading_seek_generation(reading, generation - 1);
-    return generation > 1;
-}
-
-static void want_events(const struct telling *telling, struct reading *reading)
-{
-    gotrace_type types[GOTRACE_TYPE_LIMIT] = {GOTRACE_EV_USER_LOG, GOTRACE_EV_PROCS_CHANGE};
-    if (reading_find_origin(reading))
-        gotrace_reader_want(reading->reader, types, following_types(&telling->following, types, 2));
-}
-
-static void read_and_tell(struct telling *telling, struct reading *reading, bool may_seek)
-{
-    const uint32_t kinds = GOTRACE_SPAN_STATES | GOTRACE_SPAN_LIFE | GOTRACE_SPAN_REGION |
-                           GOTRACE_SPAN_PAUSE | GOTRACE_SPAN_ASSIST;
-    reading->is_abandoned = false;
-    reading_rewind(reading);
-    telling->told = 0;
-    telling->procs = telling->next_forgetting = 0;
+    struct rereading *second = telling->second;
+    telling->told = telling->next_forgetting = 0;
     telling->lacks_start = false;
-    telling->has_sought = may_seek && seek_before_instances(telling, reading);
-    telling->has_failed = !following_open(&telling->following, reading, kinds, keep_spans, telling);
+    telling->has_failed =
+        !rereading_go_before(second, telling->turns->earliest, may_seek, keep_spans, telling);
     past_init(&telling->past);
-    if (!telling->has_failed) {
-        want_events(telling, reading);
-        pipeline_run(reading, UINT64_MAX, MIN(job_count(telling->call), 2), take_block, telling);
-    }
+    if (!telling->has_failed)
+        pipeline_run(&second->reading, UINT64_MAX, MIN(job_count(telling->call), 2), take_block, telling);
     if (!is_done(telling))
-        telling->has_failed = !following_finish(&telling->following);
+        telling->has_failed = !following_finish(&second->following);
     while (!is_done(telling))
         tell_next(telling);
     past_free(&telling->past);
-    following_close(&telling->following);
 }
 
-/* The reader that stays is the one with a failure to report, if any has. */
-static void end_second_reading(struct reading *first, const struct reading *second)
+bool tell_stories(struct instances *instances, const struct call *call, struct reading *reading,
+                  const struct selector *selector, story_fn *take, void *context)
 {
-    const bool has_failed_anew =
-        !second->is_abandoned && gotrace_reader_error(second->reader)->status != GOTRACE_OK &&
-        gotrace_reader_error(second->reader)->status != gotrace_reader_error(first->reader)->status;
-    gotrace_reader_destroy(has_failed_anew ? first->reader : second->reader);
-    first->reader = has_failed_anew ? second->reader : first->reader;
-}
-
-bool tell_stories(const struct call *call, struct reading *reading, const struct instances *instances,
-                  story_fn *take, void *context)
-{
-    struct reading second = *reading;
-    gotrace_status status = gotrace_reader_create(&second.reader, &reading->options);
-    if (status != GOTRACE_OK) {
-        report_no_start(status);
+    struct rereading second;
+    struct telling telling = {call, &second, instances, take, context, .has_failed = true};
+    *instances = (struct instances){0};
+    if (!rereading_open(&second, reading, job_count(call)))
         return false;
+    if (instances_find(instances, reading, selector, job_count(call))) {
+        telling.turns = list_turns(&instances->chosen);
+        telling.count = instances->chosen.count;
+        read_and_tell(&telling, true);
     }
-    struct telling telling = {
-        call, instances, take, context, list_turns(&instances->chosen), .count = instances->chosen.count};
-    read_and_tell(&telling, &second, true);
     if (telling.lacks_start)
-        read_and_tell(&telling, &second, false);
-    end_second_reading(reading, &second);
+        read_and_tell(&telling, false);
     free(telling.turns);
+    rereading_close(&second);
     return !telling.has_failed;
 }

@@ -7,9 +7,9 @@
 /* `rank` is the instance's among the slowest. A story may be told twice; the second telling then counts. */
 typedef void story_fn(void *context, struct story *story, size_t rank);
 
-/* `reading` has been through the first pass, and keeps its warnings and its failure. Returns false after
- * saying why it cannot. */
-bool tell_stories(const struct call *call, struct reading *reading, const struct instances *instances,
-                  story_fn *take, void *context);
+/* Makes both passes over a reading that has not begun, which keeps its warnings and its failure. The caller
+ * frees `instances`, which are known before the first story. Returns false after saying why it cannot. */
+bool tell_stories(struct instances *instances, const struct call *call, struct reading *reading,
+                  const struct selector *selector, story_fn *take, void *context);
 
 #endif

@@ -1,6 +1,5 @@
 #include "export/extract.h"
 
-#include "core/thread.h"
 #include "core/values.h"
 #include "explain/telling.h"
 
@@ -63,8 +62,7 @@ static bool find_work(struct extract *extract, const struct call *call, struct s
     struct instances instances;
     selector.count = UINT64_MAX;
     selector.takes_partial = true;
-    const bool is_found = instances_find(&instances, extract->reading, &selector, job_count(call)) &&
-                          tell_stories(call, extract->reading, &instances, add_story, extract);
+    const bool is_found = tell_stories(&instances, call, extract->reading, &selector, add_story, extract);
     instances_free(&instances);
     if (!is_found)
         return false;

@@ -6,6 +6,7 @@
 #include "core/text.h"
 
 #include <gotrace/timeline.h>
+#include <stdatomic.h>
 
 /* What a kind is called in JSON and SQL. */
 const char *kind_name(uint32_t kind);
@@ -19,7 +20,8 @@ struct following {
     uint32_t kinds;
     spans_fn *take;
     void *context;
-    struct text *store; /* While this is set, spans are added to it instead, to be taken later. */
+    struct text *store;           /* While this is set, spans are added to it instead, to be taken later. */
+    atomic_bool takes_only_tasks; /* Once this is set, a skim may leave out the events of other kinds. */
 };
 
 /* With `kinds` of 0, all. The timeline obeys --max-memory. Each of these returns false after saying why it

@@ -1,7 +1,6 @@
 /* Each part of the file keeps the few events that the timeline needs, and feeds them when its turn comes. */
 #include "core/map.h"
 #include "core/parts.h"
-#include "core/pipeline.h"
 #include "timeline/following.h"
 
 #include <stdlib.h>
@@ -49,11 +48,20 @@ static bool feed(struct following *following, const gotrace_event *events, size_
     return is_fed;
 }
 
+/* The end of a generation says how long the open ones have lasted. */
+static bool bears_on_tasks(const gotrace_event *event)
+{
+    return event->type == GOTRACE_EV_USER_TASK_BEGIN || event->type == GOTRACE_EV_USER_TASK_END ||
+           event->type == GOTRACE_EV_END_OF_GENERATION;
+}
+
 static bool take_events(void *context, void *part, const gotrace_event *events, size_t count)
 {
     struct following *following = ((struct skim *)context)->following;
+    const bool takes_only_tasks = following->takes_only_tasks;
     for (size_t i = 0; part && i < count; i++)
-        keep_event(part, events[i], following->kinds & GOTRACE_SPAN_LIFE);
+        if (!takes_only_tasks || bears_on_tasks(&events[i]))
+            keep_event(part, events[i], following->kinds & GOTRACE_SPAN_LIFE);
     return part || feed(following, events, count);
 }
 
@@ -82,11 +90,6 @@ static void skim_parts(struct following *following, size_t jobs, const gotrace_t
     free(skim.slots);
 }
 
-static bool take_block(void *following, const struct block *block)
-{
-    return block_await_turn(block) && feed(following, block->events, block->count);
-}
-
 bool following_skim(struct following *following, size_t jobs)
 {
     struct reading *reading = following->reading;
@@ -97,7 +100,8 @@ bool following_skim(struct following *following, size_t jobs)
     /* The first event gives the origin, whatever its type. */
     if (!reading->is_abandoned && reading_find_origin(reading)) {
         gotrace_reader_want(reading->reader, types, count);
-        pipeline_run(reading, UINT64_MAX, MIN(jobs, 2), take_block, following);
+        while (feed(following, reading->events, reading->count) && reading_fill(reading))
+            continue;
     }
     return !reading->is_abandoned;
 }

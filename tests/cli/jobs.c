@@ -4,12 +4,15 @@
 
 #include "commands/check_totals.h"
 #include "commands/rewriting.h"
+#include "explain/rereading.h"
+
+#include <inttypes.h>
 
 /* Output, messages and exit status, for each command on the file "in". */
 static void expect_the_same_for_any_jobs(void)
 {
     shell(0, "for command in 'check --json' 'check --strict' dump 'dump --json --from 2ms --until 70ms' "
-             "'convert -o -' "
+             "'convert -o -' 'explain --json --slowest 3' "
              "'repair -o -' 'cut --from 1ms -o -' 'cut --max-size 60kB -o part'; do for jobs in 1 2 7; do "
              "gotrace $command in --jobs $jobs >$jobs.out 2>$jobs.err; echo $? >>$jobs.err; "
              "cat part* >>$jobs.out 2>/dev/null; rm -f part*; "
@@ -52,6 +55,20 @@ static void mutated_traces(void **state)
     }
 }
 
+/* With two jobs the second pass sets out early. Whether it passes the time too soon is chance. */
+static void explain_tells_the_same_of_any_time_in_a_v1_trace(void **state)
+{
+    (void)state;
+    shell(0, "gotrace gen --to 1.21 --seed 4 --events 100000 -o in && gzip -k in");
+    const uint64_t end = number_after(shell(0, "gotrace stats --json in")->out, "\"duration\":");
+    for (uint64_t tenth = 0; tenth < 10; tenth += 3)
+        shell(0,
+              "set -- --json --slowest 5 --from %" PRIu64 "ns && gotrace explain in \"$@\" --jobs 1 >one && "
+              "test -s one && for file in in in.gz; do gotrace explain $file \"$@\" --jobs 2 | cmp - one || "
+              "exit; done",
+              end / 10 * tenth);
+}
+
 /* Otherwise the comparisons above would show nothing of the other threads. */
 static void the_parts_that_are_read_are_used(void **state)
 {
@@ -74,6 +91,26 @@ static void the_parts_that_are_read_are_used(void **state)
         assert_int_equal(rewriting_copy(&rewriting), 9);
         assert_int_equal(rewriting_close(&rewriting, true), EXIT_DONE);
         shell(0, "gotrace check --strict out");
+    }
+}
+
+/* However soon it is recalled, it has read a block by then. */
+static void a_second_pass_that_set_out_early_goes_on_unless_it_went_too_far(void **state)
+{
+    (void)state;
+    shell(0, "gotrace gen --to 1.21 --seed 4 --events 20000 -o in");
+    const struct command command = {.options = (const struct option_spec[]){{0}}};
+    const struct call call = {.command = &command, .operand = "in"};
+    for (int is_late = 0; is_late <= 1; is_late++) {
+        struct reading first;
+        struct rereading second;
+        assert_true(reading_open(&first, &call, GOTRACE_MODE_LENIENT));
+        assert_true(rereading_open(&second, &first, 2));
+        assert_true(reading_find_origin(&first));
+        assert_true(rereading_go_before(&second, is_late ? UINT64_MAX : first.origin, true, NULL, NULL));
+        assert_int_equal(second.reading.total > EVENTS_AT_ONCE, is_late);
+        rereading_close(&second);
+        assert_int_equal(reading_close(&first, false), EXIT_DONE);
     }
 }
 
@@ -104,7 +141,9 @@ int main(void)
         SHELL_TEST(sound_traces),
         SHELL_TEST(damaged_traces),
         SHELL_TEST(mutated_traces),
+        SHELL_TEST(explain_tells_the_same_of_any_time_in_a_v1_trace),
         SHELL_TEST(the_parts_that_are_read_are_used),
+        SHELL_TEST(a_second_pass_that_set_out_early_goes_on_unless_it_went_too_far),
         SHELL_TEST(parts_give_the_messages_of_a_pipe),
         SHELL_TEST(a_failed_output_hides_how_far_the_reader_got),
     };
