@@ -105,6 +105,19 @@ static void print_command_for_task(struct text *out, const struct figures *figur
     text_format(out, " --task-id %" PRIu64 "\n", task.task);
 }
 
+/* If it has taken longer than `slowest`. One that began before the trace has no name. */
+static void print_partial_task(struct text *out, const struct figures *figures,
+                               const struct longest_partial *task, uint64_t slowest, const char *words)
+{
+    const uint64_t length = task->instance.until - task->instance.from;
+    if (length <= slowest)
+        return;
+    text_string(out, task->name.size ? "  A task, \"" : "  A task");
+    text_shortened(out, task->name, NAME_WIDTH);
+    text_format(out, "%s %s %s\n", task->name.size ? "\"," : "", words, show_rounded(length).text);
+    print_command_for_task(out, figures, task->instance);
+}
+
 static void print_slowest_tasks(struct text *out, const struct figures *figures)
 {
     const struct named_lengths *named = lengths_slowest(&figures->tasks);
@@ -113,13 +126,9 @@ static void print_slowest_tasks(struct text *out, const struct figures *figures)
         print_command_for_task(out, figures, named->complete.slowest);
     }
     /* A trace is often taken because a request hangs. */
-    struct instance unfinished = figures->tasks.unfinished;
-    if (unfinished.until - unfinished.from <= (named ? named->complete.max : 0))
-        return;
-    text_string(out, "  A task, \"");
-    text_shortened(out, figures->tasks.unfinished_name, NAME_WIDTH);
-    text_format(out, "\", has not ended after %s\n", show_rounded(unfinished.until - unfinished.from).text);
-    print_command_for_task(out, figures, unfinished);
+    const uint64_t slowest = named ? named->complete.max : 0;
+    print_partial_task(out, figures, &figures->tasks.earlier, slowest, "began earlier, and takes at least");
+    print_partial_task(out, figures, &figures->tasks.unfinished, slowest, "has not ended after");
 }
 
 static void print_slowest_region(struct text *out, const struct figures *figures)

@@ -7,12 +7,12 @@ void lengths_add(struct lengths *lengths, gt_memory *memory, struct period perio
     named->name = span->name;
     if (!lies_within(period, span)) {
         named->partial++;
-        if (begins_within(period, span) &&
-            time_within(period, span) > lengths->unfinished.until - lengths->unfinished.from) {
-            lengths->unfinished =
-                (struct instance){span->from, MIN(span->until, period.until), span->goroutine, span->task};
-            lengths->unfinished_name = span->name;
-        }
+        struct longest_partial *longest =
+            begins_within(period, span) ? &lengths->unfinished : &lengths->earlier;
+        if (time_within(period, span) > longest->instance.until - longest->instance.from)
+            *longest = (struct longest_partial){
+                {MAX(span->from, period.from), MIN(span->until, period.until), span->goroutine, span->task},
+                span->name};
         return;
     }
     *APPEND(memory, &named->lengths, uint64_t) = span->until - span->from;

@@ -14,14 +14,18 @@ struct named_lengths {
     uint64_t partial;            /* The others that overlap it. */
 };
 
+/* The one of some partial spans that has the most time in the period, cut to that; or all zeros. */
+struct longest_partial {
+    struct instance instance;
+    gotrace_text name;
+};
+
 /* All zeros is an empty one. */
 struct lengths {
     gt_map by_name;
-    gt_vector ranked; /* Pointers to the records, by falling total. */
-    /* Of those that begin in the period and do not end in it, the longest, up to the period's end; or all
-     * zeros. */
-    struct instance unfinished;
-    gotrace_text unfinished_name;
+    gt_vector ranked;                  /* Pointers to the records, by falling total. */
+    struct longest_partial earlier;    /* Of those that began before the period. */
+    struct longest_partial unfinished; /* Of those that begin in it, and do not end in it. */
 };
 
 void lengths_add(struct lengths *lengths, gt_memory *memory, struct period period, const gotrace_span *span);

@@ -120,6 +120,29 @@ static void tasks_count_if_both_ends_are_seen(void **state)
     SHOWS(trace, "--from 5us", "A task or region counts if it begins and ends there", "--task-id 10\n");
 }
 
+/* As in a snapshot that was taken when a slow request ended. */
+static void a_slow_task_from_before_is_pointed_out(void **state)
+{
+    (void)state;
+    story_begin(1);
+    AT(100, USER_TASK_BEGIN, TASK(1), NAMED("get"));
+    task(400, 450, 2, "get");
+    AT(500, USER_TASK_END, TASK(77));
+    AT(800, USER_TASK_END, TASK(1));
+    const struct bytes *trace = story_end(1000);
+
+    assert_false(mentions(trace, "", "began earlier, and"));
+    SHOWS(trace, "--until 700ns",
+          "took 50ns\n      gotrace explain - --task-id 2\n"
+          "  A task began earlier, and takes at least 500ns\n      gotrace explain - --task-id 77\n"
+          "  A task, \"get\", has not ended after 600ns\n      gotrace explain - --task-id 1\n\n");
+    SHOWS(trace, "--from 200ns",
+          "  A task, \"get\", began earlier, and takes at least 600ns\n      gotrace explain - --task-id "
+          "1\n\n");
+    SHOWS(trace, "--from 600ns --until 700ns",
+          "Where to look\n  A task, \"get\", began earlier, and takes at least 100ns\n");
+}
+
 static void a_region_is_named_in_a_way_that_can_be_pasted(void **state)
 {
     (void)state;
@@ -324,6 +347,7 @@ int main(void)
         cmocka_unit_test(time_goes_to_the_function_that_a_goroutine_began_in),
         cmocka_unit_test(a_function_is_named_by_any_stack_of_the_generation),
         cmocka_unit_test(tasks_count_if_both_ends_are_seen),
+        cmocka_unit_test(a_slow_task_from_before_is_pointed_out),
         cmocka_unit_test(a_region_is_named_in_a_way_that_can_be_pasted),
         cmocka_unit_test(a_region_that_its_goroutine_abandons_is_partial),
         cmocka_unit_test(the_collector_takes_pauses_workers_and_assists_that_run),

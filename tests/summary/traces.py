@@ -93,6 +93,9 @@ class Traces(unittest.TestCase):
             figures = summary(trace, *options)
             rows = [max(figures[key], key=lambda row: int(row["max"])) for key in ("tasks", "regions")]
             lines = [line for line in run("summary", trace, *options).splitlines() if "gotrace explain" in line]
+            if options:  # One task began before the range, and outlasts it.
+                explained = json.loads(run(*shlex.split(lines.pop(1))[1:], "--json"))
+                self.assertTrue(explained["from"] < 1_000_000 and explained["until"] > 71_000_000)
             for line, row in zip(lines, [*rows, figures["scheduling"]], strict=True):
                 explained = json.loads(run(*shlex.split(line)[1:], "--json"))
                 self.assertEqual([explained[end] for end in ("from", "until")],
