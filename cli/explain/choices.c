@@ -60,7 +60,9 @@ void choices_say(const struct choices *choices, const struct selector *selector,
     if (has_range(selector))
         text_string(&message, choices->is_outside_range ? " in that time, only outside it" : " in that time");
     if (choices->count > 0) {
-        text_string(&message, has_selector(selector) ? "; it has" : "; with --goroutine, choose one such as");
+        text_string(&message, selector->name           ? "; it has"
+                              : has_selector(selector) ? "; choose one such as"
+                                                       : "; with --goroutine, choose one such as");
         list_choices(&message, choices, !selector->name);
     } else if (has_selector(selector) && !choices->is_outside_range) {
         text_string(&message, ", nor any other");

@@ -94,7 +94,8 @@ const struct command export_command = {
                    "from each wakeup to the run that it caused.\n"
                    "For SQLite it writes any number of traces into one new database, with the tables files, "
                    "goroutines, spans, tasks, "
-                   "regions, logs, stacks and frames. The schema has comments.",
+                   "regions, logs, stacks and frames. The schema has comments. A database must be a plain "
+                   "file: not compressed, nor standard output.",
     .operand = "FILE",
     .operand_repeats = true,
     .options = options,

@@ -165,8 +165,9 @@ static bool build_profile(struct job *job, struct reading *reading)
                     "Left out: %s wait%s from before the trace, of unknown cause (see --type wall)",
                     show_count(unexplained).text, plural(unexplained));
     if (profile->count == 0)
-        say("%s: warning: the profile is empty: nothing of that type was found%s%s", trace,
-            wants_slow ? ". " : "", wants_slow ? text_terminated(&profile->caveat) : "");
+        say("%s: warning: the profile is empty%s%s", trace,
+            wants_slow ? ". " : ": nothing of that type was found",
+            wants_slow ? text_terminated(&profile->caveat) : "");
     if (job->format == FORMAT_OTLP && profile->unix_origin != 0 && job->builder.lost_occurrences)
         say("%s: warning: samples have totals but no timestamps, which would be over %s; narrow the profile "
             "with --from and --until to get them",

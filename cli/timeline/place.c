@@ -24,7 +24,10 @@ const gotrace_frame *place_of(const gotrace_stack *stack)
         if (!best && !only_waits(frame->function))
             best = frame;
     }
-    return best || stack->count == 0 ? best : stack->frames;
+    for (size_t i = 0; !best && i < stack->count; i++)
+        if (i + 1 == stack->count || !gt_text_starts_with(stack->frames[i].function, "runtime.gopark"))
+            best = &stack->frames[i];
+    return best;
 }
 
 void text_place(struct text *text, const gotrace_frame *frame)

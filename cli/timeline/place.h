@@ -7,7 +7,7 @@
 #include <gotrace/event.h>
 
 /* The innermost call outside Go's own library; failing that, outside the runtime and the packages that only
- * wait; or else the innermost. NULL for an empty stack. */
+ * wait; or else the innermost that is not runtime.gopark, where all waits end up. NULL for an empty stack. */
 const gotrace_frame *place_of(const gotrace_stack *stack);
 
 /* As "main.refresh (cache.go:42)". */

@@ -202,10 +202,10 @@ static void a_wrong_choice_gets_the_right_ones(void **state)
     (void)state;
     static const char *const cases[][2] = {
         {"--task c", "t has no task named \"c\"; it has \"a\", \"b\"\n"},
-        {"--task-id 9", "t has no task 9; it has 4 (a), 2 (b)\n"},
+        {"--task-id 9", "t has no task 9; choose one such as 4 (a), 2 (b)\n"},
         {"--task b --until 50ns", "t has no task named \"b\" in that time, only outside it\n"},
         {"--region R", "t has no region named \"R\"; it has \"r\"\n"},
-        {"--goroutine 9", "t has no goroutine 9; it has 1\n"},
+        {"--goroutine 9", "t has no goroutine 9; choose one such as 1\n"},
         {"--until 50ns",
          "t has no task or region in that time, only outside it; with --goroutine, choose one such as 1\n"},
     };
@@ -229,6 +229,13 @@ static void texts_stay_texts(void **state)
     assert_null(strpbrk(shell(1, "gotrace explain t --task-id 8")->err, "\x1b\xff\a\r"));
     assert_string_equal(shell(0, "gotrace explain t --json | jq -c '[.name, .regions[0].name_base64]'")->out,
                         "[\"\\u001b[2J\",\"/yI=\"]\n");
+}
+
+static void a_wait_in_the_runtime_is_placed_at_the_caller_of_gopark(void **state)
+{
+    (void)state;
+    assert_contains(shell(0, "gotrace explain \"$DATA/go1.26/busy.trace\" --task-id 3")->out,
+                    "idle in runtime.gcBgMarkWorker (mgc.go:");
 }
 
 /* testdata/README.md says what is planted. */
@@ -288,6 +295,7 @@ int main(void)
         SHELL_TEST(the_slowest_whole_instance_is_chosen),
         SHELL_TEST(a_wrong_choice_gets_the_right_ones),
         SHELL_TEST(texts_stay_texts),
+        SHELL_TEST(a_wait_in_the_runtime_is_placed_at_the_caller_of_gopark),
         SHELL_TEST(planted_causes_lead),
         SHELL_TEST(any_source_gives_the_same),
         SHELL_TEST(damage_and_limits_are_reported),

@@ -105,7 +105,8 @@ static void without_a_name_any_slow_task_will_do(void **state)
     outcome = profile_of(trace, "--slower-than 1s --format folded");
     assert_int_equal(outcome.status, 0);
     assert_int_equal(outcome.out_size, 0);
-    assert_contains(outcome.err, "0 of 5 tasks took longer than 1.000s; the slowest took 50ns");
+    assert_contains(outcome.err,
+                    "the profile is empty. 0 of 5 tasks took longer than 1.000s; the slowest took 50ns");
     outcome_free(&outcome);
 
     story_begin(0);
