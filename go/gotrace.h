@@ -900,7 +900,8 @@ GOTRACE_API uint64_t gotrace_reader_count(const gotrace_reader *reader, gotrace_
 GOTRACE_API uint64_t gotrace_reader_time(const gotrace_reader *reader);
 
 /** Find a generation of a v2 trace by its position, from 0. Only batch headers are read, once, and as far as
- *  needed. Reading goes on where it was. From release 1.1, as the next two.
+ *  needed. Reading goes on where it was, and from then on leaves each batch in the source until it is due,
+ *  which saves memory. From release 1.1, as the next two.
  *  @retval GOTRACE_OK             `*generation` is filled.
  *  @retval GOTRACE_END            No more are whole before the input ends, or damage between batches.
  *  @retval GOTRACE_E_UNSUPPORTED  The trace is v1, or the source cannot seek. The reader has not failed.

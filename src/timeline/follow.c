@@ -31,10 +31,10 @@ static gotrace_text innermost_function(const gotrace_stack *stack)
     return stack->count ? stack->frames[0].function : (gotrace_text){0};
 }
 
-static void set_cause(gt_open_span *open, uint64_t goroutine, const gotrace_stack *stack)
+static void set_cause(gotrace_span *span, uint64_t goroutine, const gotrace_stack *stack)
 {
-    open->span.cause = goroutine;
-    open->span.cause_stack = stack;
+    span->cause = goroutine;
+    span->cause_stack = stack;
 }
 
 static void set_began_before(gt_open_span *open, uint64_t from)
@@ -130,10 +130,8 @@ GT_HOT_INLINE void yield_state_with_cause(gt_spans *spans, const gotrace_event *
                                           const gt_goroutine_spans *goroutine, const gotrace_stack *stack)
 {
     gotrace_span *closed = gt_span_yield(spans, &goroutine->state, 0);
-    if (closed) {
-        closed->cause = event->goroutine;
-        closed->cause_stack = stack;
-    }
+    if (closed)
+        set_cause(closed, event->goroutine, stack);
 }
 
 /* Begins a state in the place of the one that was yielded, with the same stack. */
@@ -146,7 +144,7 @@ GT_HOT_INLINE gotrace_span *begin_state(gt_spans *spans, gt_goroutine_spans *gor
     state->span.from = state->span.first_seen = spans->now;
     state->span.proc = proc;
     state->span.name = (gotrace_text){0};
-    set_cause(state, GOTRACE_NONE, &gt_no_stack);
+    set_cause(&state->span, GOTRACE_NONE, &gt_no_stack);
     inherit(state, goroutine);
     return &state->span;
 }
@@ -191,7 +189,7 @@ GT_HOT_INLINE void wake(gt_spans *spans, const gotrace_event *event, uint32_t ki
     yield_state_with_cause(spans, event, goroutine, stack);
     begin_state(spans, goroutine, kind, event->proc);
     if (kind == GOTRACE_SPAN_RUNNABLE)
-        set_cause(&goroutine->state, event->goroutine, stack);
+        set_cause(&goroutine->state.span, event->goroutine, stack);
 }
 
 static void end_blocked_syscall(gt_spans *spans, const gotrace_event *event)
@@ -240,7 +238,7 @@ static void create(gt_spans *spans, const gotrace_event *event, uint32_t kind)
     learn_function(goroutine, life->span.stack);
     if (!life->span.function.size && life->span.stack->count)
         life->span.function = name_by_address(spans, life->span.stack);
-    set_cause(life, event->goroutine, stack_of(spans, event, 0));
+    set_cause(&life->span, event->goroutine, stack_of(spans, event, 0));
     if (!(spans->followed & kind) || !open_state(spans, goroutine, kind, event->proc))
         return;
     gt_open_span *state = &goroutine->state;
@@ -249,7 +247,7 @@ static void create(gt_spans *spans, const gotrace_event *event, uint32_t kind)
     if (kind == GOTRACE_SPAN_WAITING)
         state->span.name = gt_copy_text(&spans->copies, TEXT("coroutine"));
     else
-        set_cause(state, event->goroutine, life->span.cause_stack);
+        set_cause(&state->span, event->goroutine, life->span.cause_stack);
 }
 
 static void destroy(gt_spans *spans, const gotrace_event *event, uint32_t kind)
@@ -262,7 +260,7 @@ static void destroy(gt_spans *spans, const gotrace_event *event, uint32_t kind)
     if (!goroutine)
         return;
     if (kind == GOTRACE_SPAN_RUNNING)
-        set_cause(&goroutine->state, event->goroutine, &gt_no_stack);
+        set_cause(&goroutine->state.span, event->goroutine, &gt_no_stack);
     gt_spans_close_goroutine(spans, goroutine, 0);
 }
 
@@ -381,7 +379,7 @@ static void end_region(gt_spans *spans, const gotrace_event *event)
         if (!open_listed(spans, event, goroutine, GOTRACE_SPAN_REGION, true))
             return;
     }
-    set_cause(*link, event->goroutine, stack_of(spans, event, 0));
+    set_cause(&(*link)->span, event->goroutine, stack_of(spans, event, 0));
     gt_span_pop(spans, link, 0);
 }
 
@@ -428,7 +426,7 @@ static void follow_task(gt_spans *spans, const gotrace_event *event, bool begins
         task->open.span.parent = event->args[GT_ARG_PARENT];
         return;
     }
-    set_cause(&task->open, event->goroutine, stack_of(spans, event, 0));
+    set_cause(&task->open.span, event->goroutine, stack_of(spans, event, 0));
     gt_span_close_keyed(spans, &spans->tasks, task, 0);
 }
 
