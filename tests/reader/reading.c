@@ -68,13 +68,20 @@ void reading_take(struct reading *reading, size_t at_once)
     }
 }
 
-void reading_free(struct reading *reading)
+void reading_forget(struct reading *reading)
 {
-    gotrace_reader_destroy(reading->reader);
     for (struct kept *kept = reading->kept, *next; kept; kept = next) {
         next = kept->next;
         free(kept);
     }
+    reading->kept = NULL;
+    reading->count = 0;
+}
+
+void reading_free(struct reading *reading)
+{
+    gotrace_reader_destroy(reading->reader);
+    reading_forget(reading);
     free(reading->events);
     free(reading->story);
 }

@@ -24,6 +24,8 @@ struct reading reading_start(gotrace_reader_options options);
 /* Takes events for as long as there are any, `at_once` a call or with 0 by gotrace_reader_next, and checks
  * what the reader promises of each. */
 void reading_take(struct reading *reading, size_t at_once);
+/* Drops the events that were taken. */
+void reading_forget(struct reading *reading);
 void reading_free(struct reading *reading);
 
 /* Lists the generation, and starts a part there. Returns whether both worked. */

@@ -40,7 +40,7 @@ static void assert_rest(struct reading *reading, const struct reading *whole, si
     struct reading rest = *whole;
     rest.events += first;
     rest.count -= first;
-    reading->count = 0;
+    reading_forget(reading);
     reading_take(reading, 50);
     for (size_t i = 0; i < reading->count && i < rest.count; i++)
         reading->events[i].flags &= rest.events[i].flags | (uint16_t)~GOTRACE_OPENING;
@@ -148,16 +148,19 @@ TEST(the_list_of_generations_is_that_of_the_batches)
 /* Twenty generations, each with 60 kB of events. */
 static struct bytes long_trace(void)
 {
+    struct bytes events = {0};
     struct bytes script = {0};
+    for (int i = 0; i < 6000; i++)
+        append_bytes(&events, "HeapAlloc 0x100000000000000; ", 29);
     for (int generation = 0; generation < 20; generation++) {
         append_bytes(&script, RUNNING, strlen(RUNNING));
-        for (int i = 0; i < 6000; i++)
-            append_bytes(&script, "HeapAlloc 0x100000000000000; ", 29);
+        append_bytes(&script, events.data, events.size);
         append_bytes(&script, "|; ", generation < 19 ? 3 : 0);
     }
     append_bytes(&script, "", 1);
     struct bytes trace = script_trace(26, (const char *)script.data);
     free(script.data);
+    free(events.data);
     return trace;
 }
 
@@ -174,11 +177,11 @@ TEST(a_seek_reads_little_and_passes_damage)
 
     /* The damage is in generation 1. */
     assert_int_equal(gotrace_reader_seek_generation(reading.reader, 1), GOTRACE_OK);
-    reading.count = 0;
+    reading_forget(&reading);
     reading_take(&reading, 50);
     assert_int_equal(reading.status, GOTRACE_E_CORRUPT);
     assert_int_equal(gotrace_reader_seek_generation(reading.reader, 2), GOTRACE_OK);
-    reading.count = 0;
+    reading_forget(&reading);
     reading_take(&reading, 50);
     assert_clean(&reading);
     assert_int_equal(count_of(&reading, GOTRACE_EV_HEAP_ALLOC), 18 * 6000);
