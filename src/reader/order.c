@@ -129,8 +129,12 @@ GT_HOT_INLINE bool take(run *r, unsigned common)
         return take_as(r, type, gt_known_signature(type), common == VARIOUS ? handling[type] : common);
         GT_COMMON_TYPES(CASE)
 #undef CASE
+#define CASE(type)                                                                                           \
+    case type:                                                                                               \
+        return take_as(r, type, gt_known_signature(type), handling[type]);
+        GT_FREQUENT_TYPES(CASE)
+#undef CASE
     default:
-        r->delivery->context->offset = gt_stream_offset(r->stream, r->head);
         return handling[type] != STOP &&
                take_as(r, type, r->delivery->resolver.signatures[type], handling[type]);
     }
@@ -182,11 +186,17 @@ GT_HOT_INLINE size_t run_streams(gt_order *order, gotrace_event *events, gotrace
 
 size_t gt_order_run(gt_order *order, gotrace_event *events, gotrace_resolved *resolved, size_t capacity)
 {
-    if (order->delivery->merge.parked)
+    gt_delivery *delivery = order->delivery;
+    if (delivery->merge.parked)
         return 0;
-    return order->common_handling == CHECK  ? run_streams(order, events, resolved, capacity, CHECK)
-           : order->common_handling == FILL ? run_streams(order, events, resolved, capacity, FILL)
-                                            : run_streams(order, events, resolved, capacity, VARIOUS);
+    size_t count = order->common_handling == CHECK  ? run_streams(order, events, resolved, capacity, CHECK)
+                   : order->common_handling == FILL ? run_streams(order, events, resolved, capacity, FILL)
+                                                    : run_streams(order, events, resolved, capacity, VARIOUS);
+    /* A run does not keep the context's offset, but stops in front of the event that has met a limit. */
+    const gt_stream *stream = gt_stream_of(delivery->merge.current);
+    if (stream && gt_has_failed(delivery->context))
+        delivery->context->failure.error.offset = gt_stream_offset(stream, stream->at);
+    return count;
 }
 
 /* Single steps, for whatever has ended a run. */

@@ -18,7 +18,7 @@ void gt_copies_free(gt_copies *copies)
     *copies = (gt_copies){.memory = copies->memory};
 }
 
-static gotrace_text find_or_copy_text(gt_copies *copies, gotrace_text text)
+GT_NOINLINE static gotrace_text find_or_copy_text(gt_copies *copies, gotrace_text text)
 {
     const size_t count = copies->texts.count;
     const text_copy *copy =

@@ -108,6 +108,49 @@ TEST(the_reader_stays_within_its_limit)
     free(trace.data);
 }
 
+/* Many goroutines are created, and then a stack is first used. */
+static struct bytes growing_trace(unsigned version)
+{
+    char script[16000];
+    int size = sprintf(script, "%s", version < 22 ? RUNNING_V1 : RUNNING);
+    for (int id = 2; id < 900; id++)
+        size += sprintf(script + size, "GoCreate %d; ", id);
+    (void)sprintf(script + size, "%s", version < 22 ? "GoSleep 1" : "GoBlock 'sleep' 1");
+    return script_trace(version, script);
+}
+
+/* Refuses an allocation after those of the first event. Returns false if the reading needs fewer. */
+static bool refuse_amid_events(struct bytes trace, const struct reading *whole, size_t call)
+{
+    struct ledger ledger = {0};
+    const gotrace_allocator allocator = ledger_allocator(&ledger);
+    struct reading rest = reading_start((gotrace_reader_options){.allocator = &allocator});
+    gotrace_reader_from_memory(rest.reader, trace.data, trace.size);
+    assert_int_equal(gotrace_reader_next(rest.reader, &(gotrace_event){0}), GOTRACE_OK);
+    ledger.refused_call = ledger.calls + call;
+    reading_take(&rest, 64);
+    const bool is_refused = rest.status == GOTRACE_E_NO_MEMORY;
+    if (is_refused)
+        assert_int_equal(gotrace_reader_error(rest.reader)->offset, whole->events[1 + rest.count].offset);
+    reading_free(&rest);
+    return is_refused;
+}
+
+TEST(a_refusal_has_the_offset_of_the_event_that_needed_the_memory)
+{
+    const unsigned versions[] = {21, 26};
+    for (size_t i = 0; i < COUNT_OF(versions); i++) {
+        struct bytes trace = growing_trace(versions[i]);
+        struct reading whole = read_trace(trace, LENIENT);
+        size_t refusals = 0;
+        while (refuse_amid_events(trace, &whole, refusals + 1))
+            refusals++;
+        assert_true(refusals > 1);
+        reading_free(&whole);
+        free(trace.data);
+    }
+}
+
 /* Each round is a goroutine's whole life, and in v2 every 50 are a generation. */
 static struct bytes busy_trace(unsigned version, int rounds)
 {
@@ -197,6 +240,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(every_refused_allocation_is_reported_and_nothing_leaks),
         cmocka_unit_test(the_reader_stays_within_its_limit),
+        cmocka_unit_test(a_refusal_has_the_offset_of_the_event_that_needed_the_memory),
         cmocka_unit_test(memory_does_not_follow_the_number_of_events),
         cmocka_unit_test(unclosed_regions_of_one_name_cost_little_and_end_in_order),
         cmocka_unit_test(the_reader_allocates_nothing_for_an_event),
