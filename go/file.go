@@ -17,6 +17,8 @@ import (
 // It serves one call or loop at a time, and refuses another with ErrMisuse. Only Close and Version may be called
 // from any goroutine, and they, StartTime and Warnings from within a loop.
 type File struct {
+	lent Event // first, where it is aligned and so faster to copy to
+
 	lock     sync.Mutex
 	isBusy   bool
 	isClosed atomic.Bool
@@ -37,7 +39,6 @@ type File struct {
 	end       error   // what follows them: nil for more, or io.EOF, or a failure
 	from      uint64  // events before this time are passed over
 	passed    uint64  // no event from this time on is behind the position
-	lent      Event
 }
 
 // Open opens a trace of any format, which may be compressed with gzip.
@@ -214,9 +215,9 @@ func (f *File) lend(yield func(*Event, error) bool) error {
 	defer func() { f.pass(lent) }()
 	wantsAll := f.types == TypeSet{}
 	for ; f.fill(); lent = 0 {
-		for events := f.pending; lent < len(events); {
-			f.lent = events[lent]
-			lent++
+		events := f.pending
+		for i := range events {
+			f.lent, lent = events[i], i+1
 			if (wantsAll || f.types.has(f.lent.Type())) && !yield(&f.lent, nil) {
 				return nil
 			}
