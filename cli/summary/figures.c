@@ -7,13 +7,13 @@ struct figures *figures_create(void)
     return figures;
 }
 
-static void add_span(struct figures *figures, struct period period, const gotrace_span *span)
+GT_NOINLINE static void add_span(struct figures *figures, struct period period, const gotrace_span *span)
 {
     gt_memory *memory = &figures->own.memory;
     if (may_be_collectors(span))
         utilization_add(&figures->utilization, memory, period, span);
     if (span->kind & GOTRACE_SPAN_STATES) {
-        groups_add_state(&figures->groups, memory, period, span);
+        groups_add_state(&figures->groups, memory, span, time_within(period, span));
         if (!ends_within(period, span))
             turnover_add_last_state(&figures->turnover, memory, span);
     } else if (span->kind == GOTRACE_SPAN_LIFE) {
@@ -29,20 +29,23 @@ static void add_span(struct figures *figures, struct period period, const gotrac
 
 void figures_add_spans(struct figures *figures, const gotrace_span *spans, size_t count)
 {
-    struct period period = figures->period;
+    const struct period period = figures->period;
     for (size_t at = 0; at < count;) {
         /* These are set aside without a branch, which would often be mispredicted. */
         const gotrace_span *runnable[EVENTS_AT_ONCE];
         size_t runnable_count = 0;
         for (size_t end = MIN(count, at + COUNT(runnable)); at < end; at++) {
-            runnable[runnable_count] = &spans[at];
-            runnable_count += spans[at].kind == GOTRACE_SPAN_RUNNABLE;
-            if (overlaps(period, &spans[at]))
-                add_span(figures, period, &spans[at]);
+            const gotrace_span *span = &spans[at];
+            const bool is_whole = lies_within(period, span);
+            runnable[runnable_count] = span;
+            runnable_count += is_whole & (span->kind == GOTRACE_SPAN_RUNNABLE);
+            /* This is all that add_span would do for most. */
+            if (GT_LIKELY(is_whole && (span->kind & GOTRACE_SPAN_STATES) && !may_be_collectors(span)))
+                groups_add_state(&figures->groups, &figures->own.memory, span, span->until - span->from);
+            else if (overlaps(period, span))
+                add_span(figures, period, span);
         }
-        for (size_t i = 0; i < runnable_count; i++)
-            if (lies_within(period, runnable[i]))
-                histogram_add(&figures->scheduling, runnable[i]);
+        histogram_add(&figures->scheduling, runnable, runnable_count);
     }
 }
 

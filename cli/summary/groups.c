@@ -16,14 +16,6 @@ static struct group *group_of_function(struct groups *groups, gt_memory *memory,
     return group;
 }
 
-/* `owner` is an address that stands for the group. Odd factors spread the parts over 64 bits, so that no two
- * ids meet. */
-static uint64_t id_of_state(const void *owner, uint32_t kind, gotrace_text name)
-{
-    return (uintptr_t)owner * UINT64_C(0xd6e8feb86659fd93) + kind * UINT64_C(0xa0761d6478bd642f) +
-           (uintptr_t)name.data;
-}
-
 static void add_time(struct groups *groups, gt_memory *memory, struct group *group, struct state_time more)
 {
     const void *owner = group->function.size ? (const void *)group->function.data : group;
@@ -36,8 +28,7 @@ static void add_time(struct groups *groups, gt_memory *memory, struct group *gro
     state->time = saturated_sum(state->time, more.time);
 }
 
-GT_NOINLINE static void add_new_state(struct groups *groups, gt_memory *memory, const gotrace_span *span,
-                                      uint64_t time)
+void groups_add_new_state(struct groups *groups, gt_memory *memory, const gotrace_span *span, uint64_t time)
 {
     struct group *group = span->function.size
                               ? group_of_function(groups, memory, span->function)
@@ -45,18 +36,6 @@ GT_NOINLINE static void add_new_state(struct groups *groups, gt_memory *memory, 
     gotrace_text name =
         span->kind == GOTRACE_SPAN_WAITING ? reason_or_unknown(wait_of(span).reason) : span->name;
     add_time(groups, memory, group, (struct state_time){.kind = span->kind, .name = name, .time = time});
-}
-
-/* Most spans come here, and their kinds cannot be predicted. So all take the same steps. */
-void groups_add_state(struct groups *groups, gt_memory *memory, struct period period,
-                      const gotrace_span *span)
-{
-    struct state_time *state =
-        gt_map_find(&groups->state_times, id_of_state(span->function.data, span->kind, span->name));
-    if (state)
-        state->time = saturated_sum(state->time, time_within(period, span));
-    else
-        add_new_state(groups, memory, span, time_within(period, span));
 }
 
 /* Moves the times from before a goroutine's function was known into its group. */

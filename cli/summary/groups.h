@@ -45,8 +45,28 @@ struct groups {
     gt_vector ranked;    /* Pointers to the groups: the growing ones first, and then the busiest. */
 };
 
-void groups_add_state(struct groups *groups, gt_memory *memory, struct period period,
-                      const gotrace_span *span);
+/* `owner` is an address that stands for the group. Odd factors spread the parts over 64 bits, so that no two
+ * ids meet. */
+static inline uint64_t id_of_state(const void *owner, uint32_t kind, gotrace_text name)
+{
+    return (uintptr_t)owner * UINT64_C(0xd6e8feb86659fd93) + kind * UINT64_C(0xa0761d6478bd642f) +
+           (uintptr_t)name.data;
+}
+
+/* For groups_add_state. */
+void groups_add_new_state(struct groups *groups, gt_memory *memory, const gotrace_span *span, uint64_t time);
+
+/* Most spans come here, and their kinds cannot be predicted. So all take the same steps. */
+static inline void groups_add_state(struct groups *groups, gt_memory *memory, const gotrace_span *span,
+                                    uint64_t time)
+{
+    struct state_time *state =
+        gt_map_find(&groups->state_times, id_of_state(span->function.data, span->kind, span->name));
+    if (GT_LIKELY(state))
+        state->time = saturated_sum(state->time, time);
+    else
+        groups_add_new_state(groups, memory, span, time);
+}
 
 /* Returns its group. */
 struct group *groups_add_life(struct groups *groups, gt_memory *memory, struct period period,

@@ -1,11 +1,16 @@
 #include "summary/histogram.h"
 
-void histogram_add(struct histogram *histogram, const gotrace_span *span)
+void histogram_add(struct histogram *histogram, const gotrace_span *const *spans, size_t count)
 {
-    uint64_t length = span->until - span->from;
-    unsigned dropped_bits = (unsigned)(63 - HISTOGRAM_BITS - __builtin_clzll(length | 1 << HISTOGRAM_BITS));
-    histogram->buckets[(dropped_bits << HISTOGRAM_BITS) + (length >> dropped_bits)]++;
-    percentiles_count(&histogram->percentiles, span);
+    struct percentiles percentiles = histogram->percentiles;
+    for (size_t i = 0; i < count; i++) {
+        uint64_t length = spans[i]->until - spans[i]->from;
+        unsigned dropped_bits =
+            (unsigned)(63 - HISTOGRAM_BITS - __builtin_clzll(length | 1 << HISTOGRAM_BITS));
+        histogram->buckets[(dropped_bits << HISTOGRAM_BITS) + (length >> dropped_bits)]++;
+        percentiles_count(&percentiles, spans[i]);
+    }
+    histogram->percentiles = percentiles;
 }
 
 static uint64_t longest_in_bucket(size_t bucket)

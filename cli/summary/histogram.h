@@ -13,7 +13,7 @@ struct histogram {
     uint64_t buckets[(64 - HISTOGRAM_BITS + 1) << HISTOGRAM_BITS];
 };
 
-void histogram_add(struct histogram *histogram, const gotrace_span *span);
+void histogram_add(struct histogram *histogram, const gotrace_span *const *spans, size_t count);
 void histogram_finish(struct histogram *histogram);
 
 #endif

@@ -8,9 +8,7 @@ const uint64_t window_lengths[WINDOW_COUNT] = {1000000, 10000000, 100000000};
 #define ALL_PROCS (UINT64_C(1) << 32)
 
 struct change {
-    uint64_t time;
-    size_t position; /* Of several values of GOMAXPROCS at one time, the last holds. */
-    uint64_t procs;  /* Or 0. */
+    uint64_t procs; /* Or 0. */
     int busy_procs, pauses;
 };
 
@@ -29,9 +27,13 @@ bool is_collectors_pause(const gotrace_span *pause)
     return false;
 }
 
-static void add_change(struct utilization *utilization, gt_memory *memory, struct change change)
+/* Ties go by position, so of several values of GOMAXPROCS at one time, the last holds. */
+static void add_change(struct utilization *utilization, gt_memory *memory, uint64_t time,
+                       struct change change)
 {
-    change.position = LENGTH(&utilization->changes, struct change);
+    gt_heap_entry entry = {.key = time, .rank = LENGTH(&utilization->changes, struct change)};
+    if (!gt_heap_push(memory, &utilization->by_time, entry))
+        must_have(NULL);
     *APPEND(memory, &utilization->changes, struct change) = change;
 }
 
@@ -50,15 +52,15 @@ void utilization_add(struct utilization *utilization, gt_memory *memory, struct 
     uint64_t until = MIN(span->until, period.until);
     if (from >= until || (!busy && !pauses))
         return;
-    add_change(utilization, memory, (struct change){from, .busy_procs = busy, .pauses = pauses});
-    add_change(utilization, memory, (struct change){until, .busy_procs = -busy, .pauses = -pauses});
+    add_change(utilization, memory, from, (struct change){.busy_procs = busy, .pauses = pauses});
+    add_change(utilization, memory, until, (struct change){.busy_procs = -busy, .pauses = -pauses});
 }
 
 void utilization_set_procs(struct utilization *utilization, gt_memory *memory, struct period period,
                            uint64_t time, uint64_t procs)
 {
     if (time < period.until)
-        add_change(utilization, memory, (struct change){MAX(time, period.from), .procs = procs});
+        add_change(utilization, memory, MAX(time, period.from), (struct change){.procs = procs});
 }
 
 /* `time` lies within the step. */
@@ -129,23 +131,16 @@ static void drop_old_steps(struct utilization *utilization)
         utilization->windows[i].step -= old;
 }
 
-static int by_time(const void *left, const void *right)
-{
-    const struct change *a = left;
-    const struct change *b = right;
-    return a->time != b->time ? compare_numbers(a->time, b->time) : compare_numbers(a->position, b->position);
-}
-
 void utilization_settle(struct utilization *utilization, gt_memory *memory, uint64_t now)
 {
-    sort_vector(&utilization->changes, sizeof(struct change), by_time);
-    const struct change *changes = utilization->changes.data;
-    for (size_t i = 0; i < LENGTH(&utilization->changes, struct change); i++) {
-        utilization->procs = changes[i].procs ? changes[i].procs : utilization->procs;
-        utilization->busy_procs += changes[i].busy_procs;
-        utilization->pauses += changes[i].pauses;
+    gt_heap *by_time = &utilization->by_time;
+    for (const gt_heap_entry *next; (next = gt_heap_top(by_time)); gt_heap_pop(by_time)) {
+        const struct change *change = (const struct change *)utilization->changes.data + next->rank;
+        utilization->procs = change->procs ? change->procs : utilization->procs;
+        utilization->busy_procs += change->busy_procs;
+        utilization->pauses += change->pauses;
         if (utilization->procs)
-            add_step(utilization, memory, changes[i].time, collectors_share(utilization));
+            add_step(utilization, memory, next->key, collectors_share(utilization));
     }
     utilization->changes.size = 0;
     utilization->settled = now;

@@ -4,6 +4,7 @@
 #ifndef CLI_SUMMARY_UTILIZATION_H
 #define CLI_SUMMARY_UTILIZATION_H
 
+#include "common/heap.h"
 #include "summary/store.h"
 #include "timeline/period.h"
 
@@ -25,6 +26,7 @@ struct utilization {
 
     uint64_t settled;  /* All before this time has been counted. */
     gt_vector changes; /* Those since, in any order. */
+    gt_heap by_time;   /* Their times, each with its position as the rank. */
     int64_t busy_procs, pauses;
     uint64_t start;  /* Of the first step. */
     gt_vector steps; /* The collector's share over time, for as far back as a window reaches. */

@@ -38,7 +38,7 @@ static void percentiles_are_exact_and_the_histograms_within_a_percent(void **sta
             sorted[i] = random_next(&random) >> (least_shift + random_below(&random, 64 - least_shift));
             gotrace_span span = {.kind = GOTRACE_SPAN_TASK, .until = sorted[i], .task = sorted[i]};
             lengths_add(&lengths, &own.memory, always, &span);
-            histogram_add(histogram, &span);
+            histogram_add(histogram, &(const gotrace_span *){&span}, 1);
         }
         lengths_finish(&lengths, &own.memory);
         histogram_finish(histogram);
