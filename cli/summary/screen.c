@@ -224,9 +224,14 @@ void print_screen(struct text *out, const struct figures *figures, bool shows_al
 {
     size_t least = shows_all ? SIZE_MAX : 1;
     size_t rows[TABLE_COUNT] = {least, least, least};
-    for (size_t turn = 0; !shows_all && turn < (size_t)TABLE_COUNT * SCREEN_LINES; turn++) {
-        rows[turn % TABLE_COUNT]++;
-        rows[turn % TABLE_COUNT] -= count_lines(figures, rows) > SCREEN_LINES;
+    for (size_t lines = 0, before = SIZE_MAX; !shows_all && lines != before;) {
+        before = lines;
+        for (size_t table = 0; table < TABLE_COUNT; table++) {
+            rows[table]++;
+            size_t tried = count_lines(figures, rows);
+            rows[table] -= tried > SCREEN_LINES;
+            lines = tried > SCREEN_LINES ? lines : tried;
+        }
     }
     print_with_rows(out, figures, rows, shows_all);
 }
